@@ -1,0 +1,1 @@
+//! BLS12-381 behind a meter, with a fast stand-in and CPU profiles.

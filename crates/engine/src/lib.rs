@@ -1,0 +1,1 @@
+//! Drivers that run Morpho nodes in virtual time or on UDP sockets.

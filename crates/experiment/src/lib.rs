@@ -1,0 +1,1 @@
+//! Scenario in, result out: runs, sweeps and their file formats.

@@ -1,0 +1,1 @@
+//! Sources, relays, sinks and attackers as state machines without I/O.

@@ -1,0 +1,1 @@
+//! Tables, SVG and HTML from saved Morpho results.

@@ -1,0 +1,1 @@
+//! Signature schemes for coded and forwarded packets, with batch verification.

@@ -1,0 +1,1 @@
+//! Network graphs: generators, file readers, min-cuts and multicast plans.

@@ -1,0 +1,3 @@
+//! The `morpho` command.
+
+fn main() {}
