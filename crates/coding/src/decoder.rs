@@ -1,0 +1,153 @@
+//! Incremental Gaussian elimination.
+
+use blstrs::Scalar;
+use nalgebra::DMatrix;
+
+use crate::sum::sum_of_products;
+use crate::{CodedPacket, Meter, Op, Shape, Symbol};
+
+/// Recovers a generation from any packets that span it.
+///
+/// Each packet is eliminated as it arrives, on its coefficients alone, which builds an LU
+/// factorisation. Payloads are touched only by the two substitutions in [`finish`](Self::finish).
+#[derive(Clone, Debug)]
+pub struct Decoder {
+    /// Column k: the multiples of earlier reduced rows that were taken from packet k.
+    lower: DMatrix<Symbol>,
+    /// Row k: packet k's reduced coefficients, scaled so that its pivot is one.
+    upper: DMatrix<Symbol>,
+    /// Row k: packet k's payload as it arrived.
+    payloads: DMatrix<Symbol>,
+    /// For each packet, its pivot's column and the scale of its reduced row.
+    pivots: Vec<(usize, Scalar)>,
+    free_columns: Vec<usize>,
+}
+
+impl Decoder {
+    /// A decoder that has seen no packet.
+    pub fn new(shape: Shape) -> Self {
+        let size = shape.generation_size;
+        Self {
+            lower: DMatrix::zeros(size, size),
+            upper: DMatrix::zeros(size, size),
+            payloads: DMatrix::zeros(size, shape.symbols),
+            pivots: Vec::with_capacity(size),
+            free_columns: (0..size).collect(),
+        }
+    }
+
+    /// How many independent packets it has seen.
+    pub fn rank(&self) -> usize {
+        self.pivots.len()
+    }
+
+    /// Takes a packet, and says whether it raised the rank. One of another shape does not.
+    pub fn push(&mut self, packet: &CodedPacket, meter: &mut Meter) -> bool {
+        let (size, symbols) = self.payloads.shape();
+        if packet.shape() != Shape::new(size, symbols) || self.free_columns.is_empty() {
+            return false;
+        }
+        let residue = |multiples: &Multiples, column: usize, meter: &mut Meter| {
+            multiples.record(1, meter);
+            packet.coefficients()[column] - multiples.of(&self.upper.as_slice()[column * size..])
+        };
+        let mut multiples = Multiples::default();
+        for (row, &(column, _)) in self.pivots.iter().enumerate() {
+            let multiple = residue(&multiples, column, meter);
+            multiples.push(row, multiple);
+        }
+        let reduced: Vec<Symbol> =
+            self.free_columns.iter().map(|&column| residue(&multiples, column, meter)).collect();
+        let Some((taken, scale)) = (reduced.iter().enumerate())
+            .find(|(_, entry)| !entry.is_zero())
+            .and_then(|(at, entry)| Some((at, Scalar::from(entry.invert()?))))
+        else {
+            return false;
+        };
+        meter.record(Op::FieldInvert, 1);
+        meter.record(Op::FieldMul, reduced.len());
+
+        let rank = self.rank();
+        for (&column, entry) in self.free_columns.iter().zip(reduced) {
+            self.upper[(rank, column)] = scaled(entry, scale);
+        }
+        for (row, multiple) in multiples.terms {
+            self.lower[(row, rank)] = multiple;
+        }
+        self.payloads.row_mut(rank).copy_from_slice(packet.payload());
+        self.pivots.push((self.free_columns.remove(taken), scale));
+        true
+    }
+
+    /// The file bytes of every row in order, or nothing if the rank is not yet full.
+    ///
+    /// Only pollution makes a symbol wider than 31 bytes; its top byte is then dropped.
+    pub fn finish(mut self, meter: &mut Meter) -> Option<Vec<u8>> {
+        if !self.free_columns.is_empty() {
+            return None;
+        }
+        let (size, symbols) = self.payloads.shape();
+        for (row, &(_, scale)) in self.pivots.iter().enumerate() {
+            let multiples: Multiples = (0..row).map(|at| (at, self.lower[(at, row)])).collect();
+            multiples.record(symbols, meter);
+            meter.record(Op::FieldMul, symbols);
+            for column in self.payloads.as_mut_slice().chunks_exact_mut(size) {
+                column[row] = scaled(column[row] - multiples.of(column), scale);
+            }
+        }
+        let mut bytes = vec![0; size * symbols * Symbol::FILE_BYTES];
+        for (row, &(pivot, _)) in self.pivots.iter().enumerate().rev() {
+            let multiples: Multiples =
+                (row + 1..size).map(|at| (at, self.upper[(row, self.pivots[at].0)])).collect();
+            multiples.record(symbols, meter);
+            let output =
+                bytes[pivot * symbols * Symbol::FILE_BYTES..].chunks_exact_mut(Symbol::FILE_BYTES);
+            for (column, output) in self.payloads.as_mut_slice().chunks_exact_mut(size).zip(output)
+            {
+                column[row] -= multiples.of(column);
+                output.copy_from_slice(&column[row].to_bytes()[..Symbol::FILE_BYTES]);
+            }
+        }
+        meter.record(Op::SymbolCopy, size * symbols);
+        Some(bytes)
+    }
+}
+
+fn scaled(symbol: Symbol, scale: Scalar) -> Symbol {
+    Symbol::from_scaled(symbol.as_scaled() * scale)
+}
+
+/// The non-zero multiples of some rows. Uncoded rows leave most of them zero.
+#[derive(Default)]
+struct Multiples {
+    terms: Vec<(usize, Symbol)>,
+    bits: u32,
+}
+
+impl Multiples {
+    fn push(&mut self, row: usize, multiple: Symbol) {
+        if !multiple.is_zero() {
+            self.bits = self.bits.max(multiple.bits());
+            self.terms.push((row, multiple));
+        }
+    }
+
+    fn of(&self, column: &[Symbol]) -> Symbol {
+        let terms = self.terms.iter().map(|(row, multiple)| (multiple, &column[*row]));
+        sum_of_products(self.bits, terms)
+    }
+
+    fn record(&self, sums: usize, meter: &mut Meter) {
+        if !self.terms.is_empty() {
+            meter.record_sized(Op::FieldSum, self.terms.len(), self.bits, sums);
+        }
+    }
+}
+
+impl FromIterator<(usize, Symbol)> for Multiples {
+    fn from_iter<I: IntoIterator<Item = (usize, Symbol)>>(terms: I) -> Self {
+        let mut multiples = Self::default();
+        terms.into_iter().for_each(|(row, multiple)| multiples.push(row, multiple));
+        multiples
+    }
+}

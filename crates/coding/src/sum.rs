@@ -1,0 +1,83 @@
+//! Sums of products with one reduction at the end: the inner loop of all coding.
+
+use crate::symbol::{MODULUS, subtract};
+use crate::{Meter, Op, Symbol};
+
+/// floor(2^318 / r), for estimating quotients.
+const RECIPROCAL: u64 = 0x8d54_253b_7fb7_8ddf;
+
+/// The sum of `factors[i] * symbols[i]` over the shorter of the two. Narrow factors are faster.
+pub fn dot(factors: &[Symbol], symbols: &[Symbol], meter: &mut Meter) -> Symbol {
+    let bits = Symbol::widest(factors);
+    meter.record_sized(Op::FieldSum, factors.len().min(symbols.len()), bits, 1);
+    sum_of_products(bits, factors.iter().zip(symbols))
+}
+
+/// Sums `(factor, symbol)` products, where no factor has more than `bits` bits.
+#[inline]
+pub(crate) fn sum_of_products<'a>(
+    bits: u32,
+    terms: impl Iterator<Item = (&'a Symbol, &'a Symbol)> + Clone,
+) -> Symbol {
+    if bits <= 64 {
+        return reduce(&mut limb_sum(0, terms));
+    }
+    let limbs = bits.div_ceil(64) as usize;
+    let mut total = [0; 9];
+    for limb in 0..limbs {
+        let mut carry = false;
+        for (into, part) in total[limb..].iter_mut().zip(limb_sum(limb, terms.clone())) {
+            (*into, carry) = part.carrying_add(*into, carry);
+        }
+    }
+    reduce(&mut total[..limbs + 5])
+}
+
+/// The integer sum of each symbol times one limb of its factor.
+#[inline(always)]
+fn limb_sum<'a>(limb: usize, terms: impl Iterator<Item = (&'a Symbol, &'a Symbol)>) -> [u64; 6] {
+    let mut total = [0u64; 6];
+    for (factor, symbol) in terms {
+        let factor = factor.0[limb];
+        let mut carry = 0;
+        for (into, part) in total.iter_mut().zip(symbol.0) {
+            (*into, carry) = factor.carrying_mul_add(part, *into, carry);
+        }
+        let overflow;
+        (total[4], overflow) = total[4].overflowing_add(carry);
+        total[5] += u64::from(overflow);
+    }
+    total
+}
+
+/// Reduces an integer of at least five limbs whose top limb is below that of r, by long division.
+#[inline(always)]
+fn reduce(limbs: &mut [u64]) -> Symbol {
+    for low in (0..limbs.len() - 4).rev() {
+        if limbs[low + 4] != 0 || limbs[low + 3] >= MODULUS[3] {
+            let rest = remainder(std::array::from_fn(|at| limbs[low + at]));
+            limbs[low..low + 4].copy_from_slice(&rest);
+        }
+    }
+    Symbol(std::array::from_fn(|at| limbs[at]))
+}
+
+/// `value` mod r, for `value` below 2^64 r.
+#[inline(always)]
+fn remainder(value: [u64; 5]) -> [u64; 4] {
+    let reciprocal = u128::from(RECIPROCAL);
+    let scaled = u128::from(value[4]) * reciprocal + ((u128::from(value[3]) * reciprocal) >> 64);
+    // Never too large, and at most three too small.
+    let quotient = (scaled >> 62) as u64;
+    let (mut multiple, mut carry) = ([0; 5], 0);
+    for (into, limb) in multiple.iter_mut().zip(MODULUS) {
+        (*into, carry) = quotient.carrying_mul(limb, carry);
+    }
+    multiple[4] = carry;
+    let mut rest = subtract(value, multiple).0;
+    let modulus = [MODULUS[0], MODULUS[1], MODULUS[2], MODULUS[3], 0];
+    while let (smaller, false) = subtract(rest, modulus) {
+        rest = smaller;
+    }
+    [rest[0], rest[1], rest[2], rest[3]]
+}
