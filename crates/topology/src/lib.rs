@@ -1,1 +1,27 @@
-//! Network graphs: generators, file readers, min-cuts and multicast plans.
+//! Network graphs for Morpho: generators, file readers, min-cuts and multicast plans.
+//!
+//! A [`Graph`] holds what a file or a generator says. A [`Network`] is a graph with its defaults
+//! filled in and its sources and sinks chosen. [`Cuts`] gives its capacity. The same input gives the
+//! same output on every machine.
+//!
+//! ```
+//! use morpho_topology::{Capacity, Cuts, Link, Network, generate};
+//!
+//! let network = Network::from_graph(&generate::butterfly(), &Link::default())?;
+//! assert_eq!(Cuts::new(&network, Capacity::Rate).multicast(&network.sinks), 20_000_000);
+//! # Ok::<(), morpho_topology::Error>(())
+//! ```
+
+mod cut;
+mod error;
+pub mod generate;
+mod graph;
+pub mod limits;
+mod network;
+pub mod text;
+pub mod units;
+
+pub use cut::{Bottleneck, Capacity, Cuts};
+pub use error::Error;
+pub use graph::{EdgeSpec, Graph, LinkSpec, Node, Position};
+pub use network::{Edge, Fallbacks, Link, Network};

@@ -1,0 +1,24 @@
+//! The largest inputs accepted. Anything larger is refused before the work starts.
+
+use crate::Error;
+
+/// Bytes in a topology file.
+pub const MAX_FILE_BYTES: u64 = 128_000_000;
+/// Levels of nested lists, elements or subgraphs in a topology file.
+pub const MAX_NESTING: usize = 64;
+/// Nodes in a graph.
+pub const MAX_NODES: usize = 200_000;
+/// Edges in a graph.
+pub const MAX_EDGES: usize = 2_000_000;
+
+pub(crate) fn check_size(nodes: usize, edges: usize) -> Result<(), Error> {
+    for (count, limit, what) in [(nodes, MAX_NODES, "nodes"), (edges, MAX_EDGES, "edges")] {
+        if count > limit {
+            return Err(Error::new(
+                format!("the graph has more than the limit of {limit} {what}"),
+                "use a smaller graph",
+            ));
+        }
+    }
+    Ok(())
+}

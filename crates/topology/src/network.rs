@@ -1,0 +1,246 @@
+//! A graph with every link's properties settled, and its sources and sinks chosen.
+
+use crate::graph::find_node;
+use crate::text::excerpt;
+use crate::{Error, Graph, LinkSpec, Node};
+
+/// The properties of a link, the same in both directions.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    /// Bits per second, counting IP and UDP headers.
+    pub rate_bps: u64,
+    /// One-way delay.
+    pub delay_ns: u64,
+    /// The most that a packet's delay varies.
+    pub jitter_ns: u64,
+    /// The share of packets lost, from 0 to 1.
+    pub loss: f64,
+    /// The mean length of a loss burst in packets, or `None` for independent losses.
+    pub loss_burst: Option<f64>,
+    /// Packets that can wait.
+    pub queue: usize,
+    /// The largest IP packet, in bytes.
+    pub mtu: usize,
+}
+
+impl Default for Link {
+    /// 10 Mbit/s, 1 ms, no loss, a queue of 100 and an MTU of 1500.
+    fn default() -> Self {
+        Self {
+            rate_bps: 10_000_000,
+            delay_ns: 1_000_000,
+            jitter_ns: 0,
+            loss: 0.0,
+            loss_burst: None,
+            queue: 100,
+            mtu: 1500,
+        }
+    }
+}
+
+impl LinkSpec {
+    /// The link, with `defaults` wherever this says nothing.
+    pub fn or(&self, defaults: &Link) -> Link {
+        Link {
+            rate_bps: self.rate_bps.unwrap_or(defaults.rate_bps),
+            delay_ns: self.delay_ns.unwrap_or(defaults.delay_ns),
+            jitter_ns: self.jitter_ns.unwrap_or(defaults.jitter_ns),
+            loss: self.loss.unwrap_or(defaults.loss),
+            loss_burst: self.loss_burst.or(defaults.loss_burst),
+            queue: self.queue.unwrap_or(defaults.queue),
+            mtu: self.mtu.unwrap_or(defaults.mtu),
+        }
+    }
+}
+
+/// An edge of a [`Network`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Edge {
+    /// The index of its first node.
+    pub from: usize,
+    /// The index of its second node.
+    pub to: usize,
+    /// Whether data flows only from `from` to `to`. Feedback returns either way.
+    pub directed: bool,
+    /// Its properties.
+    pub link: Link,
+}
+
+/// The edges that took a property from the defaults because the graph did not give it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fallbacks {
+    /// Edges without a rate.
+    pub rate: Vec<usize>,
+    /// Edges without a delay.
+    pub delay: Vec<usize>,
+    /// Edges without a loss.
+    pub loss: Vec<usize>,
+}
+
+/// The network that a transfer runs on.
+///
+/// Edge `e` has two *arcs*: `2 * e` runs from `from` to `to`, and `2 * e + 1` back. So `arc / 2` is
+/// an arc's edge and `arc ^ 1` its reverse.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Network {
+    /// The nodes, in the graph's order.
+    pub nodes: Vec<Node>,
+    /// The edges, in the graph's order.
+    pub edges: Vec<Edge>,
+    /// The nodes that have the data.
+    pub sources: Vec<usize>,
+    /// The nodes that want it. Plans name a sink by its position here.
+    pub sinks: Vec<usize>,
+    /// Which edges fell back to the defaults. Self-loops are not listed.
+    pub fallbacks: Fallbacks,
+}
+
+impl Network {
+    /// Resolves a graph. `defaults` fill in what it does not say; with `override_links` they
+    /// replace all that it says about rates, delays and loss, its nodes' uplinks included.
+    ///
+    /// Fails without a source or a sink, or if a node is listed twice.
+    pub fn new(
+        graph: &Graph,
+        defaults: &Link,
+        override_links: bool,
+        sources: &[usize],
+        sinks: &[usize],
+    ) -> Result<Self, Error> {
+        check_terminals(graph.nodes(), sources, sinks)?;
+        let mut network = Self {
+            nodes: graph.nodes().to_vec(),
+            edges: Vec::with_capacity(graph.edges().len()),
+            sources: sources.to_vec(),
+            sinks: sinks.to_vec(),
+            fallbacks: Fallbacks::default(),
+        };
+        for (index, edge) in graph.edges().iter().enumerate() {
+            let mut link = *defaults;
+            if !override_links {
+                link = edge.link.or(defaults);
+                let fallbacks = &mut network.fallbacks;
+                for (missing, list) in [
+                    (edge.link.rate_bps.is_none(), &mut fallbacks.rate),
+                    (edge.link.delay_ns.is_none(), &mut fallbacks.delay),
+                    (edge.link.loss.is_none(), &mut fallbacks.loss),
+                ] {
+                    if missing && edge.from != edge.to {
+                        list.push(index);
+                    }
+                }
+            }
+            network.edges.push(Edge {
+                from: edge.from,
+                to: edge.to,
+                directed: edge.directed,
+                link,
+            });
+        }
+        if override_links {
+            for node in &mut network.nodes {
+                (node.uplink_bps, node.downlink_bps) = (None, None);
+            }
+        }
+        Ok(network)
+    }
+
+    /// Resolves a graph that names its own sources and sinks, as every generated one does.
+    pub fn from_graph(graph: &Graph, defaults: &Link) -> Result<Self, Error> {
+        Self::new(graph, defaults, false, &graph.sources, &graph.sinks)
+    }
+
+    /// A network of equal links from pairs of ids.
+    ///
+    /// ```
+    /// use morpho_topology::{Link, Network};
+    ///
+    /// let pairs = [("s", "r"), ("r", "t")];
+    /// let line = Network::from_pairs(&pairs, true, &Link::default(), &["s"], &["t"])?;
+    /// assert_eq!(line.head(2), line.find("t")?);
+    /// # Ok::<(), morpho_topology::Error>(())
+    /// ```
+    pub fn from_pairs(
+        pairs: &[(&str, &str)],
+        directed: bool,
+        link: &Link,
+        sources: &[&str],
+        sinks: &[&str],
+    ) -> Result<Self, Error> {
+        let mut graph = Graph::new();
+        for (from, to) in pairs {
+            graph.add_edge(from, to, directed, LinkSpec::default())?;
+        }
+        let find = |ids: &[&str]| -> Result<Vec<usize>, Error> {
+            ids.iter().map(|id| graph.find(id)).collect()
+        };
+        Self::new(&graph, link, false, &find(sources)?, &find(sinks)?)
+    }
+
+    /// Finds a node as [`Graph::find`] does.
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        find_node(&self.nodes, name)
+    }
+
+    /// The number of arcs: twice that of edges.
+    pub fn arc_count(&self) -> usize {
+        2 * self.edges.len()
+    }
+
+    /// The node that sends on an arc.
+    pub fn tail(&self, arc: usize) -> usize {
+        let edge = &self.edges[arc / 2];
+        [edge.from, edge.to][arc % 2]
+    }
+
+    /// The node that receives from an arc.
+    pub fn head(&self, arc: usize) -> usize {
+        self.tail(arc ^ 1)
+    }
+
+    /// An arc's link.
+    pub fn link(&self, arc: usize) -> &Link {
+        &self.edges[arc / 2].link
+    }
+
+    /// Whether data may cross an arc: not on a self-loop, nor against a directed edge.
+    pub fn carries_data(&self, arc: usize) -> bool {
+        let edge = &self.edges[arc / 2];
+        edge.from != edge.to && (arc.is_multiple_of(2) || !edge.directed)
+    }
+
+    /// The arcs that carry data, in order.
+    pub fn data_arcs(&self) -> impl Iterator<Item = usize> {
+        (0..self.arc_count()).filter(|&arc| self.carries_data(arc))
+    }
+}
+
+fn check_terminals(nodes: &[Node], sources: &[usize], sinks: &[usize]) -> Result<(), Error> {
+    let mut roles = vec![None; nodes.len()];
+    for (role, list) in [("source", sources), ("sink", sinks)] {
+        if list.is_empty() {
+            return Err(Error::new(
+                format!("the topology has no {role}"),
+                format!("name at least one in `{role}s`"),
+            ));
+        }
+        for &node in list {
+            let Some(slot) = roles.get_mut(node) else {
+                let cause = format!("{role} number {node} is not in the graph");
+                return Err(Error::new(cause, "use an index from `Graph::find`"));
+            };
+            if let Some(earlier) = slot.replace(role) {
+                let id = excerpt(&nodes[node].id);
+                let cause = if earlier == role {
+                    format!("node `{id}` is listed twice as a {role}")
+                } else {
+                    format!("node `{id}` is both a source and a sink")
+                };
+                return Err(Error::new(cause, "list it once"));
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,85 @@
+use morpho_coding::Stream;
+use morpho_topology::{Capacity, Cuts, Link, Network, generate};
+
+use crate::random_network;
+
+/// Tries every side for every node.
+fn brute_force(network: &Network, sink: usize, silent: &[usize]) -> u64 {
+    let near = |set: u32, node: usize| set >> node & 1 == 1;
+    let cost = |set: u32| {
+        let crosses = |&arc: &usize| {
+            let (tail, head) = (network.tail(arc), network.head(arc));
+            near(set, tail) && !near(set, head) && !silent.contains(&tail)
+        };
+        let crossing = network.data_arcs().filter(crosses);
+        crossing.map(|arc| network.link(arc).rate_bps).sum()
+    };
+    let sets = (0..1 << network.nodes.len())
+        .filter(|&set| !near(set, sink) && network.sources.iter().all(|&s| near(set, s)));
+    sets.map(cost).min().unwrap_or(0)
+}
+
+#[test]
+fn min_cuts_match_brute_force() {
+    for seed in 0..150 {
+        let network = random_network(seed, 8, 6 + seed as usize % 18, 1 + seed as usize % 2, 4);
+        let silent = if seed % 3 == 0 { vec![7] } else { vec![] };
+        let mut cuts = Cuts::new(&network, Capacity::Rate).without(&silent);
+        let mut values = Vec::new();
+        for &sink in &network.sinks {
+            let cut = cuts.bottleneck(sink);
+            assert_eq!(cut.value, brute_force(&network, sink, &silent), "{seed}");
+            let crossing: u64 = cut.arcs.iter().map(|&arc| network.link(arc).rate_bps).sum();
+            assert_eq!(crossing, cut.value, "{seed}");
+            values.extend((cut.value > 0).then_some(cut.value));
+        }
+        let least = values.into_iter().min().unwrap_or(0);
+        assert_eq!(cuts.multicast(&network.sinks), least, "{seed}");
+    }
+}
+
+#[test]
+fn shared_uplinks_and_downlinks_match_petgraph_on_split_nodes() {
+    for seed in 0..100 {
+        let mut network = random_network(seed, 10, 30, 1, 5);
+        let mut stream = Stream::new(seed, "test uplinks", 0);
+        let mut split = petgraph::Graph::<(), u64>::new();
+        let mut ends = Vec::new();
+        for node in &mut network.nodes {
+            let mut draw = || stream.chance(0.5).then(|| 1 + stream.below(6_000_000));
+            (node.uplink_bps, node.downlink_bps) = (draw(), draw());
+            let [entry, core, exit] = [(); 3].map(|()| split.add_node(()));
+            split.add_edge(entry, core, node.downlink_bps.unwrap_or(1 << 40));
+            split.add_edge(core, exit, node.uplink_bps.unwrap_or(1 << 40));
+            ends.push([entry, core, exit]);
+        }
+        for arc in network.data_arcs() {
+            let (tail, head) = (ends[network.tail(arc)][2], ends[network.head(arc)][0]);
+            split.add_edge(tail, head, network.link(arc).rate_bps);
+        }
+        let mut cuts = Cuts::new(&network, Capacity::Rate);
+        let mut values = Vec::new();
+        for &sink in &network.sinks {
+            let (flow, _) = petgraph::algo::dinics(&split, ends[0][1], ends[sink][1]);
+            assert_eq!(cuts.min_cut(sink), flow, "{seed}");
+            values.extend((flow > 0).then_some(flow));
+        }
+        let least = values.into_iter().min().unwrap_or(0);
+        assert_eq!(cuts.multicast(&network.sinks), least, "{seed}");
+    }
+}
+
+#[test]
+fn an_uplink_can_be_the_bottleneck_and_loss_thins_links() {
+    let link = Link {
+        loss: 0.1,
+        ..Link::default()
+    };
+    let mut network = Network::from_graph(&generate::butterfly(), &link).unwrap();
+    let delivered = Cuts::new(&network, Capacity::Delivered).multicast(&network.sinks);
+    assert_eq!(delivered, 18_000_000);
+    network.nodes[0].uplink_bps = Some(5_000_000);
+    let cut = Cuts::new(&network, Capacity::Rate).bottleneck(network.sinks[0]);
+    assert_eq!((cut.value, cut.uplinks), (5_000_000, vec![0]));
+    assert!(cut.arcs.is_empty());
+}
