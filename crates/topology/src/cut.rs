@@ -136,10 +136,7 @@ impl Cuts {
 
     /// The min-cut to a sink, and what it consists of: of several, the one nearest the sink.
     pub fn bottleneck(&mut self, sink: usize) -> Bottleneck {
-        let mut cut = Bottleneck {
-            value: self.fill(sink, u64::MAX),
-            ..Bottleneck::default()
-        };
+        let mut cut = Bottleneck { value: self.fill(sink, u64::MAX), ..Bottleneck::default() };
         // The search that failed has marked the sink's side.
         let inside = |pipe: usize| self.seen[self.pipes[pipe].tail].0 == self.search;
         for (pair, &part) in self.parts.iter().enumerate() {

@@ -20,12 +20,7 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self {
-            file: None,
-            line: None,
-            cause: cause.into(),
-            fix: fix.into(),
-        }
+        Self { file: None, line: None, cause: cause.into(), fix: fix.into() }
     }
 }
 

@@ -204,10 +204,9 @@ pub fn random_geometric(node_count: usize, radius: f64, seed: u64) -> Result<Gra
 
 fn at_least<const N: usize>(least: usize, values: [(&str, usize); N]) -> Result<(), Error> {
     match values.iter().find(|(_, value)| *value < least) {
-        Some((name, value)) => Err(Error::new(
-            format!("`{name}` is {value}"),
-            format!("make it at least {least}"),
-        )),
+        Some((name, value)) => {
+            Err(Error::new(format!("`{name}` is {value}"), format!("make it at least {least}")))
+        }
         None => Ok(()),
     }
 }

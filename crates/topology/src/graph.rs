@@ -115,10 +115,7 @@ impl Graph {
         }
         limits::check_size(self.nodes.len() + 1, 0)?;
         self.by_id.insert(id.to_owned(), self.nodes.len());
-        self.nodes.push(Node {
-            id: id.to_owned(),
-            ..Node::default()
-        });
+        self.nodes.push(Node { id: id.to_owned(), ..Node::default() });
         Ok(self.nodes.len() - 1)
     }
 
@@ -142,12 +139,7 @@ impl Graph {
         link: LinkSpec,
     ) -> Result<usize, Error> {
         limits::check_size(0, self.edges.len() + 1)?;
-        self.edges.push(EdgeSpec {
-            from,
-            to,
-            directed,
-            link,
-        });
+        self.edges.push(EdgeSpec { from, to, directed, link });
         Ok(self.edges.len() - 1)
     }
 
@@ -181,11 +173,10 @@ fn loose(name: &str) -> String {
 
 pub(crate) fn find_node(nodes: &[Node], name: &str) -> Result<usize, Error> {
     let (wanted, shown) = (loose(name), excerpt(name));
-    let tests: [&dyn Fn(&Node) -> bool; 3] = [
-        &|node| node.id == name,
-        &|node| node.label.as_deref() == Some(name),
-        &|node| node.names().any(|known| loose(known) == wanted),
-    ];
+    let tests: [&dyn Fn(&Node) -> bool; 3] =
+        [&|node| node.id == name, &|node| node.label.as_deref() == Some(name), &|node| {
+            node.names().any(|known| loose(known) == wanted)
+        }];
     for test in tests {
         let found: Vec<usize> = (0..nodes.len()).filter(|&i| test(&nodes[i])).collect();
         match found[..] {
@@ -204,11 +195,9 @@ pub(crate) fn find_node(nodes: &[Node], name: &str) -> Result<usize, Error> {
     let guess = names().find(|known| fold(known) == folded);
     let fix = match guess.or_else(|| nearest(name, names())) {
         Some(guess) if nodes.len() > LISTED => format!("did you mean `{}`?", excerpt(guess)),
-        Some(guess) => format!(
-            "did you mean `{}`? The nodes are {}",
-            excerpt(guess),
-            list_ids(nodes.iter())
-        ),
+        Some(guess) => {
+            format!("did you mean `{}`? The nodes are {}", excerpt(guess), list_ids(nodes.iter()))
+        }
         None => format!("the nodes are {}", list_ids(nodes.iter())),
     };
     Err(Error::new(format!("there is no node `{shown}`"), fix))

@@ -33,10 +33,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Error> {
         }
     };
     let Some(text) = text.filter(|text| !text.contains('\0')) else {
-        return Err(Error::new(
-            "this is binary data or damaged text",
-            "save it as UTF-8 text",
-        ));
+        return Err(Error::new("this is binary data or damaged text", "save it as UTF-8 text"));
     };
     let text = text.trim_start_matches('\u{feff}');
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
@@ -46,9 +43,7 @@ fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
     let (units, []) = bytes.as_chunks() else {
         return None;
     };
-    char::decode_utf16(units.iter().copied().map(unit))
-        .map(Result::ok)
-        .collect()
+    char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok).collect()
 }
 
 fn decode_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Option<String> {

@@ -301,13 +301,8 @@ fn unknown_unit(number: &str, unit: &str, kind: Kind) -> UnitError {
         (_, Some(Kind::Duration)) | (Kind::Duration, Some(_)) => choices[0].to_owned(),
         (Kind::Rate, _) if !prefix.is_empty() => format!("{prefix}bit/s"),
         (Kind::Size, _) if !prefix.is_empty() => format!("{prefix}B"),
-        _ => nearest(unit, choices.iter().copied())
-            .unwrap_or(choices[0])
-            .to_owned(),
+        _ => nearest(unit, choices.iter().copied()).unwrap_or(choices[0]).to_owned(),
     };
-    let fix = format!(
-        "did you mean `{number} {guess}`? Units include {}",
-        choices.join(", ")
-    );
+    let fix = format!("did you mean `{number} {guess}`? Units include {}", choices.join(", "));
     UnitError { cause, fix }
 }

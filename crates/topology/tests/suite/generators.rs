@@ -7,12 +7,7 @@ fn shape(graph: &Graph) -> [usize; 4] {
     let network = Network::from_graph(graph, &Link::default()).expect("default terminals");
     let cut = Cuts::new(&network, Capacity::Unit).multicast(&network.sinks);
     let sinks = network.sinks.len();
-    [
-        graph.nodes().len(),
-        graph.edges().len(),
-        sinks,
-        cut as usize,
-    ]
+    [graph.nodes().len(), graph.edges().len(), sinks, cut as usize]
 }
 
 #[test]
@@ -24,10 +19,7 @@ fn generated_graphs_have_their_textbook_shapes() {
     assert_eq!(shape(&generate::grid(3, 4).unwrap()), [12, 17, 3, 2]);
     assert_eq!(shape(&generate::grid(1, 2).unwrap()), [2, 1, 1, 1]);
     assert_eq!(shape(&generate::tree(3, 2).unwrap()), [15, 14, 8, 1]);
-    assert_eq!(
-        shape(&generate::combination(6, 3).unwrap()),
-        [27, 66, 20, 3]
-    );
+    assert_eq!(shape(&generate::combination(6, 3).unwrap()), [27, 66, 20, 3]);
 }
 
 #[test]
@@ -98,15 +90,10 @@ fn impossible_and_huge_graphs_are_refused() {
 #[test]
 fn defaults_fill_gaps_or_override() {
     let mut graph = Graph::new();
-    let fast = LinkSpec {
-        rate_bps: Some(7),
-        ..LinkSpec::default()
-    };
+    let fast = LinkSpec { rate_bps: Some(7), ..LinkSpec::default() };
     graph.add_edge("s", "a", false, fast).unwrap();
     graph.add_edge("a", "t", true, LinkSpec::default()).unwrap();
-    graph
-        .add_edge("t", "t", false, LinkSpec::default())
-        .unwrap();
+    graph.add_edge("t", "t", false, LinkSpec::default()).unwrap();
     let resolve = |replace| Network::new(&graph, &Link::default(), replace, &[0], &[2]).unwrap();
     assert_eq!(resolve(false).link(1).rate_bps, 7);
     assert_eq!(resolve(false).fallbacks.rate, [1]);

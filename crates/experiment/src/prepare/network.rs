@@ -1,0 +1,293 @@
+//! Builds a scenario's network, and finds the nodes that its keys name.
+
+use std::collections::BTreeSet;
+
+use morpho_topology::{Graph, Link, LinkSpec, Network, Node, generate};
+
+use super::inputs::Inputs;
+use crate::{
+    error::Error,
+    scenario::{Checked, Edge, Links, Names, TopologyKind as Kind},
+};
+
+/// The scenario's graph as its file or generator states it.
+pub(super) fn graph(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Error> {
+    let topology = &checked.scenario.topology;
+    let seed = topology.seed.unwrap_or(checked.scenario.seed);
+    // Each kind's own keys have been filled in.
+    let n = |key: Option<u32>| key.unwrap_or_default() as usize;
+    let built = match topology.kind {
+        Kind::Butterfly => Ok(generate::butterfly()),
+        Kind::Layered => {
+            generate::layered(n(topology.layers), n(topology.width), n(topology.sink_count))
+        }
+        Kind::Line => generate::line(n(topology.hops)),
+        Kind::Grid => generate::grid(n(topology.rows), n(topology.columns)),
+        Kind::Tree => generate::tree(n(topology.depth), n(topology.branching)),
+        Kind::Combination => generate::combination(n(topology.relays), n(topology.choose)),
+        Kind::RandomRegular => {
+            generate::random_regular(n(topology.node_count), n(topology.degree), seed)
+        }
+        Kind::RandomGeometric => generate::random_geometric(
+            n(topology.node_count),
+            topology.radius.unwrap_or_default(),
+            seed,
+        ),
+        Kind::Inline => inline(topology.edges.iter().flatten(), topology.directed == Some(true)),
+        Kind::File => return from_file(checked, inputs),
+    };
+    built.map_err(|error| checked.bad("topology.kind", error.cause, error.fix))
+}
+
+fn from_file(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Error> {
+    let written = checked.scenario.topology.path.as_deref().unwrap_or_default();
+    inputs.read(
+        checked,
+        "topology",
+        "topology.path",
+        written,
+        morpho_topology::limits::MAX_FILE_BYTES,
+    )?;
+    Err(checked.bad(
+        "topology.path",
+        "this build has no readers for graph files",
+        "use an inline graph",
+    ))
+}
+
+fn inline<'a>(
+    edges: impl Iterator<Item = &'a Edge>,
+    directed: bool,
+) -> Result<Graph, morpho_topology::Error> {
+    let mut graph = Graph::new();
+    for edge in edges {
+        let link = LinkSpec {
+            rate_bps: edge.rate.map(|rate| rate.bps),
+            delay_ns: edge.delay.map(|delay| delay.nanos),
+            jitter_ns: edge.jitter.map(|jitter| jitter.nanos),
+            loss: edge.loss,
+            loss_burst: edge.loss_burst,
+            queue: edge.queue.map(|queue| queue as usize),
+            mtu: edge.mtu.map(|mtu| mtu as usize),
+        };
+        graph.add_edge(edge.from.trim(), edge.to.trim(), directed, link)?;
+    }
+    Ok(graph)
+}
+
+fn link(links: &Links) -> Link {
+    Link {
+        rate_bps: links.rate.bps,
+        delay_ns: links.delay.nanos,
+        jitter_ns: links.jitter.nanos,
+        loss: links.loss,
+        loss_burst: links.loss_burst,
+        queue: links.queue as usize,
+        mtu: links.mtu as usize,
+    }
+}
+
+/// The graph with its links settled, its sources and sinks chosen and `[[node]]` rates applied.
+pub(super) fn network(
+    checked: &Checked,
+    graph: &Graph,
+    warnings: &mut Vec<String>,
+) -> Result<Network, Error> {
+    let scenario = &checked.scenario;
+    let (sources, sinks) = terminals(checked, graph, warnings)?;
+    let override_links = scenario.topology.override_links == Some(true);
+    let mut network = Network::new(graph, &link(&scenario.links), override_links, &sources, &sinks)
+        .map_err(|error| {
+            let key = if scenario.topology.sinks.is_some() {
+                "topology.sinks"
+            } else {
+                "topology.sources"
+            };
+            checked.bad(key, error.cause, error.fix)
+        })?;
+    for (index, settings) in scenario.node.iter().enumerate() {
+        for node in find_all(checked, graph, &format!("node.{index}.match"), &settings.nodes)? {
+            let node = &mut network.nodes[node];
+            node.uplink_bps = settings.uplink.map(|rate| rate.bps).or(node.uplink_bps);
+            node.downlink_bps = settings.downlink.map(|rate| rate.bps).or(node.downlink_bps);
+        }
+    }
+    check_bursts(checked, &network)?;
+    warnings.extend(graph.notes.iter().cloned());
+    if !override_links {
+        warn_of_link_defaults(&scenario.links, scenario.topology.kind, &network, warnings);
+    }
+    Ok(network)
+}
+
+/// Bursts of mean length b are at least a packet apart, so they lose at most b / (b + 1).
+fn check_bursts(checked: &Checked, network: &Network) -> Result<(), Error> {
+    for (index, edge) in network.edges.iter().enumerate() {
+        let Link { loss, loss_burst: Some(burst), .. } = edge.link else { continue };
+        if loss < 1.0 && loss > burst / (burst + 1.0) {
+            let own = format!("topology.edges.{index}.loss_burst");
+            let key = if checked.root.get(&own).is_some() { &own } else { "links.loss_burst" };
+            let cause = format!("bursts of {burst} packets cannot lose {loss} of a link's packets");
+            return Err(checked.bad(
+                key,
+                cause,
+                format!("that loss takes a loss_burst of more than {:.2}", loss / (1.0 - loss)),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn warn_of_link_defaults(links: &Links, kind: Kind, network: &Network, warnings: &mut Vec<String>) {
+    let usual = Links::default();
+    let total = network.edges.iter().filter(|edge| edge.from != edge.to).count();
+    let fallbacks = &network.fallbacks;
+    for (key, value, changed, fell_back) in [
+        ("rate", links.rate.to_string(), links.rate != usual.rate, fallbacks.rate.len()),
+        ("delay", links.delay.to_string(), links.delay != usual.delay, fallbacks.delay.len()),
+        ("loss", links.loss.to_string(), links.loss != usual.loss, fallbacks.loss.len()),
+    ] {
+        if changed && fell_back == 0 {
+            let fix = if kind == Kind::File {
+                "; topology.override_links = true makes it win"
+            } else {
+                ""
+            };
+            warnings.push(format!(
+                "links.{key} has no effect, as every link has a {key} of its own{fix}"
+            ));
+        } else if kind == Kind::File && fell_back > 0 && (key != "loss" || fell_back < total) {
+            warnings.push(format!("{fell_back} of the file's {total} links give no {key} and take links.{key} = {value}; `morpho topology` lists them"));
+        }
+    }
+}
+
+/// The scenario's sources and sinks, or else the graph's, or else its ends.
+fn terminals(
+    checked: &Checked,
+    graph: &Graph,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<usize>, Vec<usize>), Error> {
+    let topology = &checked.scenario.topology;
+    let count = graph.nodes().len();
+    let (mut sends, mut receives) = (vec![false; count], vec![false; count]);
+    for edge in graph.edges().iter().filter(|edge| edge.from != edge.to) {
+        (sends[edge.from], receives[edge.to]) = (true, true);
+        if !edge.directed {
+            (sends[edge.to], receives[edge.from]) = (true, true);
+        }
+    }
+    let ends = |of: &[bool], not: &[bool]| {
+        (0..count).filter(|&node| of[node] && !not[node]).collect::<Vec<_>>()
+    };
+
+    let sources = match &topology.sources {
+        Some(names) => find_all(checked, graph, "topology.sources", names)?,
+        None if !graph.sources.is_empty() => graph.sources.clone(),
+        None => match ends(&sends, &receives) {
+            roots if roots.is_empty() => {
+                let first = sends.iter().position(|&sends| sends);
+                warnings.extend(first.map(|node| {
+                    format!(
+                        "topology.sources is not given, so the first node, {}, is the source",
+                        graph.nodes()[node].id
+                    )
+                }));
+                first.into_iter().collect()
+            }
+            roots => roots,
+        },
+    };
+    let is_source: BTreeSet<usize> = sources.iter().copied().collect();
+    let others = |nodes: Vec<usize>| {
+        nodes.into_iter().filter(|node| !is_source.contains(node)).collect::<Vec<_>>()
+    };
+    let is_all = |name: &str| {
+        name.trim().eq_ignore_ascii_case("all") && graph.nodes().iter().all(|node| node.id != name)
+    };
+    let sinks = match &topology.sinks {
+        Some(Names(names)) if matches!(&names[..], [name] if is_all(name)) => {
+            others((0..count).collect())
+        }
+        Some(names) if names.0.iter().any(|name| is_glob(name)) => {
+            others(find_all(checked, graph, "topology.sinks", names)?)
+        }
+        Some(names) => find_all(checked, graph, "topology.sinks", names)?,
+        None if !graph.sinks.is_empty() => others(graph.sinks.clone()),
+        None => match others(ends(&receives, &sends)) {
+            leaves if leaves.is_empty() => {
+                warnings.push(
+                    "topology.sinks is not given, so every node but the sources is a sink".into(),
+                );
+                others((0..count).collect())
+            }
+            leaves => leaves,
+        },
+    };
+    Ok((sources, sinks))
+}
+
+/// The node with this id or label, for the value at `key`.
+pub(super) fn find(
+    checked: &Checked,
+    graph: &Graph,
+    key: &str,
+    name: &str,
+) -> Result<usize, Error> {
+    graph.find(name).map_err(|error| checked.bad(key, error.cause, error.fix))
+}
+
+/// The nodes that the ids, labels and globs at `key` name, each once and in that order.
+pub(super) fn find_all(
+    checked: &Checked,
+    graph: &Graph,
+    key: &str,
+    names: &Names,
+) -> Result<Vec<usize>, Error> {
+    let mut found = Vec::new();
+    for (index, name) in names.0.iter().enumerate() {
+        let key = format!("{key}.{index}");
+        if !is_glob(name) || graph.nodes().iter().any(|node| node.id == *name) {
+            found.push(find(checked, graph, &key, name)?);
+            continue;
+        }
+        let fits = |node: &Node| {
+            std::iter::once(&node.id)
+                .chain(&node.label)
+                .any(|known| glob_matches(name.trim(), known))
+        };
+        let before = found.len();
+        found.extend((0..graph.nodes().len()).filter(|&node| fits(&graph.nodes()[node])));
+        if found.len() == before {
+            let help = graph.find(name).err().map(|error| error.fix).unwrap_or_default();
+            return Err(checked.bad(&key, format!("`{name}` matches no node"), help));
+        }
+    }
+    let mut seen = BTreeSet::new();
+    found.retain(|&node| seen.insert(node));
+    Ok(found)
+}
+
+fn is_glob(name: &str) -> bool {
+    name.contains(['*', '?'])
+}
+
+/// `*` stands for any text and `?` for one character. Letter case does not matter.
+fn glob_matches(pattern: &str, name: &str) -> bool {
+    let name: Vec<char> = name.to_lowercase().chars().collect();
+    // Whether the pattern so far matches each prefix of the name.
+    let mut matched = vec![false; name.len() + 1];
+    matched[0] = true;
+    for wanted in pattern.to_lowercase().chars() {
+        if wanted == '*' {
+            let Some(first) = matched.iter().position(|&matched| matched) else { return false };
+            matched[first..].fill(true);
+        } else {
+            for end in (0..name.len()).rev() {
+                matched[end + 1] = matched[end] && (wanted == '?' || wanted == name[end]);
+            }
+            matched[0] = false;
+        }
+    }
+    matched[name.len()]
+}

@@ -1,0 +1,203 @@
+//! The parts of a result that follow from its scenario, or from its other parts.
+
+use std::{collections::BTreeSet, path::Path};
+
+use morpho_topology::{Capacity, Cuts};
+
+use super::{
+    FORMAT, Limit, LinkResult, NodeResult, Outcome, Percentiles, Resource, Role, RunResult,
+    SinkResult,
+};
+use crate::{Error, files, prepare::Prepared};
+
+impl RunResult {
+    /// What is known before the run, with a blank entry for each node, sink and arc of the network,
+    /// in its order. A driver fills in what it measures, and then calls [`Self::conclude`].
+    pub fn begin(prepared: &Prepared) -> Self {
+        let network = &prepared.network;
+        let id = |node: usize| network.nodes[node].id.clone();
+        let mut nodes: Vec<NodeResult> = (0..network.nodes.len())
+            .map(|node| NodeResult { node: id(node), ..NodeResult::default() })
+            .collect();
+        for (role, members) in [(Role::Source, &network.sources), (Role::Sink, &network.sinks)] {
+            members.iter().for_each(|&node| nodes[node].role = role);
+        }
+        for attacker in &prepared.attackers {
+            nodes[attacker.node].attacks.push(attacker.kind);
+        }
+        let links = (0..network.arc_count()).map(|arc| LinkResult {
+            from: id(network.tail(arc)),
+            to: id(network.head(arc)),
+            feedback_only: !network.carries_data(arc),
+            rate_bps: network.link(arc).rate_bps as f64,
+            ..LinkResult::default()
+        });
+        let reached = reached_without(prepared, &BTreeSet::new());
+        let sinks = network.sinks.iter().map(|&sink| SinkResult {
+            node: id(sink),
+            reachable: reached[sink],
+            ..SinkResult::default()
+        });
+        Self {
+            format: FORMAT,
+            version: env!("CARGO_PKG_VERSION").into(),
+            scenario: prepared.scenario.clone(),
+            inputs: prepared.inputs.records(),
+            warnings: prepared.warnings.clone(),
+            capacity_bps: Cuts::new(network, Capacity::Rate).multicast(&network.sinks) as f64,
+            capacity_without_attackers_bps: capacity_without_attackers(prepared, &reached),
+            file_bytes: prepared.payloads.iter().map(|payload| payload.len() as u64).sum(),
+            sinks: sinks.collect(),
+            links: links.collect(),
+            nodes,
+            ..Self::default()
+        }
+    }
+
+    /// Derives the goodputs, the outcome, the percentiles, the payload share, the pollution counts
+    /// and the limit from what a driver measured. If a sink did not finish, the reason is
+    /// `stopped_because`, such as "the time limit passed", followed by where the sinks stalled.
+    pub fn conclude(&mut self, prepared: &Prepared, stopped_because: &str) {
+        for sink in &mut self.sinks {
+            let time = sink.time_s.filter(|&time| sink.correct && time > 0.0);
+            sink.goodput_bps = time.map_or(0.0, |time| 8.0 * self.file_bytes as f64 / time);
+        }
+        self.goodput_bps =
+            self.sinks.iter().map(|sink| sink.goodput_bps).reduce(f64::min).unwrap_or(0.0);
+        self.outcome = if self
+            .sinks
+            .iter()
+            .any(|sink| sink.wrong_bytes > 0 || (sink.decoded && !sink.correct))
+        {
+            Outcome::Corrupt
+        } else if self.sinks.iter().all(|sink| sink.correct) {
+            Outcome::Complete
+        } else {
+            Outcome::Incomplete
+        };
+        self.reason = reason(&self.sinks, stopped_because);
+        self.decode_time_s = percentiles(&self.sinks);
+        self.packet.payload_share =
+            self.packet.payload_bytes as f64 / self.packet.ip_bytes.max(1) as f64;
+        let counts = || self.nodes.iter().map(|node| node.pollution);
+        self.pollution.injected = counts().map(|count| count.injected).sum();
+        self.pollution.accepted = counts().map(|count| count.accepted).sum();
+        self.pollution.rejected = counts().map(|count| count.rejected).sum();
+        self.pollution.honest_rejected = counts().map(|count| count.honest_rejected).sum();
+        self.limit = self.busiest(prepared);
+        let late =
+            prepared.changes.iter().filter(|change| change.at_ns as f64 / 1e9 > self.duration_s);
+        for entry in late.map(|change| change.entry).collect::<BTreeSet<_>>() {
+            let at = prepared.scenario.event[entry].at;
+            self.warnings.push(format!(
+                "event.{entry} never fired: it is at {at}, and the run ended at {:.3} s",
+                self.duration_s
+            ));
+        }
+    }
+
+    fn busiest(&self, prepared: &Prepared) -> Limit {
+        let network = &prepared.network;
+        let mut limit = Limit::default();
+        let mut consider = |resource, utilisation: f64, at: &dyn Fn() -> String| {
+            if utilisation > limit.utilisation {
+                limit = Limit { resource, at: at(), utilisation };
+            }
+        };
+        for link in &self.links {
+            consider(Resource::Link, link.utilisation, &|| format!("{} -> {}", link.from, link.to));
+        }
+        for (node, shared) in
+            self.nodes.iter().zip(&network.nodes).filter(|(node, _)| node.attacks.is_empty())
+        {
+            for (name, rate, traffic) in [
+                ("uplink", shared.uplink_bps, node.sent),
+                ("downlink", shared.downlink_bps, node.received),
+            ] {
+                if let Some(rate) = rate.filter(|_| self.duration_s > 0.0) {
+                    let busy = 8.0 * traffic.bytes as f64 / rate as f64 / self.duration_s;
+                    consider(Resource::Link, busy.min(1.0), &|| format!("{}'s {name}", node.node));
+                }
+            }
+            let resource = match node.role {
+                Role::Source => Resource::SourceCpu,
+                Role::Relay => Resource::RelayCpu,
+                Role::Sink => Resource::SinkCpu,
+            };
+            consider(resource, node.utilisation, &|| node.node.clone());
+        }
+        limit
+    }
+
+    /// Writes this as a `result.json`, in one step.
+    pub fn save(&self, path: &Path) -> Result<(), Error> {
+        files::write_json(path, self)
+    }
+}
+
+/// Which nodes have a path from a source when the `silent` ones send nothing.
+fn reached_without(prepared: &Prepared, silent: &BTreeSet<usize>) -> Vec<bool> {
+    let network = &prepared.network;
+    let mut next = vec![Vec::new(); network.nodes.len()];
+    for arc in network.data_arcs().filter(|&arc| !silent.contains(&network.tail(arc))) {
+        next[network.tail(arc)].push(network.head(arc));
+    }
+    let mut reached = vec![false; next.len()];
+    let mut open = network.sources.clone();
+    while let Some(node) = open.pop() {
+        if !std::mem::replace(&mut reached[node], true) {
+            open.extend(&next[node]);
+        }
+    }
+    reached
+}
+
+fn capacity_without_attackers(prepared: &Prepared, reached: &[bool]) -> Option<f64> {
+    let network = &prepared.network;
+    let attackers: BTreeSet<usize> =
+        prepared.attackers.iter().map(|attacker| attacker.node).collect();
+    if attackers.is_empty() {
+        return None;
+    }
+    // `multicast` passes over unreachable sinks, but one that only attackers can reach counts as 0.
+    let honestly_reached = reached_without(prepared, &attackers);
+    if network.sinks.iter().any(|&sink| reached[sink] && !honestly_reached[sink]) {
+        return Some(0.0);
+    }
+    let mut cuts = Cuts::new(network, Capacity::Rate).without(&Vec::from_iter(attackers));
+    Some(cuts.multicast(&network.sinks) as f64)
+}
+
+fn reason(sinks: &[SinkResult], stopped_because: &str) -> Option<String> {
+    const NAMED: usize = 4;
+    let unfinished: Vec<&SinkResult> = sinks.iter().filter(|sink| !sink.decoded).collect();
+    if unfinished.is_empty() {
+        return None;
+    }
+    let describe = |sink: &&SinkResult| match sink.stalled {
+        _ if !sink.reachable => format!("sink {} is unreachable from the sources", sink.node),
+        Some(stall) => format!(
+            "sink {} stalled at rank {} of {} in generation {}",
+            sink.node, stall.rank, stall.needed, stall.generation
+        ),
+        None => format!("sink {} did not finish", sink.node),
+    };
+    let mut reason = unfinished.iter().take(NAMED).map(describe).collect::<Vec<_>>().join("; ");
+    if unfinished.len() > NAMED {
+        reason += &format!("; {} more did not finish", unfinished.len() - NAMED);
+    }
+    if unfinished.iter().any(|sink| sink.reachable) && !stopped_because.is_empty() {
+        reason = format!("{stopped_because}: {reason}");
+    }
+    Some(reason)
+}
+
+/// Nearest-rank percentiles, in which a sink that never decoded takes for ever.
+fn percentiles(sinks: &[SinkResult]) -> Percentiles {
+    let mut times: Vec<f64> =
+        sinks.iter().filter(|sink| sink.decoded).filter_map(|sink| sink.time_s).collect();
+    times.sort_by(f64::total_cmp);
+    let at =
+        |percent: usize| times.get((sinks.len() * percent).div_ceil(100).checked_sub(1)?).copied();
+    Percentiles { p50: at(50), p95: at(95), p100: at(100) }
+}

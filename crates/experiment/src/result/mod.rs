@@ -1,0 +1,328 @@
+//! What a run found: the types of `result.json`.
+//!
+//! A result holds no wall-clock figure, date, host name or absolute path, so one scenario
+//! always gives the same bytes. A report needs nothing else.
+
+mod conclude;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scenario::{AttackKind, Scenario};
+
+/// The version of the result format that this build writes and reads.
+pub const FORMAT: u32 = 1;
+
+/// Everything that one run measured.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunResult {
+    /// The version of this format.
+    pub format: u32,
+    /// The version of Morpho that ran it.
+    pub version: String,
+    /// The scenario with its defaults filled in. Its paths lead into `inputs/`.
+    pub scenario: Scenario,
+    /// The files that the run read.
+    pub inputs: Vec<Input>,
+    /// SHA-256 over the run's events, in hex: equal for both backends and any thread count.
+    pub digest: String,
+    /// How the transfer ended.
+    pub outcome: Outcome,
+    /// Why an incomplete transfer did not finish.
+    pub reason: Option<String>,
+    /// What a reader should know before trusting the figures.
+    pub warnings: Vec<String>,
+    /// How the scheme can be forged, if a way is known.
+    pub known_forgery: Option<String>,
+    /// The worst sink's goodput, in file bits per second.
+    pub goodput_bps: f64,
+    /// When sinks finished decoding.
+    pub decode_time_s: Percentiles,
+    /// The least min-cut from the sources to a reachable sink at the start, in wire bits per second.
+    pub capacity_bps: f64,
+    /// The same with the attackers removed, if there are any.
+    pub capacity_without_attackers_bps: Option<f64>,
+    /// What held the transfer back.
+    pub limit: Limit,
+    /// Simulated time at which the run stopped.
+    pub duration_s: f64,
+    /// The bytes that each sink wants, from all sources together.
+    pub file_bytes: u64,
+    /// Generations in the transfer.
+    pub generations: u64,
+    /// The byte budget of a data packet.
+    pub packet: PacketBudget,
+    /// Data packets put on links.
+    pub packet_hops: u64,
+    /// What became of polluted packets.
+    pub pollution: Pollution,
+    /// One entry per sink.
+    pub sinks: Vec<SinkResult>,
+    /// One entry per node.
+    pub nodes: Vec<NodeResult>,
+    /// One entry per direction of each link.
+    pub links: Vec<LinkResult>,
+}
+
+/// A file that a run read, and of which it keeps a copy.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// `topology`, `payload` or `profile`.
+    pub role: String,
+    /// Where the copy is, relative to the output folder.
+    pub path: String,
+    /// SHA-256 of the file, in hex.
+    pub sha256: String,
+}
+
+/// How a transfer ended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Every sink decoded the right bytes.
+    Complete,
+    /// A sink decoded wrong bytes.
+    Corrupt,
+    /// A sink did not finish.
+    #[default]
+    Incomplete,
+}
+
+/// Times by which a share of all sinks had decoded; `None` if that many never did.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Percentiles {
+    /// Half of the sinks.
+    pub p50: Option<f64>,
+    /// 95% of the sinks.
+    pub p95: Option<f64>,
+    /// Every sink.
+    pub p100: Option<f64>,
+}
+
+/// The busiest resource of a run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Limit {
+    /// What kind of resource it is.
+    pub resource: Resource,
+    /// The node, or the link as `from -> to`.
+    pub at: String,
+    /// The share of the run for which it was busy.
+    pub utilisation: f64,
+}
+
+/// Something that can limit a transfer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Resource {
+    /// A link's rate.
+    #[default]
+    Link,
+    /// A source's CPU.
+    SourceCpu,
+    /// A relay's CPU.
+    RelayCpu,
+    /// A sink's CPU.
+    SinkCpu,
+}
+
+/// Where the bytes of a data packet go. The parts add up to `ip_bytes`.
+///
+/// With `chunk_size`, a packet is a whole chunk, and the headers are those of all its fragments.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PacketBudget {
+    /// IPv4 and UDP headers.
+    pub ip_udp_bytes: u64,
+    /// Morpho's own header.
+    pub header_bytes: u64,
+    /// Coding coefficients.
+    pub coefficient_bytes: u64,
+    /// The scheme's signature.
+    pub signature_bytes: u64,
+    /// The sending node's own signature, under `security.accountability`.
+    pub accountability_bytes: u64,
+    /// What field symbols take on the wire beyond the file bytes that they hold.
+    pub padding_bytes: u64,
+    /// File bytes.
+    pub payload_bytes: u64,
+    /// The whole packet.
+    pub ip_bytes: u64,
+    /// `payload_bytes` over `ip_bytes`.
+    pub payload_share: f64,
+    /// The largest IP packet of any kind that was sent.
+    pub largest_bytes: u64,
+}
+
+/// How one sink fared.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SinkResult {
+    /// The node's id.
+    pub node: String,
+    /// Whether the sources had a path to it at the start.
+    pub reachable: bool,
+    /// Whether it decoded every generation.
+    pub decoded: bool,
+    /// Whether it decoded every generation, and to the right bytes.
+    pub correct: bool,
+    /// SHA-256 of what it decoded, the sources' files in order, if it finished.
+    pub sha256: Option<String>,
+    /// Decoded bytes that differ from the file.
+    pub wrong_bytes: u64,
+    /// When it finished.
+    pub time_s: Option<f64>,
+    /// The rank that it reached, averaged over generations.
+    pub mean_rank: f64,
+    /// File bits over `time_s`; 0 unless correct.
+    pub goodput_bps: f64,
+    /// Generations that it decoded, rightly or wrongly.
+    pub generations_decoded: u64,
+    /// Generations that it decoded to wrong bytes.
+    pub generations_ruined: u64,
+    /// Its first unfinished generation, if it did not finish.
+    pub stalled: Option<Stall>,
+    /// Pairs of seconds and rank summed over generations: about 100 at most, and none for
+    /// most sinks of a large network.
+    pub rank_over_time: Vec<(f64, u64)>,
+}
+
+/// Where a sink stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Stall {
+    /// The generation, counting from 0.
+    pub generation: u64,
+    /// The rank reached in it.
+    pub rank: u64,
+    /// The rank that decoding it takes.
+    pub needed: u64,
+}
+
+/// A node's part in the transfer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Role {
+    /// It has a file.
+    Source,
+    /// It only forwards.
+    #[default]
+    Relay,
+    /// It wants the files, and may forward too.
+    Sink,
+}
+
+/// An amount of traffic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// IP packets.
+    pub packets: u64,
+    /// Their size, IP and UDP headers included.
+    pub bytes: u64,
+}
+
+/// What one node did.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NodeResult {
+    /// The node's id.
+    pub node: String,
+    /// Its part in the transfer.
+    pub role: Role,
+    /// The attacks that it runs; none for an honest node.
+    pub attacks: Vec<AttackKind>,
+    /// What it sent.
+    pub sent: Traffic,
+    /// What reached it.
+    pub received: Traffic,
+    /// Packets that it dropped, by reason.
+    pub drops: BTreeMap<String, u64>,
+    /// Simulated CPU time, over all cores.
+    pub cpu_s: f64,
+    /// That time by task: sign, verify, combine, recode, decode and so on.
+    pub cpu_s_by_task: BTreeMap<String, f64>,
+    /// That time by primitive operation, as the CPU profile prices them.
+    pub cpu_s_by_operation: BTreeMap<String, f64>,
+    /// The share of the run for which its cores were busy.
+    pub utilisation: f64,
+    /// The polluted packets that it made and met.
+    pub pollution: NodePollution,
+}
+
+/// The polluted packets that one node made and met.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct NodePollution {
+    /// Polluted packets that it made as an attacker.
+    pub injected: u64,
+    /// Polluted packets that it took into its buffer.
+    pub accepted: u64,
+    /// Polluted packets that it refused.
+    pub rejected: u64,
+    /// Clean packets that it refused as invalid.
+    pub honest_rejected: u64,
+}
+
+/// What crossed one direction of a link.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LinkResult {
+    /// The sending node's id.
+    pub from: String,
+    /// The receiving node's id.
+    pub to: String,
+    /// Whether this is the way back along a directed edge, which carries no data.
+    pub feedback_only: bool,
+    /// The link's rate in bits per second.
+    pub rate_bps: f64,
+    /// Data packets.
+    pub data: Traffic,
+    /// Certificates, manifests and other per-generation material.
+    pub material: Traffic,
+    /// Receivers' reports.
+    pub feedback: Traffic,
+    /// Packets lost, by reason.
+    pub drops: BTreeMap<String, u64>,
+    /// Polluted packets put on it.
+    pub polluted: u64,
+    /// The share of the run for which it was transmitting.
+    pub utilisation: f64,
+}
+
+/// What became of pollution, as judged by an observer that knows the file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pollution {
+    /// Packets injected by attackers.
+    pub injected: u64,
+    /// Polluted packets taken into an honest node's buffer.
+    pub accepted: u64,
+    /// Polluted packets refused by an honest node.
+    pub rejected: u64,
+    /// Clean packets refused as invalid.
+    pub honest_rejected: u64,
+    /// The most links that pollution crossed from its attacker.
+    pub max_hops: u64,
+    /// The links that it crossed on average.
+    pub mean_hops: f64,
+    /// Generations that some sink decoded to wrong bytes.
+    pub generations_ruined: u64,
+    /// Wire bytes spent carrying polluted packets.
+    pub wasted_bytes: u64,
+    /// Honest nodes' CPU time spent on polluted packets.
+    pub wasted_cpu_s: f64,
+    /// Time from the first injection to the first rejection.
+    pub detection_time_s: Option<f64>,
+    /// Nodes against which a neighbour holds proof, under `security.accountability`.
+    pub proven_polluters: Vec<String>,
+}
+
+crate::scenario::display_as_written!(Outcome, Role);

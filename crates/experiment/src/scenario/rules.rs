@@ -1,0 +1,262 @@
+//! What the schema cannot say: how keys depend on each other.
+
+use serde_json::Value as Json;
+
+use super::{
+    Coding, Mode, Scenario, Security, Size, Strategy, TopologyKind as Kind, Verify,
+    file::{Checked, Unused},
+    tree::{Item, Layer, Value},
+};
+use crate::error::Error;
+
+/// The most bytes that the sources may send together.
+pub(crate) const LARGEST_TRANSFER: u64 = 4_000_000_000;
+const LARGEST_CHUNK: u64 = 4_000_000;
+
+/// The keys of `[topology]` that only some kinds take.
+const KIND_KEYS: &[(Kind, &[&str])] = &[
+    (Kind::Layered, &["layers", "width", "sink_count"]),
+    (Kind::Line, &["hops"]),
+    (Kind::Grid, &["rows", "columns"]),
+    (Kind::Tree, &["depth", "branching"]),
+    (Kind::Combination, &["relays", "choose"]),
+    (Kind::RandomRegular, &["node_count", "degree"]),
+    (Kind::RandomGeometric, &["node_count", "radius"]),
+    (Kind::Inline, &["directed", "edges"]),
+    (Kind::File, &["path", "override_links"]),
+];
+
+/// Takes out the keys to which another key's value leaves no meaning, and says which they were.
+pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
+    let mut unused = Vec::new();
+    let mut only_with = |key: &str, selector: &str, default: &str, takers: &[String]| {
+        let written = root.get(selector).map(|item| (item.to_json(), item.layer));
+        let (chosen, layer) = written.unwrap_or((default.into(), Layer::File));
+        if takers.iter().all(|taker| chosen != *taker)
+            && let Some(item) = root.remove(key)
+        {
+            let takers: Vec<String> =
+                takers.iter().map(|taker| Json::from(&**taker).to_string()).collect();
+            unused.push(Unused {
+                cause: format!("`{key}` does not apply when {selector} is {chosen}"),
+                help: format!("remove it, or set {selector} to {}", takers.join(" or ")),
+                overridden: layer > item.layer,
+                place: item.key_place,
+            });
+        }
+    };
+    for key in KIND_KEYS.iter().flat_map(|(_, keys)| *keys) {
+        let takers = KIND_KEYS.iter().filter(|(_, keys)| keys.contains(key));
+        let takers: Vec<String> = takers.map(|(kind, _)| kind.to_string()).collect();
+        only_with(&format!("topology.{key}"), "topology.kind", "butterfly", &takers);
+    }
+    only_with("coding.fanout", "coding.strategy", "planned", &["gossip".into()]);
+
+    unused.extend(either(root, "transfer", ["size", "file"])?);
+    for (list, keys) in [("event", ["link", "node"]), ("attack", ["node", "random_relays"])] {
+        let count = match root.get(list).map(|item| &item.value) {
+            Some(Value::List(items)) => items.len(),
+            _ => 0,
+        };
+        for index in 0..count {
+            unused.extend(either(root, &format!("{list}.{index}"), keys)?);
+        }
+    }
+    Ok(unused)
+}
+
+/// Of two keys that exclude each other, an override replaces the other one.
+fn either(root: &mut Item, table: &str, keys: [&str; 2]) -> Result<Option<Unused>, Error> {
+    let [first, second] = keys.map(|key| format!("{table}.{key}"));
+    let (Some(one), Some(other)) = (root.get(&first), root.get(&second)) else {
+        return Ok(None);
+    };
+    if one.layer == other.layer {
+        return Err(other
+            .key_place
+            .bad(format!("`{first}` and `{second}` exclude each other"), "keep one of them"));
+    }
+    let (loser, winner) = if one.layer < other.layer { (first, second) } else { (second, first) };
+    Ok(root.remove(&loser).map(|item| Unused {
+        cause: format!("`{winner}` takes the place of `{loser}`"),
+        help: String::new(),
+        place: item.key_place,
+        overridden: true,
+    }))
+}
+
+/// Fills in the defaults that depend on another key.
+pub(super) fn fill_defaults(scenario: &mut Scenario) {
+    fn fill<T>(key: &mut Option<T>, default: T) {
+        key.get_or_insert(default);
+    }
+    let topology = &mut scenario.topology;
+    match topology.kind {
+        Kind::Butterfly => {}
+        Kind::Layered => {
+            fill(&mut topology.layers, 3);
+            fill(&mut topology.width, 4);
+            fill(&mut topology.sink_count, 2);
+        }
+        Kind::Line => fill(&mut topology.hops, 9),
+        Kind::Grid => {
+            fill(&mut topology.rows, 4);
+            fill(&mut topology.columns, 4);
+        }
+        Kind::Tree => {
+            fill(&mut topology.depth, 3);
+            fill(&mut topology.branching, 2);
+        }
+        Kind::Combination => {
+            fill(&mut topology.relays, 4);
+            fill(&mut topology.choose, 2);
+        }
+        Kind::RandomRegular => {
+            fill(&mut topology.node_count, 1000);
+            fill(&mut topology.degree, 8);
+        }
+        Kind::RandomGeometric => {
+            fill(&mut topology.node_count, 50);
+            fill(&mut topology.radius, 0.3);
+        }
+        Kind::Inline => fill(&mut topology.directed, true),
+        Kind::File => fill(&mut topology.override_links, false),
+    }
+    if scenario.transfer.file.is_none() {
+        fill(&mut scenario.transfer.size, Size { bytes: 1_000_000 });
+    }
+    if scenario.coding.strategy == Strategy::Gossip {
+        fill(&mut scenario.coding.fanout, 4);
+    }
+    let security = &mut scenario.security;
+    for name in std::iter::once(&mut security.scheme).chain(&mut security.accountability) {
+        *name = name.trim().to_string();
+    }
+}
+
+pub(super) fn check_values(checked: &Checked) -> Result<(), Error> {
+    let scenario = &checked.scenario;
+    let mut errors = Vec::new();
+    let mut require = |holds: bool, key: &str, cause: &str, help: &str| {
+        if !holds && errors.len() < 50 {
+            errors.push(checked.bad(key, format!("`{key}` {cause}"), help));
+        }
+    };
+    require(scenario.time_limit.nanos > 0, "time_limit", "must be more than zero", "");
+    let topology = &scenario.topology;
+    let has_edges = topology.edges.as_ref().is_some_and(|edges| !edges.is_empty());
+    require(
+        topology.kind != Kind::Inline || has_edges,
+        "topology.edges",
+        "must list the edges of an inline graph",
+        r#"for instance edges = [{ from = "s", to = "t" }]"#,
+    );
+    require(
+        topology.kind != Kind::File || topology.path.is_some(),
+        "topology.path",
+        "must name the graph's file",
+        r#"for instance path = "network.graphml""#,
+    );
+    let size = scenario.transfer.size.unwrap_or_default();
+    require(
+        size.bytes <= LARGEST_TRANSFER,
+        "transfer.size",
+        &format!("is past the limit of {}", Size { bytes: LARGEST_TRANSFER }),
+        "",
+    );
+    let chunk_fits =
+        scenario.coding.chunk_size.is_none_or(|chunk| (1..=LARGEST_CHUNK).contains(&chunk.bytes));
+    require(
+        chunk_fits,
+        "coding.chunk_size",
+        &format!("must be from 1 B to {}", Size { bytes: LARGEST_CHUNK }),
+        "",
+    );
+    require(
+        scenario.security.quarantine.is_none_or(|time| time.nanos > 0),
+        "security.quarantine",
+        "must be more than zero",
+        "leave it out for no quarantine",
+    );
+    for (index, event) in scenario.event.iter().enumerate() {
+        require(
+            event.link.is_some() || event.node.is_some(),
+            &format!("event.{index}"),
+            "needs a `link` or a `node`",
+            r#"for instance link = ["c", "d"]"#,
+        );
+        require(
+            event.link.as_ref().is_none_or(|ends| ends.0.len() == 2),
+            &format!("event.{index}.link"),
+            "must be a link's two ends",
+            r#"for instance link = ["c", "d"]"#,
+        );
+    }
+    for (index, attack) in scenario.attack.iter().enumerate() {
+        require(
+            attack.node.is_some() || attack.random_relays.is_some(),
+            &format!("attack.{index}"),
+            "needs a `node` or `random_relays`",
+            r#"for instance node = "c""#,
+        );
+    }
+    Error::all(errors)
+}
+
+impl Scenario {
+    /// Settings that were changed from their defaults but can have no effect, and other caveats.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let (coding, security) = (&self.coding, &self.security);
+        let (usual_coding, usual_security) = (Coding::default(), Security::default());
+        let unsigned = security.scheme == "none" && security.accountability.is_none();
+        let sampled = security.verify_probability != usual_security.verify_probability;
+        let edges = self.topology.edges.iter().flatten();
+        let lossless = self.links.loss == 0.0
+            && self.topology.kind != Kind::File
+            && edges.into_iter().all(|edge| edge.loss.is_none());
+        let idle = [
+            (
+                "coding.coefficient_bits",
+                coding.coefficient_bits != usual_coding.coefficient_bits
+                    && coding.mode == Mode::Routing,
+                "under routing, which does not code",
+            ),
+            (
+                "coding.redundancy",
+                coding.redundancy != usual_coding.redundancy && coding.feedback,
+                "while coding.feedback is true",
+            ),
+            (
+                "security.verify_probability",
+                sampled && security.verify == Verify::Sinks,
+                "when only sinks verify",
+            ),
+            ("security.verify_probability", sampled && unsigned, "without signatures"),
+            (
+                "security.verify",
+                security.verify != usual_security.verify && unsigned,
+                "without signatures",
+            ),
+            (
+                "security.batch",
+                security.batch != usual_security.batch && unsigned,
+                "without signatures",
+            ),
+            ("security.shrink_batches", !security.shrink_batches && unsigned, "without signatures"),
+            (
+                "links.loss_burst",
+                self.links.loss_burst.is_some() && lossless,
+                "while links.loss is 0",
+            ),
+        ];
+        let idle = idle.into_iter().filter(|(_, idle, _)| *idle);
+        let mut warnings: Vec<String> =
+            idle.map(|(key, _, when)| format!("{key} has no effect {when}")).collect();
+        for (index, attack) in self.attack.iter().enumerate() {
+            if attack.start >= self.time_limit {
+                warnings.push(format!("attack.{index} starts after the time limit"));
+            }
+        }
+        warnings
+    }
+}

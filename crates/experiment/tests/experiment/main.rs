@@ -1,0 +1,5 @@
+//! Tests of the crate through its public API.
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod prepare;
+mod scenario;

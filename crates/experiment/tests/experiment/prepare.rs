@@ -1,0 +1,110 @@
+//! Resolving a scenario into its network, payloads, events and attackers.
+
+use std::fs;
+
+use morpho_experiment::{Error, Prepared, RunResult, ScenarioFile, prepare::Target};
+
+fn prepare(text: &str) -> Result<Prepared, Error> {
+    ScenarioFile::parse(text)?.prepare()
+}
+
+fn ids(prepared: &Prepared, nodes: impl IntoIterator<Item = usize>) -> Vec<&str> {
+    nodes.into_iter().map(|node| prepared.network.nodes[node].id.as_str()).collect()
+}
+
+fn attackers(text: &str) -> Vec<usize> {
+    prepare(text).unwrap().attackers.iter().map(|attacker| attacker.node).collect()
+}
+
+#[test]
+fn names_that_lead_nowhere_are_refused() {
+    for (text, expected) in [
+        ("[topology]\nsinks = [\n\"t1\",\n\"t22\"]", &["scenario:4", "did you mean `t2`"][..]),
+        ("[topology]\nsinks = \"s\"", &["scenario:2", "both"]),
+        ("[[node]]\nmatch = \"x*\"", &["scenario:2", "matches no node"]),
+        ("[[event]]\nat = 0\nlink = [\"s\", \"d\"]", &["scenario:3", "linked to a, b"]),
+        ("[[attack]]\nkind = \"drop\"\nrandom_relays = 5", &["scenario:3", "only 4"]),
+        ("[transfer]\nfile = \"Cargo.tml\"", &["scenario:2", "did you mean Cargo.toml"]),
+        ("[transfer]\nfile = [\"Cargo.toml\", \"Cargo.toml\"]", &["2 files for 1 source"]),
+        ("[links]\nloss = 0.9\nloss_burst = 2", &["scenario:3", "9.00"]),
+        ("[topology]\nkind = \"layered\"\nlayers = 9000\nwidth = 9000", &["limit"]),
+    ] {
+        let error = prepare(text).err().unwrap().to_string();
+        assert!(expected.iter().all(|words| error.contains(words)), "{expected:?} in:\n{error}");
+    }
+}
+
+#[test]
+fn later_node_entries_win_key_by_key() {
+    let prepared = prepare(
+        r#"node = [{ match = "T?", uplink = "1 kbit/s", downlink = "2 kbit/s" }, { match = ["*2"], uplink = "3 kbit/s" }]"#,
+    )
+    .unwrap();
+    let rates: Vec<_> = prepared.network.nodes[4..]
+        .iter()
+        .map(|node| (node.uplink_bps, node.downlink_bps))
+        .collect();
+    assert_eq!(rates, [(None, None), (Some(1000), Some(2000)), (Some(3000), Some(2000))]);
+}
+
+#[test]
+fn an_inline_graph_sends_from_its_roots_to_its_leaves() {
+    let prepared = prepare(
+        r#"transfer.size = 100
+        event = [{ at = "2 s", node = "r", up = true }, { at = "1 s", link = ["t", "r"], up = false }]
+        [topology]
+        kind = "inline"
+        edges = [{ from = "s1", to = "r" }, { from = "s2", to = "r" }, { from = "r", to = "t" }, { from = "r", to = "t" }]"#,
+    )
+    .unwrap();
+    assert_eq!(ids(&prepared, prepared.network.sources.clone()), ["s1", "s2"]);
+    assert_eq!(ids(&prepared, prepared.network.sinks.clone()), ["t"]);
+    assert_eq!((prepared.payloads[0].len(), prepared.payloads[1].len()), (100, 100));
+    assert_ne!(prepared.payloads[0], prepared.payloads[1]);
+    let targets: Vec<Target> = prepared.changes.iter().map(|change| change.target).collect();
+    assert_eq!(targets, [Target::Edge(2), Target::Edge(3), Target::Node(1)]);
+}
+
+#[test]
+fn random_attackers_follow_the_seed_alone_and_more_only_adds_some() {
+    let text = |seed: u32, count: u32, scheme: &str| {
+        format!(
+            "seed = {seed}\ntransfer.size = 0\ntopology.kind = 'layered'\nsecurity.scheme = '{scheme}'
+            attack = [{{ kind = 'drop', random_relays = {count} }}]"
+        )
+    };
+    let three = attackers(&text(1, 3, "none"));
+    assert_eq!(three, attackers(&text(1, 3, "bon09")));
+    assert_ne!(three, attackers(&text(2, 3, "none")));
+    assert!(attackers(&text(1, 2, "none")).iter().all(|node| three.contains(node)));
+    assert_eq!(attackers(&text(1, 12, "none")), Vec::from_iter(1..=12));
+}
+
+#[test]
+fn paths_are_relative_to_the_file_and_only_copies_are_recorded() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("my photo.jpg"), "abc").unwrap();
+    fs::write(folder.path().join("s.toml"), "transfer.file = 'my photo.jpg'\ncpu.profile = 'free'")
+        .unwrap();
+    let prepared = ScenarioFile::load(folder.path().join("s.toml")).unwrap().prepare().unwrap();
+    let result = RunResult::begin(&prepared);
+    // The hash of "abc" is FIPS 180's first example.
+    assert_eq!(result.inputs[0].path, "inputs/my_photo-ba7816bf8f01.jpg");
+
+    let out = folder.path().join("out");
+    prepared.save_inputs(&out).unwrap();
+    let again = ScenarioFile::from_scenario(&result.scenario, &out).prepare().unwrap();
+    assert_eq!(&*again.payloads[0], b"abc");
+    assert_eq!(RunResult::begin(&again), result);
+}
+
+#[test]
+fn capacity_is_given_with_and_without_the_attackers() {
+    let capacities = |text: &str| {
+        let result = RunResult::begin(&prepare(text).unwrap());
+        (result.capacity_bps, result.capacity_without_attackers_bps)
+    };
+    assert_eq!(capacities(""), (20e6, None));
+    assert_eq!(capacities("attack = [{ kind = 'drop', node = 'c' }]"), (20e6, Some(10e6)));
+    assert_eq!(capacities("attack = [{ kind = 'drop', node = ['c', 'a'] }]"), (20e6, Some(0.0)));
+}
