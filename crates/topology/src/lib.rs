@@ -18,6 +18,7 @@ pub mod generate;
 mod graph;
 pub mod limits;
 mod network;
+mod plan;
 pub mod text;
 pub mod units;
 
@@ -25,3 +26,4 @@ pub use cut::{Bottleneck, Capacity, Cuts};
 pub use error::Error;
 pub use graph::{EdgeSpec, Graph, LinkSpec, Node, Position};
 pub use network::{Edge, Fallbacks, Link, Network};
+pub use plan::{FlowPlan, Session, TreePlan};

@@ -10,6 +10,10 @@ pub const MAX_NESTING: usize = 64;
 pub const MAX_NODES: usize = 200_000;
 /// Edges in a graph.
 pub const MAX_EDGES: usize = 2_000_000;
+/// Sessions x sinks x (nodes + arcs) in a plan.
+pub const MAX_PLAN_SIZE: usize = 10_000_000;
+/// [`MAX_PLAN_SIZE`]'s product, times the mean number of links by which a sink can be fed.
+pub const MAX_PLAN_WORK: usize = 200_000_000;
 
 pub(crate) fn check_size(nodes: usize, edges: usize) -> Result<(), Error> {
     for (count, limit, what) in [(nodes, MAX_NODES, "nodes"), (edges, MAX_EDGES, "edges")] {

@@ -2,6 +2,7 @@
 
 mod cuts;
 mod generators;
+mod plans;
 mod quantities;
 
 use morpho_coding::Stream;
