@@ -1,17 +1,108 @@
 //! Counts operations, so that a CPU profile can turn work into simulated time.
 
-/// A kind of operation that a CPU profile prices.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Op {
+macro_rules! operations {
+    ($($(#[$doc:meta])+ $op:ident = $name:literal $($sized:ident)?,)+) => {
+        /// A kind of operation that a CPU profile prices.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[non_exhaustive]
+        pub enum Op {
+            $($(#[$doc])+ $op,)+
+        }
+
+        impl Op {
+            /// Every kind, in order: `Op::ALL[op as usize] == op`.
+            pub const ALL: &[Self] = &[$(Self::$op),+];
+
+            /// The name in profiles and results, which never changes.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$op => $name,)+
+                }
+            }
+
+            /// Whether the price depends on a number of terms and a width.
+            pub fn is_sized(self) -> bool {
+                match self {
+                    $(Self::$op => !stringify!($($sized)?).is_empty(),)+
+                }
+            }
+        }
+    };
+}
+
+operations! {
     /// A sum of `size` products of a symbol and a factor of at most `bits` bits, reduced once.
-    FieldSum,
+    FieldSum = "field_sum" sized,
     /// One multiplication of two field elements.
-    FieldMul,
+    FieldMul = "field_mul",
     /// One inversion of a field element.
-    FieldInvert,
+    FieldInvert = "field_invert",
     /// One symbol read from or written to bytes.
-    SymbolCopy,
+    SymbolCopy = "symbol_copy",
+    /// One constant-time multiplication and addition of field elements.
+    SecretMul = "secret_mul",
+    /// 64 bytes through SHA-256.
+    Sha256Block = "sha256_block",
+    /// A short input hashed to a field element.
+    ScalarHash = "scalar_hash",
+    /// A short input hashed to G1.
+    G1Hash = "g1_hash",
+    /// One group operation in G1.
+    G1Add = "g1_add",
+    /// A sum of `size` elements of G1 times public scalars of at most `bits` bits.
+    G1Msm = "g1_msm" sized,
+    /// One more such sum in G1, over the same elements.
+    G1MsmShared = "g1_msm_shared" sized,
+    /// Such a sum over points of G1 whose multiples are in a table.
+    G1MsmFixed = "g1_msm_fixed" sized,
+    /// An element of G1 times a secret, in constant time.
+    G1MulSecret = "g1_mul_secret",
+    /// The generator of G1 times a secret, in constant time.
+    G1MulGenerator = "g1_mul_generator",
+    /// An element of G1 compressed.
+    G1Encode = "g1_encode",
+    /// An element of G1 decompressed and checked to be in the subgroup.
+    G1Decode = "g1_decode",
+    /// A short input hashed to G2.
+    G2Hash = "g2_hash",
+    /// One group operation in G2.
+    G2Add = "g2_add",
+    /// A sum of `size` elements of G2 times public scalars of at most `bits` bits.
+    G2Msm = "g2_msm" sized,
+    /// One more such sum in G2, over the same elements.
+    G2MsmShared = "g2_msm_shared" sized,
+    /// An element of G2 times a secret, in constant time.
+    G2MulSecret = "g2_mul_secret",
+    /// The generator of G2 times a secret, in constant time.
+    G2MulGenerator = "g2_mul_generator",
+    /// An element of G2 compressed.
+    G2Encode = "g2_encode",
+    /// An element of G2 decompressed and checked to be in the subgroup.
+    G2Decode = "g2_decode",
+    /// One group operation in GT.
+    GtAdd = "gt_add",
+    /// A sum of `size` elements of GT times public scalars of at most `bits` bits.
+    GtMsm = "gt_msm" sized,
+    /// One more such sum in GT, over the same elements.
+    GtMsmShared = "gt_msm_shared" sized,
+    /// An element of GT times a secret, in constant time.
+    GtMulSecret = "gt_mul_secret",
+    /// An element of GT compressed.
+    GtEncode = "gt_encode",
+    /// An element of GT decompressed and checked to be in the subgroup.
+    GtDecode = "gt_decode",
+    /// The lines of a Miller loop, computed for one point of G2.
+    G2Prepare = "g2_prepare",
+    /// One term of a product of pairings.
+    MillerLoop = "miller_loop",
+    /// What the terms of a product of pairings share: squarings and the final exponentiation.
+    FinalExponentiation = "final_exponentiation",
+}
+
+impl std::fmt::Display for Op {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.name())
+    }
 }
 
 /// Some operations of one kind and size.

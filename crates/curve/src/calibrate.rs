@@ -1,0 +1,295 @@
+//! Measures this machine's profile.
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::rc::Rc;
+use std::time::Duration;
+
+use cpu_time::ThreadTime;
+use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol};
+
+use crate::backend::{Kind, Raw};
+use crate::profile::{Grid, Price};
+use crate::{Element, FixedBases, G1, G2, Gt, Label, Prepared, Profile, Real, Secret, pairing};
+
+const ROUNDS: usize = 9;
+/// The least time for which each operation runs in each round.
+const SLICE: Duration = Duration::from_micros(600);
+/// Outputs beyond the first when measuring shared sums.
+const SHARED: usize = 5;
+const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 255];
+
+/// Times every metered operation on the calling thread, which takes some seconds.
+///
+/// Rounds are interleaved, because machines drift, and each price is the lower quartile of its
+/// rounds, because other work only ever adds time. `progress` gets the steps done and in all.
+pub fn calibrate(mut progress: impl FnMut(usize, usize)) -> Profile {
+    let mut probes = Probes { all: Vec::new(), stream: Stream::new(0, "calibration", 0) };
+    probes.field();
+    probes.hashes();
+    probes
+        .group::<<Real as crate::Backend>::RawG1>(&[1, 2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096]);
+    probes.group::<<Real as crate::Backend>::RawG2>(&[1, 2, 4, 16, 64, 256]);
+    probes.group::<<Real as crate::Backend>::RawGt>(&[1, 2, 4, 16, 64]);
+    probes.fixed_bases();
+    probes.pairings();
+    let mut probes = probes.all;
+
+    let steps = ROUNDS * probes.len();
+    let mut samples = vec![Vec::with_capacity(ROUNDS); probes.len()];
+    for step in 0..steps {
+        let index = step % probes.len();
+        samples[index].push(probes[index].time());
+        progress(step + 1, steps);
+    }
+    let mut times = BTreeMap::new();
+    for (probe, samples) in probes.iter().zip(&mut samples) {
+        samples.sort_unstable();
+        times.insert(probe.key, samples[ROUNDS / 4]);
+    }
+    let prices = Op::ALL.iter().map(|&op| price(op, &times)).collect();
+    Profile::new(hardware(), prices)
+}
+
+type Key = (Op, u32, u32);
+
+/// Some operations cannot run alone, so their probes also hold others, which are taken out here.
+fn price(op: Op, times: &BTreeMap<Key, u64>) -> Price {
+    let time = |op: Op, size: u32, bits: u32| times.get(&(op, size, bits)).copied().unwrap_or(0);
+    // The probe for Miller loops is a pairing of nine terms; the other is a pairing of one.
+    let one_pairing = time(Op::FinalExponentiation, 0, 0);
+    let miller_loop = time(Op::MillerLoop, 0, 0).saturating_sub(one_pairing) / 8;
+    match op {
+        Op::MillerLoop => return Price::Fixed(miller_loop),
+        Op::FinalExponentiation => return Price::Fixed(one_pairing.saturating_sub(miller_loop)),
+        _ if !op.is_sized() => return Price::Fixed(time(op, 0, 0)),
+        _ => {}
+    }
+    let groups = [Kind::G1, Kind::G2, Kind::Gt].map(Kind::ops);
+    let first_output = groups.iter().find(|ops| ops.msm_shared == op);
+    let cell = |size: u32, bits: u32| match first_output {
+        Some(ops) => time(op, size, bits).saturating_sub(time(ops.msm, size, bits)) / SHARED as u64,
+        None => time(op, size, bits),
+    };
+    let axis = |coordinate: fn(&Key) -> u32| {
+        let mut axis: Vec<u32> = times.keys().filter(|k| k.0 == op).map(coordinate).collect();
+        axis.sort_unstable();
+        axis.dedup();
+        axis
+    };
+    let (sizes, bits) = (axis(|key| key.1), axis(|key| key.2));
+    let row = |&size: &u32| bits.iter().map(|&bits| cell(size, bits)).collect();
+    let picoseconds = sizes.iter().map(row).collect();
+    Price::Sized(Grid { sizes, bits, picoseconds })
+}
+
+/// The processor's name where the system gives one, with the architecture and system.
+fn hardware() -> String {
+    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = |name: &str| {
+        let mut pairs = info.lines().filter_map(|line| line.split_once(':'));
+        pairs.find_map(|(key, value)| (key.trim() == name).then(|| value.trim()))
+    };
+    let mut name = field("model name").unwrap_or("unnamed CPU").to_owned();
+    if let (Some(family), Some(model)) = (field("cpu family"), field("model")) {
+        name += &format!(" (family {family}, model {model})");
+    }
+    let (architecture, system) = (std::env::consts::ARCH, std::env::consts::OS);
+    format!("{name}, {architecture} {system}, one core")
+}
+
+/// Does some operations; its argument counts the calls, so that it can vary its input.
+type Work = Box<dyn FnMut(usize, &mut Meter)>;
+
+struct Probe {
+    key: Key,
+    /// Operations in one call of `work`.
+    operations: u64,
+    work: Work,
+    calls: usize,
+    /// Calls between two readings of the clock, which is itself a system call.
+    burst: usize,
+}
+
+impl Probe {
+    /// Picoseconds per operation.
+    fn time(&mut self) -> u64 {
+        let mut meter = Meter::new();
+        loop {
+            let start = ThreadTime::now();
+            for _ in 0..self.burst {
+                meter.clear();
+                self.calls += 1;
+                (self.work)(self.calls, &mut meter);
+            }
+            let elapsed = start.elapsed();
+            if elapsed >= SLICE {
+                return (elapsed.as_nanos() * 1000 / self.burst as u128) as u64 / self.operations;
+            }
+            self.burst *= 2;
+        }
+    }
+}
+
+struct Probes {
+    all: Vec<Probe>,
+    stream: Stream,
+}
+
+impl Probes {
+    fn push<T>(
+        &mut self,
+        key: Key,
+        operations: usize,
+        mut work: impl FnMut(usize, &mut Meter) -> T + 'static,
+    ) {
+        self.all.push(Probe {
+            key,
+            operations: operations as u64,
+            work: Box::new(move |call, meter| drop(black_box(work(black_box(call), meter)))),
+            calls: 0,
+            burst: 1,
+        });
+    }
+
+    fn fixed<T>(&mut self, op: Op, work: impl FnMut(usize, &mut Meter) -> T + 'static) {
+        self.push((op, 0, 0), 1, work);
+    }
+
+    /// Non-zero scalars of at most `bits` bits.
+    fn scalars(&mut self, count: usize, bits: u32) -> Vec<Symbol> {
+        let mut draw = || loop {
+            let mut bytes = Symbol::random(&mut self.stream).to_bytes();
+            (bits as usize..256).for_each(|bit| bytes[bit / 8] &= !(1 << (bit % 8)));
+            if let Some(scalar) = Symbol::from_bytes(&bytes).filter(|s| !s.is_zero()) {
+                return scalar;
+            }
+        };
+        (0..count).map(|_| draw()).collect()
+    }
+
+    /// Several sets of scalars, so that no branch predictor learns them.
+    fn rows(&mut self, size: u32, bits: u32) -> Vec<Vec<Symbol>> {
+        let rows = (2048 / size as usize).clamp(SHARED + 1, 64);
+        (0..rows).map(|_| self.scalars(size as usize, bits)).collect()
+    }
+
+    fn elements<R: Raw>(&mut self, count: u32) -> Rc<Vec<Element<R>>> {
+        let meter = &mut Meter::new();
+        let mut random = || Element::from_secret(&Secret::random(&mut self.stream), meter);
+        let (mut element, step) = (random(), random());
+        let mut next = |_| {
+            element = element.plus(&step, meter);
+            element
+        };
+        Rc::new((0..count).map(&mut next).collect())
+    }
+
+    fn field(&mut self) {
+        let shape = Shape::new(1, 47);
+        let mut packet = |_| CodedPacket::new(&self.scalars(1, 255), &self.scalars(47, 255));
+        let packets: Rc<Vec<CodedPacket>> = Rc::new((0..256).map(&mut packet).collect());
+        for size in [1, 2, 4, 16, 64, 256] {
+            // The cost steps up with each limb of the factors.
+            for bits in [8, 64, 65, 128, 129, 192, 193, 255] {
+                let (rows, packets) = (self.rows(size, bits), packets.clone());
+                self.push((Op::FieldSum, size, bits), 48, move |call, meter| {
+                    let packets: Vec<&CodedPacket> = packets[..size as usize].iter().collect();
+                    morpho_coding::combine(&packets, &rows[call % rows.len()], meter)
+                });
+            }
+        }
+        let symbols = self.scalars(64, 255);
+        let scalars: Vec<blstrs::Scalar> = symbols.iter().map(|&s| s.into()).collect();
+        let secrets: Vec<Secret> = symbols.iter().map(|&s| s.into()).collect();
+        self.push((Op::FieldMul, 0, 0), 64, move |call, _| {
+            for scalar in &scalars {
+                black_box(scalar * scalars[call % 64]);
+            }
+        });
+        let values = symbols.clone();
+        self.push((Op::SecretMul, 0, 0), 66, move |_, meter| Secret::dot(&secrets, &values, meter));
+        self.fixed(Op::FieldInvert, move |call, _| symbols[call % 64].invert());
+        let bytes = vec![0x5a; shape.row_bytes()];
+        self.push((Op::SymbolCopy, 0, 0), shape.symbols, move |_, _| {
+            CodedPacket::row(shape, 0, black_box(&bytes))
+        });
+    }
+
+    fn hashes(&mut self) {
+        let label = |call: usize| {
+            let label = Label::new("calibration", "row").bytes(&[7; 32]);
+            label.number(call as u64)
+        };
+        self.fixed(Op::ScalarHash, move |call, m| label(call).to_symbol(m));
+        self.fixed(Op::G1Hash, move |call, m| G1::<Real>::hash(&label(call), m));
+        self.fixed(Op::G2Hash, move |call, m| G2::<Real>::hash(&label(call), m));
+        self.push((Op::Sha256Block, 0, 0), 22, |_, meter| {
+            let label = Label::new("calibration", "packet");
+            label.bytes(&[7; 1280]).digest(meter)
+        });
+    }
+
+    fn group<R: Raw>(&mut self, sizes: &[u32]) {
+        let ops = R::KIND.ops();
+        let elements = self.elements::<R>(sizes.iter().copied().max().unwrap_or(0).max(16));
+        for (&size, bits) in sizes.iter().flat_map(|size| WIDTHS.map(|bits| (size, bits))) {
+            let rows = Rc::new(self.rows(size, bits));
+            let (points, scalars) = (elements.clone(), rows.clone());
+            self.push((ops.msm, size, bits), 1, move |call, meter| {
+                let row = scalars[call % scalars.len()].iter().copied();
+                Element::msm(points.iter().copied().zip(row), meter)
+            });
+            if size as usize * R::KIND.bytes() <= 6200 {
+                let points = elements.clone();
+                self.push((ops.msm_shared, size, bits), 1, move |call, meter| {
+                    let rows = &rows[call % (rows.len() - SHARED)..][..=SHARED];
+                    Element::combine(&points[..size as usize], rows, meter)
+                });
+            }
+        }
+        let secret = Secret::random(&mut self.stream);
+        let (a, b) = (elements[0], elements[1]);
+        self.fixed(ops.add, move |_, meter| black_box(a).plus(&b, meter));
+        self.fixed(ops.mul_secret, move |_, m| a.times_secret(&secret, m));
+        if ops.mul_generator != ops.mul_secret {
+            let multiply = move |_, meter: &mut Meter| Element::<R>::from_secret(&secret, meter);
+            self.fixed(ops.mul_generator, multiply);
+        }
+        let mut bytes = Vec::new();
+        a.encode(&mut bytes, &mut Meter::new());
+        let mut out = bytes.clone();
+        self.fixed(ops.decode, move |_, m| Element::<R>::decode(&bytes, m));
+        self.fixed(ops.encode, move |_, meter| {
+            out.clear();
+            a.encode(black_box(&mut out), meter);
+        });
+    }
+
+    fn fixed_bases(&mut self) {
+        for size in [1, 4, 16, 32, 48, 64, 128, 512] {
+            let points = self.elements(size);
+            let bases = Rc::new(FixedBases::<Real>::new(points.iter().copied()));
+            bases.sum(&self.scalars(size as usize, 8), &mut Meter::new());
+            for bits in WIDTHS {
+                let (bases, rows) = (bases.clone(), self.rows(size, bits));
+                self.push((Op::G1MsmFixed, size, bits), 1, move |call, meter| {
+                    bases.sum(&rows[call % rows.len()], meter)
+                });
+            }
+        }
+    }
+
+    fn pairings(&mut self) {
+        let point: G2<Real> = self.elements(1)[0];
+        self.fixed(Op::G2Prepare, move |_, m| Prepared::<Real>::new(&point, m));
+        let prepared = Prepared::<Real>::new(&point, &mut Meter::new());
+        for (op, terms) in [(Op::FinalExponentiation, 1), (Op::MillerLoop, 9)] {
+            let (points, prepared) = (self.elements(terms), prepared.clone());
+            self.fixed(op, move |_, meter| -> Gt<Real> {
+                let terms: Vec<_> = points.iter().map(|&point| (point, &prepared)).collect();
+                pairing(&terms, meter)
+            });
+        }
+    }
+}

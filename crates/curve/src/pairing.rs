@@ -1,0 +1,50 @@
+//! The pairing, behind the meter.
+
+use std::sync::Arc;
+
+use morpho_coding::{Meter, Op};
+
+use crate::backend::Backend;
+use crate::element::{Element, G1, G2, Gt};
+
+/// A point of G2 made ready for pairing. It takes 20 kB, is cheap to clone, and is worth keeping
+/// for a key; preparing a point for one use costs no more than pairing it unprepared would.
+pub struct Prepared<B: Backend>(Option<Arc<B::Lines>>);
+
+impl<B: Backend> Clone for Prepared<B> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<B: Backend> Prepared<B> {
+    /// Computes the point's half of the Miller loop.
+    pub fn new(point: &G2<B>, meter: &mut Meter) -> Self {
+        Self((!point.is_identity()).then(|| {
+            meter.record(Op::G2Prepare, 1);
+            Arc::new(B::lines(&point.0))
+        }))
+    }
+
+    /// The generator Q, for set-up: it is not charged.
+    pub fn generator() -> Self {
+        Self::new(&G2::<B>::generator(), &mut Meter::new())
+    }
+}
+
+/// The sum of e(a, b) over the terms: one Miller loop each, and one final exponentiation in all.
+/// Terms that hold the identity are free.
+///
+/// To check an equation, move everything to one side and ask whether this is the identity.
+pub fn pairing<B: Backend>(terms: &[(G1<B>, &Prepared<B>)], meter: &mut Meter) -> Gt<B> {
+    let terms: Vec<(B::RawG1, &B::Lines)> = (terms.iter())
+        .filter(|(point, _)| !point.is_identity())
+        .filter_map(|(point, prepared)| Some((point.0, prepared.0.as_deref()?)))
+        .collect();
+    if terms.is_empty() {
+        return Gt::<B>::identity();
+    }
+    meter.record(Op::MillerLoop, terms.len());
+    meter.record(Op::FinalExponentiation, 1);
+    Element(B::pair(&terms))
+}

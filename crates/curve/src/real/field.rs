@@ -1,0 +1,262 @@
+//! The fields under G1 and G2. Multiplication is blst's assembly; addition is inlined here,
+//! because a call would cost more than the work.
+
+use std::fmt::Debug;
+use std::mem::MaybeUninit;
+use std::ops::{Add, Mul, Neg, Sub};
+
+use blst::{blst_fp, blst_fp2};
+
+/// Calls a blst function that writes its result through its first argument.
+///
+/// The function must initialise the whole result and only read its other arguments.
+macro_rules! returning {
+    ($function:path $(, $argument:expr)*) => {{
+        let mut result = MaybeUninit::uninit();
+        // SAFETY: `result` has room for the function's output, which it writes in full, and
+        // every other argument is a live reference, or a slice's pointer with its own length.
+        unsafe {
+            $function(result.as_mut_ptr() $(, $argument)*);
+            result.assume_init()
+        }
+    }};
+}
+pub(super) use returning;
+
+const MODULUS: [u64; 6] = [
+    0xb9fe_ffff_ffff_aaab,
+    0x1eab_fffe_b153_ffff,
+    0x6730_d2a0_f6b0_f624,
+    0x6477_4b84_f385_12bf,
+    0x4b1b_a7b6_434b_acd7,
+    0x1a01_11ea_397f_e69a,
+];
+
+/// What the point formulas need of a coordinate.
+pub trait Field:
+    Copy
+    + Debug
+    + Eq
+    + Send
+    + Sync
+    + 'static
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Neg<Output = Self>
+{
+    const ZERO: Self;
+    const ONE: Self;
+    /// How many multiplications one inversion costs, which decides when to share one.
+    const INVERSION_COST: usize;
+
+    fn square(self) -> Self;
+    /// Maps zero to zero.
+    fn invert(self) -> Self;
+    fn scale(self, factor: Fp) -> Self;
+    fn is_zero(&self) -> bool;
+    /// Takes `other` where `mask` is all ones and stays put where it is zero, without branching.
+    fn take_if(&mut self, other: &Self, mask: u64);
+
+    #[inline(always)]
+    fn double(self) -> Self {
+        self + self
+    }
+}
+
+/// An element of the base field, in Montgomery form.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct Fp(pub(super) blst_fp);
+
+/// An element of its quadratic extension.
+#[derive(Clone, Copy, Debug, Eq)]
+pub struct Fp2(pub(super) blst_fp2);
+
+#[inline(always)]
+fn add_limbs(a: &[u64; 6], b: &[u64; 6]) -> [u64; 6] {
+    let (mut sum, mut carry) = ([0; 6], false);
+    for i in 0..6 {
+        (sum[i], carry) = a[i].carrying_add(b[i], carry);
+    }
+    sum
+}
+
+/// `a - b`, plus the modulus if that is negative.
+#[inline(always)]
+fn subtract_limbs(a: &[u64; 6], b: &[u64; 6]) -> [u64; 6] {
+    let (mut difference, mut borrow) = ([0; 6], false);
+    for i in 0..6 {
+        (difference[i], borrow) = a[i].borrowing_sub(b[i], borrow);
+    }
+    // Hidden from the optimiser, which would otherwise branch on a coin toss.
+    let mask = std::hint::black_box(u64::from(borrow).wrapping_neg());
+    add_limbs(&difference, &MODULUS.map(|limb| limb & mask))
+}
+
+impl PartialEq for Fp {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        (0..6).fold(0, |bits, i| bits | (self.0.l[i] ^ other.0.l[i])) == 0
+    }
+}
+
+impl Add for Fp {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let l = subtract_limbs(&add_limbs(&self.0.l, &other.0.l), &MODULUS);
+        Self(blst_fp { l })
+    }
+}
+
+impl Sub for Fp {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        let l = subtract_limbs(&self.0.l, &other.0.l);
+        Self(blst_fp { l })
+    }
+}
+
+impl Mul for Fp {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self(returning!(blst::blst_fp_mul, &self.0, &other.0))
+    }
+}
+
+impl Neg for Fp {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
+impl Field for Fp {
+    const ZERO: Self = Self(blst_fp { l: [0; 6] });
+    // 2^384 modulo the modulus.
+    const ONE: Self = Self(blst_fp {
+        l: [
+            0x7609_0000_0002_fffd,
+            0xebf4_000b_c40c_0002,
+            0x5f48_9857_53c7_58ba,
+            0x77ce_5853_7052_5745,
+            0x5c07_1a97_a256_ec6d,
+            0x15f6_5ec3_fa80_e493,
+        ],
+    });
+    const INVERSION_COST: usize = 90;
+
+    #[inline(always)]
+    fn square(self) -> Self {
+        Self(returning!(blst::blst_fp_sqr, &self.0))
+    }
+
+    fn invert(self) -> Self {
+        Self(returning!(blst::blst_fp_inverse, &self.0))
+    }
+
+    #[inline(always)]
+    fn scale(self, factor: Fp) -> Self {
+        self * factor
+    }
+
+    #[inline(always)]
+    fn is_zero(&self) -> bool {
+        *self == Self::ZERO
+    }
+
+    #[inline(always)]
+    fn take_if(&mut self, other: &Self, mask: u64) {
+        for (limb, other) in self.0.l.iter_mut().zip(other.0.l) {
+            *limb ^= (*limb ^ other) & mask;
+        }
+    }
+}
+
+impl Fp2 {
+    #[inline(always)]
+    pub(super) fn parts(&self) -> [Fp; 2] {
+        [Fp(self.0.fp[0]), Fp(self.0.fp[1])]
+    }
+
+    #[inline(always)]
+    const fn new(real: Fp, imaginary: Fp) -> Self {
+        Self(blst_fp2 { fp: [real.0, imaginary.0] })
+    }
+}
+
+impl PartialEq for Fp2 {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
+impl Add for Fp2 {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(returning!(blst::blst_fp2_add, &self.0, &other.0))
+    }
+}
+
+impl Sub for Fp2 {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(returning!(blst::blst_fp2_sub, &self.0, &other.0))
+    }
+}
+
+impl Mul for Fp2 {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self(returning!(blst::blst_fp2_mul, &self.0, &other.0))
+    }
+}
+
+impl Neg for Fp2 {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self::ZERO - self
+    }
+}
+
+impl Field for Fp2 {
+    const ZERO: Self = Self::new(Fp::ZERO, Fp::ZERO);
+    const ONE: Self = Self::new(Fp::ONE, Fp::ZERO);
+    const INVERSION_COST: usize = 35;
+
+    #[inline(always)]
+    fn square(self) -> Self {
+        Self(returning!(blst::blst_fp2_sqr, &self.0))
+    }
+
+    fn invert(self) -> Self {
+        Self(returning!(blst::blst_fp2_inverse, &self.0))
+    }
+
+    #[inline(always)]
+    fn scale(self, factor: Fp) -> Self {
+        let [real, imaginary] = self.parts();
+        Self::new(real * factor, imaginary * factor)
+    }
+
+    #[inline(always)]
+    fn is_zero(&self) -> bool {
+        *self == Self::ZERO
+    }
+
+    #[inline(always)]
+    fn take_if(&mut self, other: &Self, mask: u64) {
+        let ([mut real, mut imaginary], other) = (self.parts(), other.parts());
+        real.take_if(&other[0], mask);
+        imaginary.take_if(&other[1], mask);
+        *self = Self::new(real, imaginary);
+    }
+}

@@ -1,0 +1,292 @@
+//! G1 and G2: encoding, hashing and constant-time multiplication, on blst.
+
+use std::hint::black_box;
+use std::mem::MaybeUninit;
+use std::sync::LazyLock;
+
+use blst::{BLST_ERROR, blst_fp, blst_p1, blst_p1_affine, blst_p2, blst_p2_affine};
+use blstrs::Scalar;
+use morpho_coding::Symbol;
+
+use super::digits::booth;
+use super::field::{Field, Fp, Fp2, returning};
+use super::msm::{self, FixedTable};
+use super::point::{Affine, Jacobian, normalise};
+use crate::backend::{Flaw, Kind, Raw, RawPoint};
+
+/// The window of the constant-time table for the generator, and the windows in a scalar.
+const WINDOW: usize = 6;
+const WINDOWS: usize = 255 / WINDOW + 1;
+const ROW: usize = 1 << (WINDOW - 1);
+
+/// A coordinate field, standing for the group whose points have coordinates in it.
+pub trait Coordinate: Field {
+    const KIND: Kind;
+    /// The cube root of unity c with z^2 * (x, y) = (c * x, -y).
+    const CUBE_ROOT: Fp;
+
+    fn generator() -> Affine<Self>;
+    fn generator_table() -> &'static [Affine<Self>];
+    fn compress(point: &Affine<Self>, out: &mut Vec<u8>);
+    /// Checks that the point is on the curve, but not that it is in the subgroup.
+    fn decompress(bytes: &[u8]) -> Option<Affine<Self>>;
+    fn in_subgroup(point: &Affine<Self>) -> bool;
+    fn hash(tag: &[u8], message: &[u8]) -> Jacobian<Self>;
+    fn multiply_in_constant_time(point: &Affine<Self>, scalar: &[u8; 32]) -> Jacobian<Self>;
+    fn add_in_constant_time(sum: &Jacobian<Self>, point: &Affine<Self>) -> Jacobian<Self>;
+}
+
+macro_rules! coordinate {
+    ($field:ident, $kind:expr, $cube_root:expr, $affine:ident, $jacobian:ident, $generator:ident,
+     $compress:ident, $decompress:ident, $in_group:ident, $hash:ident, $from_affine:ident,
+     $multiply:ident, $add:ident) => {
+        impl From<&Affine<$field>> for $affine {
+            fn from(point: &Affine<$field>) -> Self {
+                let (x, y) = (point.x.0, point.y.0);
+                Self { x, y }
+            }
+        }
+
+        impl From<$affine> for Affine<$field> {
+            fn from(point: $affine) -> Self {
+                let (x, y) = ($field(point.x), $field(point.y));
+                Self { x, y }
+            }
+        }
+
+        impl From<$jacobian> for Jacobian<$field> {
+            fn from(point: $jacobian) -> Self {
+                let (x, y, z) = ($field(point.x), $field(point.y), $field(point.z));
+                Self { x, y, z }
+            }
+        }
+
+        impl Coordinate for $field {
+            const KIND: Kind = $kind;
+            const CUBE_ROOT: Fp = Fp(blst_fp { l: $cube_root });
+
+            fn generator() -> Affine<Self> {
+                // SAFETY: blst returns a pointer to a constant.
+                unsafe { *blst::$generator() }.into()
+            }
+
+            fn generator_table() -> &'static [Affine<Self>] {
+                static TABLE: LazyLock<Vec<Affine<$field>>> = LazyLock::new(window_multiples);
+                &TABLE
+            }
+
+            fn compress(point: &Affine<Self>, out: &mut Vec<u8>) {
+                let mut bytes = [0; $kind.bytes()];
+                // SAFETY: `bytes` has the length of a compressed point.
+                unsafe { blst::$compress(bytes.as_mut_ptr(), &point.into()) };
+                out.extend_from_slice(&bytes);
+            }
+
+            fn decompress(bytes: &[u8]) -> Option<Affine<Self>> {
+                let bytes: &[u8; $kind.bytes()] = bytes.try_into().ok()?;
+                let mut point = $affine::default();
+                // SAFETY: `bytes` has the length of a compressed point.
+                let status = unsafe { blst::$decompress(&mut point, bytes.as_ptr()) };
+                (status == BLST_ERROR::BLST_SUCCESS).then(|| point.into())
+            }
+
+            fn in_subgroup(point: &Affine<Self>) -> bool {
+                // SAFETY: the argument is a live reference, and is only read.
+                unsafe { blst::$in_group(&point.into()) }
+            }
+
+            fn hash(tag: &[u8], message: &[u8]) -> Jacobian<Self> {
+                returning!(
+                    blst::$hash,
+                    message.as_ptr(),
+                    message.len(),
+                    tag.as_ptr(),
+                    tag.len(),
+                    std::ptr::null(),
+                    0
+                )
+                .into()
+            }
+
+            fn multiply_in_constant_time(
+                point: &Affine<Self>,
+                scalar: &[u8; 32],
+            ) -> Jacobian<Self> {
+                let point = returning!(blst::$from_affine, &point.into());
+                returning!(blst::$multiply, &point, scalar.as_ptr(), 255).into()
+            }
+
+            fn add_in_constant_time(sum: &Jacobian<Self>, point: &Affine<Self>) -> Jacobian<Self> {
+                let (x, y, z) = (sum.x.0, sum.y.0, sum.z.0);
+                returning!(blst::$add, &$jacobian { x, y, z }, &point.into()).into()
+            }
+        }
+    };
+}
+
+coordinate!(
+    Fp,
+    Kind::G1,
+    [
+        0x30f1_361b_798a_64e8,
+        0xf3b8_ddab_7ece_5a2a,
+        0x16a8_ca3a_c615_77f7,
+        0xc26a_2ff8_74fd_029b,
+        0x3636_b766_6070_1c6e,
+        0x051b_a4ab_241b_6160,
+    ],
+    blst_p1_affine,
+    blst_p1,
+    blst_p1_affine_generator,
+    blst_p1_affine_compress,
+    blst_p1_uncompress,
+    blst_p1_affine_in_g1,
+    blst_hash_to_g1,
+    blst_p1_from_affine,
+    blst_p1_mult,
+    blst_p1_add_or_double_affine
+);
+
+coordinate!(
+    Fp2,
+    Kind::G2,
+    [
+        0xcd03_c9e4_8671_f071,
+        0x5dab_2246_1fcd_a5d2,
+        0x5870_42af_d385_1b95,
+        0x8eb6_0ebe_01ba_cb9e,
+        0x03f9_7d6e_83d0_50d2,
+        0x18f0_2065_5463_8741,
+    ],
+    blst_p2_affine,
+    blst_p2,
+    blst_p2_affine_generator,
+    blst_p2_affine_compress,
+    blst_p2_uncompress,
+    blst_p2_affine_in_g2,
+    blst_hash_to_g2,
+    blst_p2_from_affine,
+    blst_p2_mult,
+    blst_p2_add_or_double_affine
+);
+
+/// For each window w, the generator times 2^(WINDOW * w) times 1 to `ROW`.
+fn window_multiples<F: Coordinate>() -> Vec<Affine<F>> {
+    let mut multiples = Vec::with_capacity(WINDOWS * ROW);
+    let mut base = F::generator();
+    for _ in 0..WINDOWS {
+        let mut multiple = Jacobian::INFINITY;
+        for _ in 0..ROW {
+            multiple.add_affine(&base);
+            multiples.push(multiple);
+        }
+        multiple.double();
+        base = multiple.to_affine();
+    }
+    normalise(&multiples)
+}
+
+/// All ones if `a == b`, else zero, without a branch.
+pub(super) fn equality_mask(a: u32, b: u32) -> u64 {
+    black_box((u64::from(a ^ b).wrapping_sub(1) >> 63).wrapping_neg())
+}
+
+impl<F: Coordinate> Raw for Affine<F> {
+    const KIND: Kind = F::KIND;
+
+    fn identity() -> Self {
+        Self::INFINITY
+    }
+
+    fn generator() -> Self {
+        F::generator()
+    }
+
+    fn is_identity(&self) -> bool {
+        self.is_infinite()
+    }
+
+    fn negate(&self) -> Self {
+        -*self
+    }
+
+    fn add(&self, other: &Self) -> Self {
+        F::add_in_constant_time(&(*self).into(), other).to_affine()
+    }
+
+    fn combine(points: &[Self], rows: &[&[Symbol]]) -> Vec<Self> {
+        msm::combine(points, rows)
+    }
+
+    fn times_secret(&self, secret: &Scalar) -> Self {
+        F::multiply_in_constant_time(self, &secret.to_bytes_le()).to_affine()
+    }
+
+    /// Reads every entry of a table, and adds one per window.
+    fn generator_times_secret(secret: &Scalar) -> Self {
+        // One zero byte below the scalar gives the first window its carry.
+        let mut bytes = [0; 36];
+        bytes[1..33].copy_from_slice(&secret.to_bytes_le());
+        let mut sum = Jacobian::INFINITY;
+        for (window, row) in F::generator_table().chunks(ROW).enumerate() {
+            let at = window * WINDOW + 7;
+            let bits = u32::from(u16::from_le_bytes([bytes[at / 8], bytes[at / 8 + 1]]));
+            let digit = booth(bits >> (at % 8), WINDOW);
+            let sign = digit >> 31;
+            let size = ((digit ^ sign) - sign) as u32;
+            let mut chosen = Self::INFINITY;
+            for (multiple, entry) in (1..).zip(row) {
+                let mask = equality_mask(multiple, size);
+                chosen.x.take_if(&entry.x, mask);
+                chosen.y.take_if(&entry.y, mask);
+            }
+            let negated = -chosen.y;
+            chosen.y.take_if(&negated, black_box(i64::from(sign) as u64));
+            sum = F::add_in_constant_time(&sum, &chosen);
+        }
+        sum.to_affine()
+    }
+
+    fn encode(&self, out: &mut Vec<u8>) {
+        F::compress(self, out);
+    }
+
+    fn decode(bytes: &[u8]) -> Option<Self> {
+        F::decompress(bytes).filter(F::in_subgroup)
+    }
+
+    fn flawed(flaw: Flaw) -> Vec<u8> {
+        let with_x = |x: u8| {
+            let mut bytes = vec![0; F::KIND.bytes()];
+            bytes[0] = 0x80;
+            bytes[F::KIND.bytes() - 1] = x;
+            bytes
+        };
+        let has_flaw = |bytes: &Vec<u8>| match F::decompress(bytes) {
+            None => flaw == Flaw::Invalid,
+            Some(point) => flaw == Flaw::OffSubgroup && !F::in_subgroup(&point),
+        };
+        // Half of all x are on the curve, and almost none of those is in the subgroup.
+        (1..=u8::MAX).map(with_x).find(has_flaw).unwrap_or_default()
+    }
+
+    fn real_encoding(&self, out: &mut Vec<u8>) {
+        self.encode(out);
+    }
+}
+
+impl<F: Coordinate> RawPoint for Affine<F> {
+    type Table = FixedTable<F>;
+
+    fn hash(tag: &[u8], message: &[u8]) -> Self {
+        F::hash(tag, message).to_affine()
+    }
+
+    fn table(bases: &[Self]) -> Self::Table {
+        FixedTable::new(bases)
+    }
+
+    fn table_sum(table: &Self::Table, scalars: &[Symbol]) -> Self {
+        table.sum(scalars)
+    }
+}

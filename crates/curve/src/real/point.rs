@@ -1,0 +1,251 @@
+//! Variable-time point arithmetic on y^2 = x^3 + b, for public data only.
+
+use std::ops::Neg;
+
+use super::field::Field;
+
+/// A point in affine coordinates. As in blst, (0, 0) stands for the identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Affine<F> {
+    pub(super) x: F,
+    pub(super) y: F,
+}
+
+/// The point (x / z^2, y / z^3), or the identity when z is zero.
+#[derive(Clone, Copy, Debug)]
+pub struct Jacobian<F> {
+    pub(super) x: F,
+    pub(super) y: F,
+    pub(super) z: F,
+}
+
+impl<F: Field> Affine<F> {
+    pub(super) const INFINITY: Self = Self { x: F::ZERO, y: F::ZERO };
+
+    /// Both curves have odd order, so no finite point has y = 0.
+    #[inline(always)]
+    pub(super) fn is_infinite(&self) -> bool {
+        self.y.is_zero()
+    }
+}
+
+impl<F: Field> Neg for Affine<F> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self { x: self.x, y: -self.y }
+    }
+}
+
+impl<F: Field> From<Affine<F>> for Jacobian<F> {
+    fn from(point: Affine<F>) -> Self {
+        Self { x: point.x, y: point.y, z: if point.is_infinite() { F::ZERO } else { F::ONE } }
+    }
+}
+
+impl<F: Field> Jacobian<F> {
+    pub(super) const INFINITY: Self = Self { x: F::ZERO, y: F::ZERO, z: F::ZERO };
+
+    pub(super) fn double(&mut self) {
+        if self.z.is_zero() {
+            return;
+        }
+        let xx = self.x.square();
+        let slope = xx.double() + xx;
+        let yy2 = self.y.square().double();
+        let s = (self.x * yy2).double();
+        self.z = (self.y * self.z).double();
+        self.x = slope.square() - s.double();
+        self.y = slope * (s - self.x) - yy2.square().double();
+    }
+
+    pub(super) fn add_affine(&mut self, other: &Affine<F>) {
+        if other.is_infinite() {
+            return;
+        }
+        if self.z.is_zero() {
+            *self = (*other).into();
+            return;
+        }
+        let zz = self.z.square();
+        let run = other.x * zz - self.x;
+        let rise = other.y * (zz * self.z) - self.y;
+        if run.is_zero() && rise.is_zero() {
+            return self.double();
+        }
+        let run2 = run.square();
+        let run3 = run2 * run;
+        let v = self.x * run2;
+        self.x = rise.square() - run3 - v.double();
+        self.y = rise * (v - self.x) - self.y * run3;
+        self.z = self.z * run;
+    }
+
+    fn with_inverse(&self, z_inverse: F) -> Affine<F> {
+        let square = z_inverse.square();
+        Affine { x: self.x * square, y: self.y * (square * z_inverse) }
+    }
+
+    /// Takes the same time for every point.
+    pub(super) fn to_affine(self) -> Affine<F> {
+        self.with_inverse(self.z.invert())
+    }
+}
+
+/// Converts many points with one inversion (Montgomery 1987).
+pub(super) fn normalise<F: Field>(points: &[Jacobian<F>]) -> Vec<Affine<F>> {
+    let mut affine = vec![Affine::INFINITY; points.len()];
+    let mut product = F::ONE;
+    for (point, out) in points.iter().zip(&mut affine) {
+        if !point.z.is_zero() {
+            out.x = product;
+            product = product * point.z;
+        }
+    }
+    let mut inverse = product.invert();
+    for (point, out) in points.iter().zip(&mut affine).rev() {
+        if !point.z.is_zero() {
+            *out = point.with_inverse(inverse * out.x);
+            inverse = inverse * point.z;
+        }
+    }
+    affine
+}
+
+/// One addition of a batch: `points[to] += points[from]`.
+#[derive(Clone, Copy)]
+pub(super) struct Addition {
+    to: u32,
+    from: u32,
+    doubling: bool,
+}
+
+impl Addition {
+    pub(super) fn new(to: usize, from: usize) -> Self {
+        Self { to: to as u32, from: from as u32, doubling: false }
+    }
+}
+
+/// Does independent additions in affine coordinates, six multiplications each and one inversion
+/// for all. Every `from` point is overwritten with scratch values, and `additions` is emptied.
+pub(super) fn add_in_batch<F: Field>(points: &mut [Affine<F>], additions: &mut Vec<Addition>) {
+    let mut product = F::ONE;
+    additions.retain_mut(|addition| {
+        let Ok([a, b]) = points.get_disjoint_mut([addition.to as usize, addition.from as usize])
+        else {
+            unreachable!("an addition names two different points of the batch")
+        };
+        if b.is_infinite() {
+            return false;
+        }
+        if a.is_infinite() {
+            *a = *b;
+            return false;
+        }
+        let (mut run, mut rise) = (b.x - a.x, b.y - a.y);
+        if run.is_zero() {
+            if !rise.is_zero() {
+                *a = Affine::INFINITY;
+                return false;
+            }
+            addition.doubling = true;
+            let xx = a.x.square();
+            (run, rise) = (a.y.double(), xx.double() + xx);
+        }
+        b.x = run;
+        b.y = rise * product;
+        product = product * run;
+        true
+    });
+    if additions.is_empty() {
+        return;
+    }
+    let mut inverse = product.invert();
+    for addition in additions.drain(..).rev() {
+        let scratch = points[addition.from as usize];
+        let a = &mut points[addition.to as usize];
+        let slope = scratch.y * inverse;
+        inverse = inverse * scratch.x;
+        let mut x = slope.square() - a.x.double();
+        if !addition.doubling {
+            x = x - scratch.x;
+        }
+        a.y = slope * (a.x - x) - a.y;
+        a.x = x;
+    }
+}
+
+/// Lists of points to be summed, stored one after another.
+pub(super) struct Lists<F> {
+    points: Vec<Affine<F>>,
+    /// Each list's start and length.
+    spans: Vec<(usize, usize)>,
+}
+
+impl<F: Field> Lists<F> {
+    /// Sorts `entries` into `count` lists; each entry names its list and yields a point.
+    pub(super) fn gather<E>(
+        count: usize,
+        entries: &[(u32, E)],
+        point: impl Fn(&E) -> Affine<F>,
+    ) -> Self {
+        let mut spans = vec![(0, 0); count];
+        for (list, _) in entries {
+            spans[*list as usize].1 += 1;
+        }
+        let mut next = 0;
+        for (start, length) in &mut spans {
+            *start = next;
+            next += std::mem::take(length);
+        }
+        let mut points = vec![Affine::INFINITY; entries.len()];
+        for (list, entry) in entries {
+            let (start, length) = &mut spans[*list as usize];
+            points[*start + *length] = point(entry);
+            *length += 1;
+        }
+        Self { points, spans }
+    }
+
+    /// Halves every list, round after round, while a round has at least `least` additions.
+    fn shorten(&mut self, least: usize) {
+        let mut additions = Vec::with_capacity(self.points.len() / 2);
+        while self.spans.iter().map(|span| span.1 / 2).sum::<usize>() >= least {
+            for (start, length) in &mut self.spans {
+                let last = (*start + *length).wrapping_sub(1);
+                additions.extend((0..*length / 2).map(|i| Addition::new(*start + i, last - i)));
+                *length = length.div_ceil(2);
+            }
+            add_in_batch(&mut self.points, &mut additions);
+        }
+    }
+
+    fn list(&self, index: usize) -> &[Affine<F>] {
+        let (start, length) = self.spans[index];
+        &self.points[start..start + length]
+    }
+
+    /// Each list's sum.
+    pub(super) fn sums(mut self) -> Vec<Affine<F>> {
+        self.shorten(1);
+        (0..self.spans.len())
+            .map(|index| *self.list(index).first().unwrap_or(&Affine::INFINITY))
+            .collect()
+    }
+
+    /// For each run of `positions` lists, the sum of list i's points times 2^i.
+    pub(super) fn weigh(mut self, positions: usize, results: &mut Vec<Jacobian<F>>) {
+        // An affine addition saves five multiplications over a mixed one.
+        self.shorten(F::INVERSION_COST / 5);
+        for first in (0..self.spans.len()).step_by(positions) {
+            let mut sum = Jacobian::INFINITY;
+            for index in (first..first + positions).rev() {
+                sum.double();
+                for point in self.list(index) {
+                    sum.add_affine(point);
+                }
+            }
+            results.push(sum);
+        }
+    }
+}
