@@ -1,0 +1,157 @@
+//! Schemes by name, with the backend erased.
+
+use std::fmt;
+use std::sync::Arc;
+
+use morpho_coding::Stream;
+use morpho_curve::Crypto;
+
+use crate::agent::Role;
+use crate::homomorphic::{self, Homomorphic, Scheme};
+use crate::unsigned::Unsigned;
+use crate::{Agent, Info, Sizes, Transfer, Unsupported};
+
+/// A scheme of any family, on either backend.
+pub(crate) trait AnyScheme: Send + Sync {
+    fn info(&self) -> Info;
+    /// Must not panic, even on a transfer that `deal` would never be given.
+    fn sizes(&self, transfer: &Transfer) -> Sizes;
+    /// The transfer has passed [`Transfer::check`].
+    fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported>;
+}
+
+/// The schemes that scenarios can name.
+#[derive(Clone, Debug)]
+pub struct Registry {
+    schemes: Vec<SchemeHandle>,
+}
+
+/// Why a scheme could not be registered.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RegisterError {
+    /// Another scheme has the name.
+    #[error("a scheme named `{0}` is already registered; choose another name")]
+    Taken(&'static str),
+    /// The name could not stand in a scenario, a table or a hash's domain tag.
+    #[error("`{0}` cannot name a scheme; use 1 to 32 lower-case letters, digits and hyphens")]
+    BadName(&'static str),
+}
+
+impl Registry {
+    /// Every scheme that ships with Morpho.
+    pub fn builtin() -> Self {
+        let mut schemes = vec![SchemeHandle::erase(Unsigned)];
+        schemes.extend(homomorphic::builtin());
+        Self { schemes }
+    }
+
+    /// Adds a homomorphic scheme.
+    pub fn register(&mut self, scheme: impl Scheme) -> Result<(), RegisterError> {
+        self.add(SchemeHandle::homomorphic(scheme))
+    }
+
+    pub(crate) fn add(&mut self, scheme: SchemeHandle) -> Result<(), RegisterError> {
+        let name = scheme.info().name;
+        let allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+        if !(1..=32).contains(&name.len()) || !name.bytes().all(allowed) {
+            return Err(RegisterError::BadName(name));
+        }
+        if self.get(name).is_some() {
+            return Err(RegisterError::Taken(name));
+        }
+        self.schemes.push(scheme);
+        Ok(())
+    }
+
+    /// The scheme with exactly this name.
+    pub fn get(&self, name: &str) -> Option<SchemeHandle> {
+        self.iter().find(|scheme| scheme.info.name == name).cloned()
+    }
+
+    /// The schemes, in the order in which they were registered.
+    pub fn iter(&self) -> impl Iterator<Item = &SchemeHandle> {
+        self.schemes.iter()
+    }
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        Self::builtin()
+    }
+}
+
+/// A registered scheme.
+#[derive(Clone)]
+pub struct SchemeHandle {
+    info: Arc<Info>,
+    scheme: Arc<dyn AnyScheme>,
+}
+
+impl SchemeHandle {
+    pub(crate) fn erase(scheme: impl AnyScheme + 'static) -> Self {
+        Self { info: Arc::new(scheme.info()), scheme: Arc::new(scheme) }
+    }
+
+    pub(crate) fn homomorphic(scheme: impl Scheme) -> Self {
+        Self::erase(Homomorphic(scheme))
+    }
+
+    /// Its name, features and known weaknesses.
+    pub fn info(&self) -> &Info {
+        &self.info
+    }
+
+    /// The bytes of its signatures, material and keys in this transfer.
+    pub fn sizes(&self, transfer: &Transfer) -> Sizes {
+        self.scheme.sizes(transfer)
+    }
+
+    /// The bytes in each packet, in the largest form that travels.
+    pub fn signature_bytes(&self, transfer: &Transfer) -> usize {
+        self.sizes(transfer).signature
+    }
+
+    /// The most bytes that one source announces for one generation.
+    pub fn material_bytes(&self, transfer: &Transfer) -> usize {
+        self.sizes(transfer).material
+    }
+
+    /// Makes the transfer's keys from its seed. This is set-up, which no node is charged for.
+    pub fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported> {
+        transfer.check(&self.info)?;
+        self.scheme.deal(transfer, crypto)
+    }
+}
+
+impl fmt::Debug for SchemeHandle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.info.name)
+    }
+}
+
+/// Holds a transfer's keys, and gives each node its own.
+#[derive(Clone)]
+pub struct Dealer(Arc<dyn Fn(usize, Stream) -> Box<dyn Role> + Send + Sync>);
+
+impl Dealer {
+    pub(crate) fn new<R: Role + 'static>(
+        role: impl Fn(usize, Stream) -> R + Send + Sync + 'static,
+    ) -> Self {
+        Self(Arc::new(move |node, stream| Box::new(role(node, stream))))
+    }
+
+    /// The agent of one node, holding exactly that node's keys.
+    ///
+    /// `weights` gives its batch weights and signing nonces. No attacker may know it, and it must
+    /// serve nothing else.
+    pub fn agent(&self, node: usize, weights: Stream) -> Agent {
+        Agent::new(self.0(node, weights))
+    }
+}
+
+impl fmt::Debug for Dealer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Dealer").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,177 @@
+//! A signature as data, so that encoding, combining and tampering are written once.
+
+use morpho_coding::{CodedPacket, Meter, Op, Symbol};
+use morpho_curve::{Backend, Element, Flaw, G1, G2, Gt, Raw};
+
+use crate::Malformed;
+
+/// How many elements of each kind a signature has. They travel in this order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Layout {
+    /// Points of G1.
+    pub g1: usize,
+    /// Points of G2.
+    pub g2: usize,
+    /// Elements of GT.
+    pub gt: usize,
+    /// Scalars.
+    pub scalars: usize,
+}
+
+impl Layout {
+    /// Some points of G1 and some scalars.
+    pub const fn new(g1: usize, scalars: usize) -> Self {
+        Self { g1, g2: 0, gt: 0, scalars }
+    }
+
+    /// The length on the wire.
+    pub const fn bytes(self) -> usize {
+        48 * self.g1 + 96 * self.g2 + 288 * self.gt + Symbol::WIRE_BYTES * self.scalars
+    }
+}
+
+/// The elements of a signature.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slots<B: Backend> {
+    /// Points of G1.
+    pub g1: Vec<G1<B>>,
+    /// Points of G2.
+    pub g2: Vec<G2<B>>,
+    /// Elements of GT.
+    pub gt: Vec<Gt<B>>,
+    /// Scalars.
+    pub scalars: Vec<Symbol>,
+}
+
+impl<B: Backend> Slots<B> {
+    /// The identity, or zero, in every slot.
+    pub fn zero(layout: Layout) -> Self {
+        Self {
+            g1: vec![Element::identity(); layout.g1],
+            g2: vec![Element::identity(); layout.g2],
+            gt: vec![Element::identity(); layout.gt],
+            scalars: vec![Symbol::ZERO; layout.scalars],
+        }
+    }
+
+    /// Some points of G1 and some scalars.
+    pub fn new(g1: impl Into<Vec<G1<B>>>, scalars: impl Into<Vec<Symbol>>) -> Self {
+        Self { g1: g1.into(), g2: Vec::new(), gt: Vec::new(), scalars: scalars.into() }
+    }
+
+    /// How many slots of each kind there are.
+    pub fn layout(&self) -> Layout {
+        Layout {
+            g1: self.g1.len(),
+            g2: self.g2.len(),
+            gt: self.gt.len(),
+            scalars: self.scalars.len(),
+        }
+    }
+
+    /// Compressed elements, then little-endian scalars.
+    pub fn encode(&self, meter: &mut Meter) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(self.layout().bytes());
+        self.g1.iter().for_each(|e| e.encode(&mut bytes, meter));
+        self.g2.iter().for_each(|e| e.encode(&mut bytes, meter));
+        self.gt.iter().for_each(|e| e.encode(&mut bytes, meter));
+        meter.record(Op::SymbolCopy, self.scalars.len());
+        for scalar in &self.scalars {
+            bytes.extend_from_slice(&scalar.to_bytes());
+        }
+        bytes
+    }
+
+    /// Reads exactly one signature, checking each element's subgroup and each scalar's range.
+    pub fn decode(layout: Layout, mut bytes: &[u8], meter: &mut Meter) -> Result<Self, Malformed> {
+        fn take<R: Raw>(
+            count: usize,
+            bytes: &mut &[u8],
+            meter: &mut Meter,
+        ) -> Result<Vec<Element<R>>, Malformed> {
+            let size = Element::<R>::BYTES;
+            let own = bytes.split_off(..count * size).ok_or(Malformed)?;
+            let decode = |chunk| Element::decode(chunk, meter).map_err(|_| Malformed);
+            own.chunks(size).map(decode).collect()
+        }
+        if bytes.len() != layout.bytes() {
+            return Err(Malformed);
+        }
+        let g1 = take(layout.g1, &mut bytes, meter)?;
+        let g2 = take(layout.g2, &mut bytes, meter)?;
+        let gt = take(layout.gt, &mut bytes, meter)?;
+        meter.record(Op::SymbolCopy, layout.scalars);
+        let scalars = bytes.as_chunks().0.iter().map(Symbol::from_bytes);
+        let scalars = scalars.collect::<Option<_>>().ok_or(Malformed)?;
+        Ok(Self { g1, g2, gt, scalars })
+    }
+
+    /// For each row of factors, that linear combination of `inputs`, slot by slot.
+    ///
+    /// # Panics
+    /// If an input has another layout, or a row's length is not the number of inputs.
+    pub fn combine(
+        layout: Layout,
+        inputs: &[&Self],
+        rows: &[Vec<Symbol>],
+        meter: &mut Meter,
+    ) -> Vec<Self> {
+        let mut outputs = vec![Self::zero(layout); rows.len()];
+        macro_rules! combine_group {
+            ($group:ident) => {
+                for slot in 0..layout.$group {
+                    let column: Vec<_> = inputs.iter().map(|input| input.$group[slot]).collect();
+                    let sums = Element::combine(&column, rows, meter);
+                    for (output, sum) in outputs.iter_mut().zip(sums) {
+                        output.$group[slot] = sum;
+                    }
+                }
+            };
+        }
+        combine_group!(g1);
+        combine_group!(g2);
+        combine_group!(gt);
+        if layout.scalars > 0 && !inputs.is_empty() {
+            let as_packet = |input: &&Self| CodedPacket::new(&[], &input.scalars);
+            let vectors: Vec<CodedPacket> = inputs.iter().map(as_packet).collect();
+            let vectors: Vec<&CodedPacket> = vectors.iter().collect();
+            for (output, row) in outputs.iter_mut().zip(rows) {
+                let sum = morpho_coding::combine(&vectors, row, meter);
+                output.scalars.copy_from_slice(sum.payload());
+            }
+        }
+        outputs
+    }
+
+    /// These slots with `error` times a generator added to the first, if there is one.
+    pub(crate) fn altered(&self, error: Symbol, meter: &mut Meter) -> Option<Self> {
+        fn shift<R: Raw>(element: &mut Element<R>, error: Symbol, meter: &mut Meter) {
+            *element = element.plus(&Element::from_secret(&error.into(), meter), meter);
+        }
+        let mut slots = self.clone();
+        if let Some(first) = slots.g1.first_mut() {
+            shift(first, error, meter);
+        } else if let Some(first) = slots.g2.first_mut() {
+            shift(first, error, meter);
+        } else if let Some(first) = slots.gt.first_mut() {
+            shift(first, error, meter);
+        } else {
+            *slots.scalars.first_mut()? += error;
+        }
+        Some(slots)
+    }
+
+    /// An encoding whose first slot has the flaw; a scalar is made too large instead.
+    pub(crate) fn malformed(layout: Layout, flaw: Flaw) -> Option<Vec<u8>> {
+        let first = match layout {
+            Layout { g1: 1.., .. } => G1::<B>::flawed_encoding(flaw),
+            Layout { g2: 1.., .. } => G2::<B>::flawed_encoding(flaw),
+            Layout { gt: 1.., .. } => Gt::<B>::flawed_encoding(flaw),
+            Layout { scalars: 1.., .. } => vec![0xff; Symbol::WIRE_BYTES],
+            _ => return None,
+        };
+        let mut bytes = Self::zero(layout).encode(&mut Meter::new());
+        bytes[..first.len()].copy_from_slice(&first);
+        Some(bytes)
+    }
+}
