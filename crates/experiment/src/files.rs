@@ -42,20 +42,24 @@ fn similar_file(path: &Path) -> Option<String> {
     Some(format!("; did you mean {}?", path.with_file_name(name).display()))
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// A file name that resembles `text` and cannot lead out of a folder, hide, or pass for an option.
 pub fn safe_name(text: &str) -> String {
     const LONGEST: usize = 120;
-    let keep = |c: char| if c.is_alphanumeric() || "._-".contains(c) { c } else { '_' };
+    let keep = |c: char| if is_safe(c) { c } else { '_' };
     let mut name: String = text.chars().map(keep).collect();
     name.truncate(name.floor_char_boundary(LONGEST));
     if name.is_empty() || name.starts_with(['.', '-']) {
         name.insert(0, '_');
     }
     name
+}
+
+pub(crate) fn is_safe(c: char) -> bool {
+    c.is_alphanumeric() || "._-".contains(c)
 }
 
 pub(crate) fn sha256(bytes: &[u8]) -> String {
@@ -74,22 +78,72 @@ pub fn ensure_writable(folder: &Path) -> Result<(), Error> {
     })
 }
 
+/// The same for the folder of a file that is about to be written.
+pub fn ensure_writable_file(path: &Path) -> Result<(), Error> {
+    if path.is_dir() || path.file_name().is_none() {
+        return Err(Error::bad_input(format!(
+            "{} is a folder; give a file's name",
+            path.display()
+        )));
+    }
+    // A link, a pipe or a device, such as /dev/stdout, is written in place.
+    if is_special(path) { Ok(()) } else { ensure_writable(folder_of(path)) }
+}
+
+fn is_special(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
 /// Replaces the file at `path` in one step, making its folder if need be.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
+    if is_special(path) {
+        return fs::write(path, bytes).map_err(|error| Error::writing(path, &error));
+    }
     write_with(path, |file| file.write_all(bytes))
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<(), Error> {
-    write_with(path, |file| {
-        serde_json::to_writer_pretty(&mut *file, value)?;
-        file.write_all(b"\n")
-    })
+    write(path, json(value).as_bytes())
 }
 
-pub(crate) fn write_with(
+/// JSON with a line for each field and for each entry of a field, such as a node or a link.
+pub(crate) fn json(value: &impl serde::Serialize) -> String {
+    const LEVELS: usize = 2;
+    let compact = serde_json::to_string(value).expect("our formats have only strings as map keys");
+    let mut text = String::with_capacity(compact.len() + compact.len() / 8);
+    let new_line = |text: &mut String, depth: usize| text.extend(["\n", &"  ".repeat(depth)]);
+    let (mut depth, mut quoted) = (0, false);
+    let mut chars = compact.chars().peekable();
+    while let Some(c) = chars.next() {
+        if !quoted && matches!(c, '}' | ']') {
+            depth -= 1;
+            if depth < LEVELS && !text.ends_with(['{', '[']) {
+                new_line(&mut text, depth);
+            }
+        }
+        text.push(c);
+        match c {
+            '"' => quoted = !quoted,
+            '\\' => text.extend(chars.next()),
+            _ if quoted => {}
+            '{' | '[' => {
+                depth += 1;
+                if depth <= LEVELS && !matches!(chars.peek(), Some('}' | ']')) {
+                    new_line(&mut text, depth);
+                }
+            }
+            ',' if depth <= LEVELS => new_line(&mut text, depth),
+            ',' | ':' => text.push(' '),
+            _ => {}
+        }
+    }
+    text + "\n"
+}
+
+pub(crate) fn write_with<T>(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<(), Error> {
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<T>,
+) -> Result<T, Error> {
     let attempt = || {
         fs::create_dir_all(folder_of(path))?;
         // Opened like any other file, so that it gets the user's usual permissions.
@@ -97,10 +151,83 @@ pub(crate) fn write_with(
         let mut draft =
             tempfile::Builder::new().prefix(".draft").make_in(folder_of(path), create)?;
         let mut writer = BufWriter::new(draft.as_file_mut());
-        fill(&mut writer)?;
+        let filled = fill(&mut writer)?;
         writer.into_inner()?.sync_data()?;
         draft.persist(path)?;
-        Ok(())
+        Ok(filled)
     };
     attempt().map_err(|error: io::Error| Error::writing(path, &error))
+}
+
+/// Reads one of our own JSON files, whose `format` must be the one given.
+pub(crate) fn read_json<T: serde::de::DeserializeOwned>(
+    path: &Path,
+    format: u32,
+) -> Result<T, Error> {
+    const LARGEST: u64 = 4_000_000_000;
+    #[derive(serde::Deserialize)]
+    struct Header {
+        format: u32,
+        #[serde(default)]
+        version: String,
+    }
+    let bytes = read(path, LARGEST).map_err(Error::bad_input)?;
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let cannot =
+        |cause: String| Error::bad_input(format!("cannot read {}: {cause}", path.display()));
+    let damaged = |error: serde_json::Error| {
+        cannot(format!("it is damaged, or Morpho did not write it: {error}"))
+    };
+    let header: Header = serde_json::from_slice(bytes).map_err(damaged)?;
+    let version = header.version.escape_debug();
+    if header.format != format {
+        return Err(cannot(format!(
+            "it has format {}, and this version reads format {format}; use Morpho {version}",
+            header.format
+        )));
+    }
+    serde_json::from_slice(bytes).map_err(|error| match header.version == crate::VERSION {
+        true => damaged(error),
+        false => {
+            cannot(format!("{error}; it is from Morpho {version}, and this is {}", crate::VERSION))
+        }
+    })
+}
+
+/// Deletes a file if it is there.
+pub(crate) fn remove(path: &Path) -> Result<(), Error> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(Error::writing(path, &error)),
+        _ => Ok(()),
+    }
+}
+
+/// The first field in which two saved values differ, as `links.loss was 0.0 and is now 0.1`.
+pub(crate) fn first_difference<T: serde::Serialize>(old: &T, new: &T) -> Option<String> {
+    use serde_json::{Value, json};
+    fn within(path: &str, old: &Value, new: &Value) -> Option<String> {
+        let dot = if path.is_empty() { "" } else { "." };
+        match (old, new) {
+            _ if old == new => None,
+            (Value::Object(old_fields), Value::Object(new_fields)) => {
+                (old_fields.keys().chain(new_fields.keys()))
+                    .find_map(|key| within(&format!("{path}{dot}{key}"), &old[key], &new[key]))
+            }
+            (Value::Array(old_items), Value::Array(new_items)) => (0..old_items
+                .len()
+                .max(new_items.len()))
+                .find_map(|index| within(&format!("{path}{dot}{index}"), &old[index], &new[index])),
+            _ => {
+                let show = |value: &Value| {
+                    if value.is_null() {
+                        "absent".into()
+                    } else {
+                        value.to_string().chars().take(100).collect::<String>()
+                    }
+                };
+                Some(format!("{path} was {} and is now {}", show(old), show(new)))
+            }
+        }
+    }
+    within("", &json!(old), &json!(new))
 }

@@ -65,6 +65,11 @@ impl Inputs {
         record
     }
 
+    /// Takes in another scenario's files, so that they are saved with these.
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.contents.extend(other.contents);
+    }
+
     pub(crate) fn records(&self) -> Vec<Input> {
         self.contents.keys().cloned().collect()
     }

@@ -1,18 +1,22 @@
 //! A scenario resolved: its files read, its names found, and all of its input checked.
 
+mod cpu;
 mod faults;
 mod inputs;
 mod network;
 
 use std::{path::Path, sync::Arc};
 
+use morpho_schemes::{Family, Registry, SchemeHandle};
 use morpho_topology::{Graph, Network};
 
+pub use cpu::Processor;
 pub use faults::{Attacker, Change, Target};
-use inputs::Inputs;
+pub(crate) use inputs::Inputs;
 
 use crate::{
-    error::{Error, ErrorKind},
+    error::{Error, ErrorKind, suggest},
+    result::Input,
     scenario::{Checked, Scenario, ScenarioFile},
 };
 
@@ -26,6 +30,12 @@ pub struct Prepared {
     pub network: Network,
     /// What each source sends, in the order of `network.sources`. All are of one length.
     pub payloads: Vec<Arc<[u8]>>,
+    /// Each node's processor.
+    pub cpus: Vec<Processor>,
+    /// The scheme that signs the sources' data.
+    pub scheme: SchemeHandle,
+    /// The scheme over plain bytes with which each node also signs what it sends.
+    pub accountability: Option<SchemeHandle>,
     /// Failures and returns, in order of time.
     pub changes: Vec<Change>,
     /// Attacks, in the order of the scenario's entries.
@@ -39,7 +49,12 @@ pub struct Prepared {
 impl ScenarioFile {
     /// Checks the scenario, reads the files that it names and builds its network.
     pub fn prepare(&self) -> Result<Prepared, Error> {
-        Prepared::new(self.check()?)
+        self.prepare_with(&Registry::builtin())
+    }
+
+    /// The same, with schemes of your own.
+    pub fn prepare_with(&self, registry: &Registry) -> Result<Prepared, Error> {
+        Prepared::new(self.check()?, registry, None)
     }
 
     /// The scenario's graph as stated, and the network that it becomes.
@@ -52,17 +67,51 @@ impl ScenarioFile {
 }
 
 impl Prepared {
-    pub(crate) fn new(checked: Checked) -> Result<Self, Error> {
+    pub(crate) fn new(
+        mut checked: Checked,
+        registry: &Registry,
+        saved_reference: Option<&[u8]>,
+    ) -> Result<Self, Error> {
+        let (scheme, accountability) = schemes(&checked, registry)?;
+        let security = &mut checked.scenario.security;
+        security.scheme = scheme.info().name.into();
+        security.accountability = accountability.as_ref().map(|scheme| scheme.info().name.into());
+        cpu::normalise_names(&mut checked.scenario);
+
         let mut inputs = Inputs::default();
         let mut warnings = checked.scenario.warnings();
         let graph = network::graph(&checked, &mut inputs)?;
         let network = network::network(&checked, &graph, &mut warnings)?;
+        let cpus = cpu::processors(&checked, &graph, saved_reference, &mut inputs)?;
         let changes = faults::changes(&checked, &graph)?;
         let attackers = faults::attackers(&checked, &graph, &network)?;
         let payloads = inputs::payloads(&checked, network.sources.len(), &mut inputs)?;
         let mut scenario = Scenario { sweep: None, ..checked.scenario.clone() };
         inputs.point_at_copies(&mut scenario);
-        Ok(Self { scenario, network, payloads, changes, attackers, warnings, inputs, checked })
+        Ok(Self {
+            scenario,
+            network,
+            payloads,
+            cpus,
+            scheme,
+            accountability,
+            changes,
+            attackers,
+            warnings,
+            inputs,
+            checked,
+        })
+    }
+
+    /// Prepares a saved scenario from the copies of its `inputs` in `folder`.
+    pub fn from_saved(
+        scenario: &Scenario,
+        inputs: &[Input],
+        folder: &Path,
+        registry: &Registry,
+    ) -> Result<Self, Error> {
+        let checked = ScenarioFile::from_scenario(scenario, folder).check()?;
+        Self::new(checked, registry, cpu::saved_reference(inputs, folder)?.as_deref())
     }
 
     /// Refuses a scenario whose scheme or packet shape cannot do what it asks, pointing at the line
@@ -86,4 +135,59 @@ impl Prepared {
     pub fn save_inputs(&self, folder: &Path) -> Result<(), Error> {
         self.inputs.save(folder)
     }
+
+    pub(crate) fn known_forgery(&self) -> Option<String> {
+        self.scheme.info().known_forgery.map(String::from)
+    }
+}
+
+/// The scheme that a user means by `name`, whatever its letter case, spaces and hyphens.
+pub fn find_scheme(registry: &Registry, name: &str) -> Result<SchemeHandle, Error> {
+    lookup(registry, name).map_err(|(cause, help)| Error::bad_input(format!("{cause}; {help}")))
+}
+
+fn lookup(registry: &Registry, name: &str) -> Result<SchemeHandle, (String, String)> {
+    let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
+    let found = registry.get(name).or_else(|| {
+        registry.iter().find(|scheme| plain(scheme.info().name) == plain(name)).cloned()
+    });
+    found.ok_or_else(|| {
+        (
+            format!("there is no scheme `{name}`"),
+            suggest(name, registry.iter().map(|scheme| scheme.info().name)),
+        )
+    })
+}
+
+/// Whether a scheme signs a packet's very bytes, so that it cannot survive recoding.
+pub(crate) fn signs_plain_bytes(scheme: &SchemeHandle) -> bool {
+    matches!(scheme.info().family, Family::PlainBytes | Family::Path)
+}
+
+fn schemes(
+    checked: &Checked,
+    registry: &Registry,
+) -> Result<(SchemeHandle, Option<SchemeHandle>), Error> {
+    let security = &checked.scenario.security;
+    let find = |key: &str, name: &str| {
+        lookup(registry, name).map_err(|(cause, help)| checked.bad(key, cause, help))
+    };
+    let scheme = find("security.scheme", &security.scheme)?;
+    let key = "security.accountability";
+    // `none` lets a sweep turn accountability off.
+    let second = security.accountability.as_ref().map(|name| find(key, name)).transpose()?;
+    let second = second.filter(|scheme| scheme.info().family != Family::Unsigned);
+    if let Some(wrong) = second.as_ref().filter(|scheme| !signs_plain_bytes(scheme)) {
+        let names: Vec<&str> = registry
+            .iter()
+            .filter(|scheme| signs_plain_bytes(scheme))
+            .map(|scheme| scheme.info().name)
+            .collect();
+        let cause = format!(
+            "accountability takes a scheme over plain bytes, and `{}` is not one",
+            wrong.info().name
+        );
+        return Err(checked.bad(key, cause, format!("those are {}", names.join(", "))));
+    }
+    Ok((scheme, second))
 }

@@ -1,6 +1,6 @@
 //! The parts of a result that follow from its scenario, or from its other parts.
 
-use std::{collections::BTreeSet, path::Path};
+use std::collections::BTreeSet;
 
 use morpho_topology::{Capacity, Cuts};
 
@@ -8,7 +8,7 @@ use super::{
     FORMAT, Limit, LinkResult, NodeResult, Outcome, Percentiles, Resource, Role, RunResult,
     SinkResult,
 };
-use crate::{Error, files, prepare::Prepared};
+use crate::prepare::Prepared;
 
 impl RunResult {
     /// What is known before the run, with a blank entry for each node, sink and arc of the network,
@@ -40,10 +40,11 @@ impl RunResult {
         });
         Self {
             format: FORMAT,
-            version: env!("CARGO_PKG_VERSION").into(),
+            version: crate::VERSION.into(),
             scenario: prepared.scenario.clone(),
             inputs: prepared.inputs.records(),
             warnings: prepared.warnings.clone(),
+            known_forgery: prepared.known_forgery(),
             capacity_bps: Cuts::new(network, Capacity::Rate).multicast(&network.sinks) as f64,
             capacity_without_attackers_bps: capacity_without_attackers(prepared, &reached),
             file_bytes: prepared.payloads.iter().map(|payload| payload.len() as u64).sum(),
@@ -127,11 +128,6 @@ impl RunResult {
             consider(resource, node.utilisation, &|| node.node.clone());
         }
         limit
-    }
-
-    /// Writes this as a `result.json`, in one step.
-    pub fn save(&self, path: &Path) -> Result<(), Error> {
-        files::write_json(path, self)
     }
 }
 

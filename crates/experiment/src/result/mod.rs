@@ -5,11 +5,14 @@
 
 mod conclude;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};
 
-use crate::scenario::{AttackKind, Scenario};
+use crate::{
+    Error, files,
+    scenario::{AttackKind, Scenario},
+};
 
 /// The version of the result format that this build writes and reads.
 pub const FORMAT: u32 = 1;
@@ -66,6 +69,28 @@ pub struct RunResult {
     pub links: Vec<LinkResult>,
 }
 
+impl RunResult {
+    /// The name of a result's file in its folder.
+    pub const FILE: &str = "result.json";
+
+    /// Reads a saved result from its file.
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        let result: Self = files::read_json(path, FORMAT)?;
+        result.inputs.iter().try_for_each(|input| input.check_path(path))?;
+        Ok(result)
+    }
+
+    /// Writes `result.json` into `folder`, in one step.
+    pub fn save(&self, folder: &Path) -> Result<(), Error> {
+        files::write_json(&folder.join(Self::FILE), self)
+    }
+
+    /// The text of `result.json`.
+    pub fn to_json(&self) -> String {
+        files::json(self)
+    }
+}
+
 /// A file that a run read, and of which it keeps a copy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -76,6 +101,34 @@ pub struct Input {
     pub path: String,
     /// SHA-256 of the file, in hex.
     pub sha256: String,
+}
+
+impl Input {
+    /// Refuses a record, read from `file`, whose path could lead out of `inputs/`.
+    pub(crate) fn check_path(&self, file: &Path) -> Result<(), Error> {
+        let safe = |name: &str| !name.starts_with('.') && name.chars().all(files::is_safe);
+        match self.path.strip_prefix("inputs/") {
+            Some(name) if safe(name) => Ok(()),
+            _ => Err(Error::bad_input(format!(
+                "{} names an input outside inputs/: {:?}",
+                file.display(),
+                self.path
+            ))),
+        }
+    }
+
+    /// The copy in `folder`, if it is what was recorded.
+    pub(crate) fn read(&self, folder: &Path) -> Result<Vec<u8>, Error> {
+        let path = folder.join(&self.path);
+        let bytes = files::read(&path, crate::scenario::LARGEST_TRANSFER).map_err(Error::failed)?;
+        if files::sha256(&bytes) != self.sha256 {
+            return Err(Error::failed(format!(
+                "the saved input {} has changed: its SHA-256 is not the recorded one",
+                path.display()
+            )));
+        }
+        Ok(bytes)
+    }
 }
 
 /// How a transfer ended.
@@ -325,4 +378,4 @@ pub struct Pollution {
     pub proven_polluters: Vec<String>,
 }
 
-crate::scenario::display_as_written!(Outcome, Role);
+crate::scenario::display_as_written!(Outcome, Role, Resource);

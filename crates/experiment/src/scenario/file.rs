@@ -42,6 +42,7 @@ pub(crate) struct Checked {
 /// A key that another key's value leaves without a meaning.
 #[derive(Clone, Debug)]
 pub(crate) struct Unused {
+    pub key: String,
     pub place: Place,
     pub cause: String,
     pub help: String,
@@ -139,6 +140,15 @@ impl Checked {
         rules::fill_defaults(&mut checked.scenario);
         rules::check_values(&checked)?;
         Ok(checked)
+    }
+
+    /// Checks the `[sweep]` section alone: the rest may only make sense once a cell is filled in.
+    pub(crate) fn sweep_only(root: &Item) -> Result<Self, Error> {
+        let mut alone = ScenarioFile::default().root;
+        if let Some(sweep) = root.get("sweep") {
+            alone.set("sweep", sweep.clone())?;
+        }
+        Self::new(alone)
     }
 
     /// An error that points at `key`, or at its section if it was left at its default.

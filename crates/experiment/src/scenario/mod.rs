@@ -16,8 +16,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use check::schema;
-pub(crate) use file::Checked;
 pub use file::ScenarioFile;
+pub(crate) use file::{Checked, Unused};
 pub use network::{Edge, Event, Links, NodeCpu, NodeSettings, Topology, TopologyKind};
 pub(crate) use rules::LARGEST_TRANSFER;
 pub use values::{CoefficientBits, Duration, Names, Rate, Size};

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 use super::{
     Coding, Mode, Scenario, Security, Size, Strategy, TopologyKind as Kind, Verify,
     file::{Checked, Unused},
-    tree::{Item, Layer, Value},
+    tree::{Item, Layer},
 };
 use crate::error::Error;
 
@@ -38,6 +38,7 @@ pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
             let takers: Vec<String> =
                 takers.iter().map(|taker| Json::from(&**taker).to_string()).collect();
             unused.push(Unused {
+                key: key.into(),
                 cause: format!("`{key}` does not apply when {selector} is {chosen}"),
                 help: format!("remove it, or set {selector} to {}", takers.join(" or ")),
                 overridden: layer > item.layer,
@@ -54,10 +55,7 @@ pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
 
     unused.extend(either(root, "transfer", ["size", "file"])?);
     for (list, keys) in [("event", ["link", "node"]), ("attack", ["node", "random_relays"])] {
-        let count = match root.get(list).map(|item| &item.value) {
-            Some(Value::List(items)) => items.len(),
-            _ => 0,
-        };
+        let count = root.get(list).map_or(0, |item| item.entries().len());
         for index in 0..count {
             unused.extend(either(root, &format!("{list}.{index}"), keys)?);
         }
@@ -80,6 +78,7 @@ fn either(root: &mut Item, table: &str, keys: [&str; 2]) -> Result<Option<Unused
     Ok(root.remove(&loser).map(|item| Unused {
         cause: format!("`{winner}` takes the place of `{loser}`"),
         help: String::new(),
+        key: loser,
         place: item.key_place,
         overridden: true,
     }))
@@ -127,10 +126,6 @@ pub(super) fn fill_defaults(scenario: &mut Scenario) {
     }
     if scenario.coding.strategy == Strategy::Gossip {
         fill(&mut scenario.coding.fanout, 4);
-    }
-    let security = &mut scenario.security;
-    for name in std::iter::once(&mut security.scheme).chain(&mut security.accountability) {
-        *name = name.trim().to_string();
     }
 }
 

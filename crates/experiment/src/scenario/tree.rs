@@ -26,6 +26,7 @@ pub(crate) struct Source {
 pub(crate) enum Layer {
     File,
     CommandLine,
+    Sweep,
 }
 
 /// A stretch of a source's text.
@@ -47,6 +48,10 @@ impl Place {
     /// A place with no text to quote.
     pub(crate) fn nowhere(folder: PathBuf) -> Self {
         Self::whole(Source { name: String::new(), text: String::new(), folder })
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source) && self.span == other.span
     }
 
     pub(crate) fn bad(&self, cause: impl Into<String>, help: impl AsRef<str>) -> Error {
@@ -193,6 +198,24 @@ impl Item {
             Value::Table(entries) => Json::Object(
                 entries.iter().map(|(key, item)| (key.clone(), item.to_json())).collect(),
             ),
+        }
+    }
+
+    /// The entries of a list; none for anything else.
+    pub(crate) fn entries(&self) -> &[Self] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// Moves this and all within it to `layer`.
+    pub(crate) fn lift(&mut self, layer: Layer) {
+        self.layer = layer;
+        match &mut self.value {
+            Value::List(items) => items.iter_mut().for_each(|item| item.lift(layer)),
+            Value::Table(entries) => entries.iter_mut().for_each(|(_, item)| item.lift(layer)),
+            Value::Leaf(_) => {}
         }
     }
 

@@ -1,0 +1,131 @@
+//! Gives each node its processor.
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use morpho_curve::Profile;
+use morpho_topology::{Graph, text};
+
+use super::{inputs::Inputs, network::find_all};
+use crate::{
+    Error,
+    error::nearest,
+    result::Input,
+    scenario::{Checked, Scenario},
+};
+
+const LARGEST_PROFILE: u64 = 1_000_000;
+const REFERENCE: &str = "reference";
+const FREE: &str = "free";
+/// The name of the built-in profile's copy, which keeps old results repeatable after it changes.
+const REFERENCE_COPY: &str = "built-in-reference";
+
+/// One node's processor.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Processor {
+    /// What operations cost. Nodes with the same profile share it.
+    pub profile: Arc<Profile>,
+    /// Jobs that it can run at once.
+    pub cores: usize,
+    /// Multiplies the profile's times.
+    pub slowdown: f64,
+    /// Packets that may wait for it, per incoming link.
+    pub queue: usize,
+}
+
+/// The built-in profile as it was when these inputs were saved in `folder`, if they include it.
+pub(super) fn saved_reference(inputs: &[Input], folder: &Path) -> Result<Option<Vec<u8>>, Error> {
+    let prefix = format!("inputs/{REFERENCE_COPY}-");
+    let copy =
+        inputs.iter().find(|input| input.role == "profile" && input.path.starts_with(&prefix));
+    copy.map(|input| input.read(folder)).transpose()
+}
+
+/// Spells the built-in profiles' names as the format does.
+pub(super) fn normalise_names(scenario: &mut Scenario) {
+    let of_nodes = scenario.node.iter_mut().filter_map(|node| node.cpu.profile.as_mut());
+    for name in of_nodes.chain([&mut scenario.cpu.profile]) {
+        if let Some(built_in) =
+            [REFERENCE, FREE].iter().find(|known| name.trim().eq_ignore_ascii_case(known))
+        {
+            *name = built_in.to_string();
+        }
+    }
+}
+
+/// Every node's processor. `saved_reference` stands in for the built-in profile.
+pub(super) fn processors(
+    checked: &Checked,
+    graph: &Graph,
+    saved_reference: Option<&[u8]>,
+    inputs: &mut Inputs,
+) -> Result<Vec<Processor>, Error> {
+    let mut parsed = BTreeMap::<Arc<[u8]>, Arc<Profile>>::new();
+    let mut profile = |key: &str, name: &str| -> Result<Arc<Profile>, Error> {
+        let bytes = match name {
+            FREE => Profile::free().to_text().into_bytes().into(),
+            REFERENCE => {
+                let bytes: Arc<[u8]> = saved_reference
+                    .map_or_else(|| Profile::reference().to_text().into_bytes().into(), Arc::from);
+                inputs.keep(
+                    "profile",
+                    &Path::new(REFERENCE_COPY).with_extension("toml"),
+                    Arc::clone(&bytes),
+                );
+                bytes
+            }
+            _ => match nearest(name, [REFERENCE, FREE])
+                .filter(|_| !name.contains(['.', '/']) && !checked.path(key, name).exists())
+            {
+                Some(meant) => {
+                    let help = format!(
+                        "did you mean `{meant}`? A profile is {REFERENCE}, {FREE} or a file from `morpho calibrate`"
+                    );
+                    return Err(checked.bad(
+                        key,
+                        format!("there is no profile or file `{name}`"),
+                        help,
+                    ));
+                }
+                None => inputs.read(checked, "profile", key, name, LARGEST_PROFILE)?,
+            },
+        };
+        if let Some(profile) = parsed.get(&bytes) {
+            return Ok(Arc::clone(profile));
+        }
+        let bad = |cause: &dyn std::fmt::Display| {
+            checked.bad(key, format!("{name} is not a CPU profile: {cause}"), "")
+        };
+        let text = text::decode(&bytes).map_err(|error| bad(&error))?;
+        let profile = Arc::new(Profile::parse(&text).map_err(|error| bad(&error))?);
+        parsed.insert(bytes, Arc::clone(&profile));
+        Ok(profile)
+    };
+
+    let cpu = &checked.scenario.cpu;
+    let usual = Processor {
+        profile: profile("cpu.profile", &cpu.profile)?,
+        cores: cpu.cores as usize,
+        slowdown: cpu.slowdown,
+        queue: cpu.queue as usize,
+    };
+    let mut processors = vec![usual; graph.nodes().len()];
+    for (index, settings) in checked.scenario.node.iter().enumerate() {
+        let cpu = &settings.cpu;
+        let own = cpu
+            .profile
+            .as_ref()
+            .map(|name| profile(&format!("node.{index}.cpu.profile"), name))
+            .transpose()?;
+        for node in find_all(checked, graph, &format!("node.{index}.match"), &settings.nodes)? {
+            let before = &processors[node];
+            processors[node] = Processor {
+                profile: Arc::clone(own.as_ref().unwrap_or(&before.profile)),
+                cores: cpu.cores.map_or(before.cores, |cores| cores as usize),
+                slowdown: cpu.slowdown.unwrap_or(before.slowdown),
+                queue: cpu.queue.map_or(before.queue, |queue| queue as usize),
+            };
+        }
+    }
+    Ok(processors)
+}

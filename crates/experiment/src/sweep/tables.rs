@@ -1,0 +1,117 @@
+//! `runs.csv` and `summary.csv`.
+
+use std::io;
+
+use super::{Cell, CellSummary, Finished, METRICS, Manifest, Run, Summary, SweepFolder};
+use crate::{Error, files};
+
+pub(crate) const RUNS_FILE: &str = "runs.csv";
+pub(super) const SUMMARY_FILE: &str = "summary.csv";
+
+/// A row's columns, each with its name, so that the header cannot drift from the rows.
+pub(crate) type Record = Vec<(String, String)>;
+
+impl SweepFolder {
+    /// Writes `runs.csv` and `summary.csv` for the runs that are saved, and returns the statistics.
+    pub fn write_tables(&self) -> Result<Summary, Error> {
+        let manifest = self.manifest();
+        let summary = files::write_with(&self.path().join(RUNS_FILE), |file| {
+            let mut table = csv::Writer::from_writer(file);
+            let blank = run_record(manifest, manifest.run(0), &Finished::Skipped(String::new()));
+            write_header(&mut table, &blank)?;
+            let summary = self.summarise(|run, finished| {
+                write_row(&mut table, &run_record(manifest, run, finished))
+            })?;
+            table.flush().map(|()| summary)
+        })?;
+        files::write_with(&self.path().join(SUMMARY_FILE), |file| {
+            let mut table = csv::Writer::from_writer(file);
+            for (index, (cell, statistics)) in summary.iter().enumerate() {
+                let record = cell_record(manifest, cell, statistics);
+                if index == 0 {
+                    write_header(&mut table, &record)?;
+                }
+                write_row(&mut table, &record)?;
+            }
+            table.flush()
+        })?;
+        Ok(summary)
+    }
+}
+
+fn write_header(table: &mut csv::Writer<impl io::Write>, record: &Record) -> io::Result<()> {
+    Ok(table.write_record(record.iter().map(|(name, _)| name))?)
+}
+
+fn write_row(table: &mut csv::Writer<impl io::Write>, record: &Record) -> io::Result<()> {
+    Ok(table.write_record(record.iter().map(|(_, value)| value))?)
+}
+
+/// Text that no spreadsheet takes for a formula: an apostrophe goes before any that could be one.
+pub(crate) fn text_field(text: &str) -> String {
+    let is_formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    if is_formula && !is_number { format!("'{text}") } else { text.into() }
+}
+
+fn text(name: &str, value: Option<impl ToString>) -> (String, String) {
+    (text_field(name), value.map(|value| text_field(&value.to_string())).unwrap_or_default())
+}
+
+fn leading(manifest: &Manifest, cell: &Cell) -> Record {
+    let varied = manifest.keys.iter().zip(&cell.values).map(|(key, value)| text(key, Some(value)));
+    std::iter::once(text("case", Some(&cell.case))).chain(varied).collect()
+}
+
+/// What must stand beside any figure: the scheme, its weakness, and whether the curve was real.
+fn labels(cell: &Cell) -> Record {
+    let security = &cell.scenario.security;
+    vec![
+        text("scheme", Some(&security.scheme)),
+        text("known_forgery", cell.known_forgery.as_ref()),
+        text("crypto", Some(security.crypto)),
+    ]
+}
+
+pub(crate) fn run_record(manifest: &Manifest, run: Run<'_>, finished: &Finished) -> Record {
+    let (outcome, result) = match finished {
+        Finished::Ran(result) => (result.outcome.to_string(), Some(result)),
+        Finished::Skipped(_) => ("skipped".into(), None),
+        Finished::Failed(_) => ("failed".into(), None),
+    };
+    let mut record = leading(manifest, run.cell);
+    record.push(text("seed", Some(run.seed)));
+    record.push(text("outcome", Some(outcome)));
+    record.push(text("digest", result.map(|result| &result.digest)));
+    record.extend(METRICS.iter().map(|metric| text(metric.name, finished.value(metric))));
+    record.push(text("limit", result.map(|result| result.limit.resource)));
+    record.extend(labels(run.cell));
+    record.push(text("reason", finished.reason()));
+    record.push(text("run", Some(run.id())));
+    record
+}
+
+fn cell_record(manifest: &Manifest, cell: &Cell, statistics: &CellSummary) -> Record {
+    let mut record = leading(manifest, cell);
+    record.push(text("runs", Some(statistics.runs)));
+    record.push(text("complete_runs", Some(statistics.complete_runs)));
+    for (metric, estimate) in METRICS.iter().zip(&statistics.estimates) {
+        let interval = estimate.and_then(|estimate| estimate.ci95);
+        record.push(text(&format!("{}_mean", metric.name), estimate.map(|estimate| estimate.mean)));
+        record.push(text(&format!("{}_ci95_low", metric.name), interval.map(|(low, _)| low)));
+        record.push(text(&format!("{}_ci95_high", metric.name), interval.map(|(_, high)| high)));
+    }
+    let counts = [
+        ("corrupt_runs", statistics.corrupt_runs),
+        ("incomplete_runs", statistics.incomplete_runs),
+        ("failed_runs", statistics.failed_runs),
+        ("skipped_runs", statistics.skipped_runs),
+        ("missing_runs", statistics.missing_runs),
+    ];
+    record.extend(counts.map(|(name, count)| text(name, Some(count))));
+    record.push(text("limit", statistics.limit));
+    record.extend(labels(cell));
+    record.push(text("reason", statistics.reason.as_ref()));
+    record
+}

@@ -1,0 +1,63 @@
+//! Standard output carries the answer; everything else goes to standard error.
+
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use morpho_experiment::Error;
+use morpho_report::terminal::printable;
+use tracing_subscriber::filter::LevelFilter;
+
+/// Prints the command's answer. A reader that has seen enough, such as `head`, is no error.
+pub(crate) fn answer(text: &str) -> Result<(), Error> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::failed(format!("cannot write to standard output: {error}")))
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn answer_json(value: &serde_json::Value) -> Result<(), Error> {
+    answer(&format!("{value:#}\n"))
+}
+
+/// Prints a line on standard error.
+pub(crate) fn tell(text: &str) {
+    // There is nowhere left to report a failure to.
+    writeln!(io::stderr(), "{}", printable(text)).ok();
+}
+
+/// A progress bar that shows only on a terminal, and not among logs. It vanishes when dropped.
+pub(crate) struct Progress(ProgressBar);
+
+impl Progress {
+    /// A bar that shows how far a task has come.
+    pub(crate) fn of_task(task: &'static str) -> Self {
+        Self::new("{msg} {wide_bar} {percent:>3}%, {eta} left", task)
+    }
+
+    fn new(template: &str, message: &'static str) -> Self {
+        let style = ProgressStyle::with_template(template).expect("the templates above are valid");
+        let logging = LevelFilter::current() != LevelFilter::OFF;
+        let bar = if logging { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        Self(bar.with_style(style).with_message(message).with_finish(ProgressFinish::AndClear))
+    }
+
+    pub(crate) fn show(&self, done: usize, total: usize) {
+        self.0.set_length(total as u64);
+        self.0.set_position(done as u64);
+    }
+}
+
+/// For commands that measure time.
+pub(crate) fn warn_if_unoptimised() {
+    if cfg!(debug_assertions) {
+        tell("warning: this is a debug build, so its times are too long; build with --release");
+    }
+}
+
+/// Ends an answer by saying which files were written.
+pub(crate) fn saved(folder: &std::path::Path, names: &[&str]) -> Result<(), Error> {
+    answer(&printable(&format!("\nSaved in {}: {}\n", folder.display(), names.join(", "))))
+}
