@@ -22,6 +22,11 @@ impl Error {
     pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { file: None, line: None, cause: cause.into(), fix: fix.into() }
     }
+
+    pub(crate) fn at(mut self, line: usize) -> Self {
+        self.line.get_or_insert(line);
+        self
+    }
 }
 
 impl From<UnitError> for Error {

@@ -78,7 +78,7 @@ pub struct EdgeSpec {
 pub struct Graph {
     pub(crate) nodes: Vec<Node>,
     pub(crate) edges: Vec<EdgeSpec>,
-    by_id: BTreeMap<String, usize>,
+    pub(crate) by_id: BTreeMap<String, usize>,
     /// The sources to use when a scenario names none. Empty if the graph does not say.
     pub sources: Vec<usize>,
     /// The sinks to use when a scenario names none. Empty if the graph does not say.
@@ -166,7 +166,7 @@ impl Node {
 }
 
 /// Folds case and spacing but keeps other punctuation, as `10.0.0.11` is not `10.0.1.1`.
-fn loose(name: &str) -> String {
+pub(crate) fn loose(name: &str) -> String {
     let spacing = |c: char| c.is_whitespace() || c == '_';
     name.replace(spacing, "").to_lowercase()
 }

@@ -19,6 +19,7 @@ mod graph;
 pub mod limits;
 mod network;
 mod plan;
+mod read;
 pub mod text;
 pub mod units;
 

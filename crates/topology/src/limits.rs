@@ -26,3 +26,11 @@ pub(crate) fn check_size(nodes: usize, edges: usize) -> Result<(), Error> {
     }
     Ok(())
 }
+
+pub(crate) fn check_nesting(depth: usize) -> Result<(), Error> {
+    if depth > MAX_NESTING {
+        let cause = format!("the nesting is deeper than the limit of {MAX_NESTING} levels");
+        return Err(Error::new(cause, "look for something left unclosed, or flatten the file"));
+    }
+    Ok(())
+}

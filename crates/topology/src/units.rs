@@ -109,6 +109,11 @@ impl Kind {
             Kind::Size => size_unit(&unit),
         }
     }
+
+    /// Whether `unit` is meant as one of this kind, even if ambiguously.
+    pub(crate) fn accepts(self, unit: &str) -> bool {
+        !matches!(self.unit(unit), Unit::Unknown)
+    }
 }
 
 /// Splits off a decimal or binary prefix: its worth, its proper spelling and the rest.

@@ -1,0 +1,163 @@
+//! The attribute names that files use, and what each one measures.
+
+use std::rc::Rc;
+
+use crate::text::fold;
+use crate::units::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Field {
+    Rate,
+    /// Free text that may happen to state a rate.
+    Caption,
+    Delay,
+    RoundTrip,
+    Jitter,
+    Distance,
+    Loss,
+    LossBurst,
+    Queue,
+    Mtu,
+    Uplink,
+    Downlink,
+    Label,
+    Role,
+    Latitude,
+    Longitude,
+    X,
+    Y,
+    Pair,
+}
+
+/// Names, folded, in order of precedence within a field. The third column is the unit that a name
+/// implies by the convention of the one family of files that uses it.
+const NAMES: &[(Field, &[&str], Option<&str>)] = &[
+    (Field::Rate, &["linkspeedraw"], Some("bit/s")),
+    (Field::Rate, &["rate", "datarate", "bitrate", "linkrate", "bandwidth", "linkbandwidth"], None),
+    (Field::Rate, &["bw", "capacity", "linkcapacity", "linkspeed", "speed", "throughput"], None),
+    (Field::Caption, &["linklabel", "linktype"], None),
+    (Field::Delay, &["delay", "latency", "linkdelay", "linklatency", "propagationdelay"], None),
+    (Field::Delay, &["propdelay", "onewaydelay", "onewaylatency"], None),
+    (Field::RoundTrip, &["rtt", "roundtriptime"], None),
+    (Field::Jitter, &["jitter"], None),
+    (Field::Distance, &["dist"], Some("km")),
+    (Field::Distance, &["distance", "length"], None),
+    (Field::Loss, &["loss", "packetloss", "lossrate", "packetlossrate", "lossprobability"], None),
+    (Field::LossBurst, &["lossburst"], None),
+    (Field::Queue, &["queue", "queuesize", "maxqueuesize"], None),
+    (Field::Mtu, &["mtu"], None),
+    (Field::Uplink, &["uplink", "hostbandwidthup"], None),
+    (Field::Uplink, &["bandwidthup"], Some("KiB/s")),
+    (Field::Downlink, &["downlink", "hostbandwidthdown"], None),
+    (Field::Downlink, &["bandwidthdown"], Some("KiB/s")),
+    (Field::Label, &["label", "name", "labelgraphicstext", "drawnlabel"], None),
+    (Field::Role, &["role"], None),
+    (Field::Latitude, &["latitude", "lat"], None),
+    (Field::Longitude, &["longitude", "lon", "lng", "long"], None),
+    (Field::X, &["x", "graphicsx", "positionx"], None),
+    (Field::Y, &["y", "graphicsy", "positiony"], None),
+    (Field::Pair, &["pos"], None),
+];
+
+/// What an attribute's name says.
+#[derive(Clone, Debug)]
+pub(super) struct Key {
+    pub(super) field: Field,
+    /// The name as written.
+    pub(super) name: Rc<str>,
+    /// The entry of the table that it matched, and that entry's place.
+    pub(super) stem: &'static str,
+    rank: usize,
+    /// The unit in the name, as in `Rate (Mbit/s)` or `delay_ms`.
+    pub(super) unit: Option<Rc<str>>,
+    pub(super) implied_unit: Option<&'static str>,
+    /// Whether the attribute gives the unit of another, as `LinkSpeedUnits` does.
+    names_unit: bool,
+}
+
+impl Key {
+    /// `None` for a name that means nothing to a simulation.
+    pub(super) fn new(name: &str) -> Option<Self> {
+        let name = name.trim();
+        let folded = if name.len() > 100 { String::new() } else { fold(name) };
+        let stems =
+            NAMES.iter().flat_map(|row| row.1.iter().map(move |stem| (row.0, *stem, row.2)));
+        stems.enumerate().find_map(|(rank, (field, stem, implied_unit))| {
+            let names_unit = matches!(folded.strip_prefix(stem)?, "unit" | "units");
+            let mut letters = name.char_indices().filter(|(_, c)| c.is_alphanumeric());
+            let (at, last) = letters.nth(stem.len() - 1)?;
+            let suffix = if names_unit { "" } else { &name[at + last.len_utf8()..] };
+            let unit = unit_in(field, suffix)?;
+            Some(Self { field, name: name.into(), stem, rank, unit, implied_unit, names_unit })
+        })
+    }
+}
+
+/// The unit that ends a name, if any; `None` if the ending makes it another name altogether.
+fn unit_in(field: Field, suffix: &str) -> Option<Option<Rc<str>>> {
+    let unit = suffix.trim_matches(|c: char| c.is_whitespace() || "_-.,:/()[]".contains(c));
+    if unit.is_empty() {
+        return Some(None);
+    }
+    let after_in = unit.split_once([' ', '_']).filter(|(word, _)| word.eq_ignore_ascii_case("in"));
+    let unit = after_in.map_or(unit, |(_, unit)| unit).replace("_per_", "/").replace('_', "/");
+    let known = match field {
+        Field::Rate | Field::Uplink | Field::Downlink => Kind::Rate.accepts(&unit),
+        Field::Delay | Field::RoundTrip | Field::Jitter => Kind::Duration.accepts(&unit),
+        Field::Distance => super::quantity::kilometres_in(&unit).is_some(),
+        Field::Loss => super::quantity::share_in(&unit).is_some(),
+        Field::Mtu => Kind::Size.accepts(&unit),
+        Field::Queue | Field::LossBurst => unit.eq_ignore_ascii_case("packets"),
+        _ => return None,
+    };
+    // What stands in brackets is meant as a unit, so a wrong one must be reported.
+    (known || suffix.trim_start().starts_with(['(', '['])).then(|| Some(unit.into()))
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Attribute {
+    pub(super) key: Key,
+    pub(super) value: Rc<str>,
+    pub(super) line: usize,
+}
+
+/// The meaningful attributes of a graph, node or edge, in order of precedence.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Attributes(Vec<Attribute>);
+
+impl Attributes {
+    pub(super) fn set(&mut self, name: &str, value: &str, line: usize) {
+        if let Some(key) = Key::new(name) {
+            self.insert(key, value, line);
+        }
+    }
+
+    /// Adds an attribute, in place of any earlier one of that name. A blank removes it.
+    pub(super) fn insert(&mut self, key: Key, value: &str, line: usize) {
+        const BLANKS: [&str; 10] =
+            ["", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"];
+        let value = value.trim();
+        let blanks = if key.field == Field::Label { &BLANKS[..1] } else { &BLANKS };
+        let order = |key: &Key| (key.rank, key.names_unit, key.unit.is_none());
+        self.0.retain(|known| order(&known.key) != order(&key));
+        if !blanks.iter().any(|blank| blank.eq_ignore_ascii_case(value)) {
+            let at = self.0.partition_point(|known| order(&known.key) < order(&key));
+            self.0.insert(at, Attribute { key, value: value.into(), line });
+        }
+    }
+
+    pub(super) fn all(&self, field: Field) -> impl Iterator<Item = &Attribute> {
+        self.0.iter().filter(move |known| known.key.field == field && !known.key.names_unit)
+    }
+
+    pub(super) fn first(&self, field: Field) -> Option<&Attribute> {
+        self.all(field).next()
+    }
+
+    /// The unit that a companion such as `capacity_unit` gives to `key`.
+    pub(super) fn unit_of(&self, key: &Key) -> Option<&str> {
+        let companion =
+            self.0.iter().find(|known| known.key.names_unit && known.key.rank == key.rank);
+        companion.map(|companion| &*companion.value)
+    }
+}

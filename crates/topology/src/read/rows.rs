@@ -1,0 +1,242 @@
+//! Cuts the text of an edge list or a CSV file into rows and cells, finding out what separates them.
+
+use super::quantity;
+use crate::text::fold;
+use crate::units::{Kind, split_number};
+
+/// How many rows are looked at to choose the separator and find the header.
+pub(super) const SAMPLE: usize = 200;
+
+/// The names of the two columns that hold an edge's ends, folded.
+const ENDS: [(&[&str], &[&str]); 2] = [
+    (
+        &["source", "from", "src", "origin", "start", "tail", "sender"],
+        &["target", "to", "dst", "dest", "destination", "end", "head", "sink", "receiver"],
+    ),
+    (&["a", "1", "u", "i"], &["b", "z", "2", "v", "j"]),
+];
+
+/// What stands between cells.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Separator {
+    Byte(u8),
+    Spaces,
+}
+
+pub(super) struct Row {
+    pub(super) line: usize,
+    /// Trimmed, and without the empty ones at the end.
+    pub(super) cells: Vec<String>,
+    pub(super) comment: bool,
+}
+
+impl Row {
+    /// The columns of the two ends, if this is a header.
+    pub(super) fn end_columns(&self) -> Option<[usize; 2]> {
+        if self.cells.iter().any(|cell| is_number(cell)) {
+            return None;
+        }
+        let names: Vec<_> = self.cells.iter().map(|cell| end_name(cell)).collect();
+        let find = |words: &[&str]| names.iter().position(|name| words.contains(&name.0.as_str()));
+        let columns = |(from, to): (&[&str], &[&str])| Some([find(from)?, find(to)?]);
+        let titled = self
+            .cells
+            .iter()
+            .any(|cell| super::attributes::Key::new(cell).is_some_and(|key| key.stem.len() > 1));
+        // `a b`, `node1 node2` and `source sink` are likely names of nodes too.
+        let surely = |ends: &[usize; 2]| {
+            titled || !["sink", "receiver"].contains(&names[ends[1]].0.as_str())
+        };
+        let found =
+            columns(ENDS[0]).filter(surely).or_else(|| columns(ENDS[1]).filter(|_| titled))?;
+        // A sentence in a comment can hold `from` and `to` anywhere.
+        let wordy = found.iter().any(|&at| names[at].1);
+        (!self.comment || (found == [0, 1] && (titled || wordy || self.cells.len() <= 3)))
+            .then_some(found)
+    }
+
+    /// Whether this looks like two names and some quantities.
+    pub(super) fn is_plain_edge(&self) -> bool {
+        let detail = |cell: &String| cell.is_empty() || is_quantity(cell) || cell.contains('=');
+        let arrow = self.cells.get(1).is_some_and(|cell| arrow(cell).is_some());
+        let details = self.cells.iter().skip_while(|cell| cell.is_empty());
+        self.filled() >= 2 && details.skip(2 + usize::from(arrow)).all(detail)
+    }
+
+    pub(super) fn filled(&self) -> usize {
+        self.cells.iter().filter(|cell| !cell.is_empty()).count()
+    }
+}
+
+/// Whether the arrow in `a -> b` or `a -- b` is directed; `None` if the cell is no arrow.
+pub(super) fn arrow(cell: &str) -> Option<bool> {
+    match cell {
+        "->" | "-->" | "→" => Some(true),
+        "--" | "<->" | "-" => Some(false),
+        _ => None,
+    }
+}
+
+/// A column's name without words such as `node`, and whether it had any.
+fn end_name(cell: &str) -> (String, bool) {
+    let folded = fold(cell);
+    let fillers = ["node", "vertex", "endpoint", "router", "site", "host", "city", "name"];
+    let bare = fillers.iter().fold(folded.clone(), |name, filler| name.replace(filler, ""));
+    let bare = bare.strip_suffix("id").unwrap_or(&bare);
+    (bare.to_owned(), bare != folded)
+}
+
+pub(super) fn is_number(cell: &str) -> bool {
+    let (number, unit) = split_number(cell);
+    unit.is_empty() && number.contains(|c: char| c.is_ascii_digit())
+}
+
+/// The attribute that a unit alone identifies.
+pub(super) fn measured_by(unit: &str) -> Option<&'static str> {
+    if unit == "%" {
+        Some("loss")
+    } else if unit.eq_ignore_ascii_case("km") {
+        Some("distance")
+    } else if Kind::Duration.accepts(unit) && unit.len() > 1 || unit == "s" {
+        Some("delay")
+    } else {
+        Kind::Rate.accepts(quantity::rate_unit(unit)).then_some("rate")
+    }
+}
+
+pub(super) fn is_quantity(cell: &str) -> bool {
+    let (number, unit) = split_number(cell);
+    is_number(number) && (unit.is_empty() || measured_by(unit).is_some())
+}
+
+/// The separator that finds a header or, failing that, makes the most rows look like edges.
+pub(super) fn separator(text: &str) -> Separator {
+    let score = |separator: Separator| {
+        let sample: Vec<Row> = rows(text, separator).take(SAMPLE).collect();
+        let header = sample.iter().any(|row| row.end_columns().is_some());
+        let data = || sample.iter().filter(|row| !row.comment);
+        let edges: usize = data()
+            .map(|row| usize::from(row.filled() >= 2) + usize::from(row.is_plain_edge()))
+            .sum();
+        // In `a;b;1,5` and `a b 1,5` the comma is no separator, for it leaves another in a name.
+        let mixed =
+            |row: &&Row| row.cells.iter().take(2).any(|cell| cell.contains([',', ';', '\t', '|']));
+        let spaced = |row: &&Row| row.cells.first().is_some_and(|cell| cell.contains(' '));
+        (
+            header,
+            edges,
+            std::cmp::Reverse((data().filter(mixed).count(), data().filter(spaced).count())),
+        )
+    };
+    let marks = [b'|', b',', b';', b'\t'].into_iter().filter(|mark| text.as_bytes().contains(mark));
+    let choices = std::iter::once(Separator::Spaces).chain(marks.map(Separator::Byte));
+    choices.max_by_key(|&separator| score(separator)).unwrap_or(Separator::Spaces)
+}
+
+/// The rows that are not blank. A comment's cells are those after its mark.
+pub(super) fn rows(text: &str, separator: Separator) -> impl Iterator<Item = Row> {
+    let mut cursor = super::Cursor::new(text);
+    let mut reader = csv_core::ReaderBuilder::new();
+    if let Separator::Byte(mark) = separator {
+        reader.delimiter(mark);
+    }
+    let mut reader = reader.build();
+    std::iter::from_fn(move || {
+        loop {
+            cursor.take_while(|c| c == '\n' || c == ' ');
+            let line = cursor.line;
+            let first = cursor.rest.lines().next()?;
+            let remark = ["#", "%", "//"].iter().find_map(|mark| first.strip_prefix(mark));
+            // A spreadsheet may head its column of row numbers with `#`.
+            let remark = remark.filter(|rest| !rest.starts_with([',', ';']));
+            let mut cells = match (separator, remark) {
+                (Separator::Spaces, _) => words(remark.unwrap_or(first)),
+                (Separator::Byte(mark), Some(remark)) => {
+                    remark.split(char::from(mark)).map(tidy).collect()
+                }
+                (Separator::Byte(_), None) => record(&mut reader, &mut cursor),
+            };
+            if separator == Separator::Spaces || remark.is_some() {
+                cursor.take(first.len());
+            }
+            cells.truncate(
+                cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
+            );
+            if !cells.is_empty() {
+                return Some(Row { line, cells, comment: remark.is_some() });
+            }
+        }
+    })
+}
+
+/// One CSV record, which may run over several lines inside quotes.
+fn record(reader: &mut csv_core::Reader, cursor: &mut super::Cursor) -> Vec<String> {
+    use csv_core::ReadFieldResult::{End, Field, InputEmpty, OutputFull};
+    let (mut cells, mut cell, mut buffer) = (Vec::new(), Vec::new(), [0; 256]);
+    let (bytes, mut at) = (cursor.rest.as_bytes(), 0);
+    let mut fresh = true;
+    loop {
+        // People put a space before a quoted cell.
+        at += bytes[at..].iter().take_while(|&&byte| fresh && byte == b' ').count();
+        let (result, read, written) = reader.read_field(&bytes[at..], &mut buffer);
+        at += read;
+        cell.extend_from_slice(&buffer[..written]);
+        fresh = matches!(result, Field { .. });
+        if fresh {
+            cells.push(tidy(&String::from_utf8_lossy(&std::mem::take(&mut cell))));
+        }
+        match result {
+            Field { record_end: true } | End => break,
+            Field { .. } | InputEmpty | OutputFull => {}
+        }
+    }
+    cursor.take(at);
+    cells
+}
+
+/// Trims a cell, and drops what a spreadsheet adds to keep it as text, and invisible characters.
+fn tidy(cell: &str) -> String {
+    let cell = cell.replace(['\u{200b}', '\u{feff}'], "").replace('\u{a0}', " ");
+    let cell = cell.trim();
+    cell.strip_prefix("=\"").and_then(|cell| cell.strip_suffix('"')).unwrap_or(cell).to_owned()
+}
+
+/// Splits at white space, keeping quoted names whole and units with their numbers. networkx's
+/// `{'delay': 3}` becomes `delay=3`.
+fn words(line: &str) -> Vec<String> {
+    let mut cursor = super::Cursor::new(line);
+    let mut words: Vec<String> = Vec::new();
+    loop {
+        cursor.take_while(char::is_whitespace);
+        if cursor.rest.is_empty() || (words.len() >= 2 && cursor.rest.starts_with('#')) {
+            return words;
+        } else if words.len() >= 2 && cursor.eat("{") {
+            let unquoted = |text: &str| text.trim_matches([' ', '\'', '"', '}']).to_owned();
+            let pairs = cursor.rest.split(", ").filter_map(|pair| pair.split_once(':'));
+            words.extend(
+                pairs.map(|(name, value)| format!("{}={}", unquoted(name), unquoted(value))),
+            );
+            return words;
+        }
+        let mut word = String::new();
+        while cursor.rest.starts_with(|c: char| !c.is_whitespace()) {
+            word += cursor.take_while(|c| !c.is_whitespace() && c != '"');
+            if cursor.eat("\"") {
+                word += cursor.take_while(|c| c != '"');
+                cursor.eat("\"");
+            }
+        }
+        let count = words.len();
+        let follows_number = |last: &str| is_number(last.rsplit('=').next().unwrap_or(last));
+        match words.last_mut() {
+            Some(last)
+                if count > 2
+                    && (word.starts_with(['(', '['])
+                        || measured_by(&word).is_some() && follows_number(last)) =>
+            {
+                last.extend([" ", &word]);
+            }
+            _ => words.push(tidy(&word)),
+        }
+    }
+}
