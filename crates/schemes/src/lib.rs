@@ -34,9 +34,11 @@
 
 mod agent;
 mod cache;
+pub mod conformance;
 pub mod homomorphic;
 mod info;
 mod registry;
+mod rig;
 mod search;
 mod slots;
 mod transfer;

@@ -1,6 +1,6 @@
 //! Packets that are verified together, and their weighted sums.
 
-use morpho_coding::{CodedPacket, Meter, Symbol, combine, dot};
+use morpho_coding::{CodedPacket, Meter, Symbol, combine};
 use morpho_curve::{Backend, Element, G1, G2, Gt, Raw};
 
 use crate::{Generation, Slots};
@@ -72,10 +72,12 @@ impl<'a, B: Backend> Batch<'a, B> {
         self.sum(|signature| signature.gt[slot], meter)
     }
 
-    /// The same for scalars.
-    pub fn scalar(self, slot: usize, meter: &mut Meter) -> Symbol {
-        let scalars = self.0.iter().map(|item| item.signature.scalars[slot]);
-        dot(&self.weights(), &scalars.collect::<Vec<_>>(), meter)
+    /// The sum of the signatures' scalars, in every slot.
+    pub fn scalars(self, meter: &mut Meter) -> Vec<Symbol> {
+        let as_packet = |item: &Weighted<B>| CodedPacket::new(&[], &item.signature.scalars);
+        let vectors: Vec<CodedPacket> = self.0.iter().map(as_packet).collect();
+        let vectors: Vec<&CodedPacket> = vectors.iter().collect();
+        combine(&vectors, &self.weights(), meter).payload().to_vec()
     }
 
     fn weights(self) -> Vec<Symbol> {

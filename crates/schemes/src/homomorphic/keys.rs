@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use morpho_coding::{Meter, Stream};
-use morpho_curve::{Backend, FixedBases, G1, G2, Prepared, Secret, pairing};
+use morpho_curve::{Backend, FixedBases, G1, G2, Label, Prepared, Secret, pairing};
 
-use crate::Transfer;
+use crate::{Generation, Transfer};
 
 pub(super) const SCALAR_BYTES: usize = 32;
 pub(super) const G1_BYTES: usize = 48;
 pub(super) const G2_BYTES: usize = 96;
+pub(super) const GT_BYTES: usize = 288;
 
 /// A secret scalar times Q. It is never the identity, as the scalar is never zero.
 #[derive(Clone)]
@@ -31,6 +32,25 @@ impl<B: Backend> PublicKey<B> {
         self.point.fingerprint(&mut bytes);
         bytes
     }
+}
+
+/// A plain key pair for each signer, and the public keys' fingerprints.
+pub(super) fn key_pairs<B: Backend>(
+    scheme: &str,
+    transfer: &Transfer,
+) -> (Secrets<Secret>, Vec<PublicKey<B>>, Vec<Vec<u8>>) {
+    let (secrets, keys) = Secrets::generate(scheme, transfer, |_, stream| {
+        let secret = Secret::random(stream);
+        (secret, PublicKey::new(&secret))
+    });
+    let fingerprints = keys.iter().map(PublicKey::fingerprint).collect();
+    (secrets, keys, fingerprints)
+}
+
+/// Generators whose logarithms nobody knows.
+pub(super) fn hashed_generators<B: Backend>(label: &Label, count: usize) -> FixedBases<B> {
+    let hash = |index| G1::<B>::hash(&label.clone().number(index), &mut Meter::new());
+    FixedBases::new((0..count as u64).map(hash))
 }
 
 /// Generators whose logarithms only their maker knows. A lone signer may publish these in its key,
@@ -74,8 +94,12 @@ impl<S> Secrets<S> {
 }
 
 impl<S> Own<S> {
+    pub(super) fn is_source(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// This node's position among the generation's sources, and its secret.
-    pub(super) fn in_generation(&self, generation: &crate::Generation) -> Option<(usize, &S)> {
+    pub(super) fn in_generation(&self, generation: &Generation) -> Option<(usize, &S)> {
         let (node, secret) = self.0.as_ref()?;
         Some((generation.position_of(*node)?, secret))
     }

@@ -9,11 +9,29 @@
 //! additively. A packet is (u, v): m coefficients and n payload symbols. A generation has t
 //! sources. H hashes to G1, d is a packet's batch weight, and S\[x\] is the sum of d * x over a batch.
 
+mod ara19;
+mod ara19_vector;
 mod batch;
 mod bon09;
+mod cat12;
+mod certified;
+mod hash;
 mod hashed;
+mod identities;
 mod keys;
+mod li18;
+mod li20;
+mod lin17;
+mod lin21;
+mod mac;
+mod masks;
 mod role;
+mod sch17;
+mod sch18;
+mod sch19;
+#[cfg(test)]
+mod tests;
+mod zha18;
 
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
 use morpho_curve::Backend;
@@ -25,7 +43,22 @@ pub(crate) use role::Homomorphic;
 
 /// The built-in schemes: the signatures by year, then the references.
 pub(crate) fn builtin() -> Vec<SchemeHandle> {
-    vec![SchemeHandle::homomorphic(bon09::Bon09)]
+    vec![
+        SchemeHandle::homomorphic(bon09::Bon09),
+        SchemeHandle::homomorphic(cat12::Cat12),
+        SchemeHandle::homomorphic(lin17::Lin17),
+        SchemeHandle::homomorphic(sch17::Sch17),
+        SchemeHandle::homomorphic(li18::Li18),
+        SchemeHandle::homomorphic(zha18::Zha18),
+        SchemeHandle::homomorphic(sch18::Schabhueser(sch18::Sch18)),
+        SchemeHandle::homomorphic(ara19::Ara19),
+        SchemeHandle::homomorphic(sch18::Schabhueser(sch19::Sch19)),
+        SchemeHandle::homomorphic(li20::Li20),
+        SchemeHandle::homomorphic(lin21::Lin21),
+        SchemeHandle::homomorphic(ara19_vector::Ara19Vector),
+        SchemeHandle::homomorphic(hash::HomomorphicHash),
+        SchemeHandle::homomorphic(mac::HomomorphicMac),
+    ]
 }
 
 /// A scheme whose signatures are combined, slot by slot, with the same factors as the packets.

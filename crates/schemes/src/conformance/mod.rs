@@ -1,0 +1,89 @@
+//! The checks that every scheme must pass, a user's own included.
+//!
+//! ```
+//! use morpho_schemes::{Registry, conformance};
+//!
+//! let scheme = Registry::builtin().get("homomorphic-mac").ok_or("no such scheme")?;
+//! for check in conformance::check(&scheme) {
+//!     assert_eq!(check.failure, None, "{}", check.name);
+//! }
+//! # Ok::<(), &str>(())
+//! ```
+
+mod homomorphic;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use morpho_coding::Shape;
+use morpho_curve::Crypto;
+use serde::Serialize;
+
+use crate::rig::{Failure, Rig};
+use crate::{Family, SchemeHandle};
+
+/// The outcome of one check.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Check {
+    /// What should hold.
+    pub name: &'static str,
+    /// How it does not, if it does not.
+    pub failure: Option<String>,
+}
+
+/// What should hold, and the steps that show it.
+type Case = (&'static str, fn(&mut Rig) -> Result<(), Failure>);
+
+/// Runs every check for the scheme's family, with one source and with two, on both backends.
+/// This takes a second or so. A panic in the scheme fails the check that caused it.
+pub fn check(scheme: &SchemeHandle) -> Vec<Check> {
+    let cases: &[Case] = match scheme.info().family {
+        Family::Unsigned => &homomorphic::CASES[..homomorphic::WITHOUT_SECURITY],
+        Family::Homomorphic => homomorphic::CASES,
+        Family::PlainBytes | Family::Path => &[],
+    };
+    let mut disagreement = None;
+    let mut checks = Vec::new();
+    for &(name, case) in cases {
+        let failure = (1..=2).find_map(|sources| {
+            let outcomes = [Crypto::Real, Crypto::Model].map(|c| run(scheme, case, sources, c));
+            match outcomes {
+                [Err(failure), _] | [_, Err(failure)] => return Some(failure),
+                [Ok(real), Ok(model)] if real.verdicts != model.verdicts => {
+                    disagreement = Some(format!("verdicts differ in \"{name}\""));
+                }
+                [Ok(real), Ok(model)] if real.meter != model.meter => {
+                    disagreement = Some(format!("operation counts differ in \"{name}\""));
+                }
+                _ => {}
+            }
+            None
+        });
+        checks.push(Check { name, failure });
+    }
+    checks.push(Check {
+        name: "real and model agree in verdicts and operation counts",
+        failure: disagreement,
+    });
+    checks
+}
+
+fn run(
+    scheme: &SchemeHandle,
+    case: fn(&mut Rig) -> Result<(), Failure>,
+    sources: usize,
+    crypto: Crypto,
+) -> Result<Rig, Failure> {
+    let attempt = || {
+        let transfer = Rig::transfer(scheme, Shape::new(3, 2), sources);
+        let mut rig = Rig::new(scheme, transfer, crypto)?;
+        case(&mut rig).map(|()| rig)
+    };
+    catch_unwind(AssertUnwindSafe(attempt))
+        .unwrap_or_else(|_| Err("the scheme panicked".into()))
+        .map_err(|failure| format!("{failure} (under {crypto}, sources: {sources})"))
+}
+
+fn ensure(holds: bool, failure: &str) -> Result<(), Failure> {
+    holds.then_some(()).ok_or_else(|| failure.into())
+}
