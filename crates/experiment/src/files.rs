@@ -58,6 +58,16 @@ pub fn safe_name(text: &str) -> String {
     name
 }
 
+/// A path as one word that a shell takes literally, in quotes only if it needs them.
+pub fn shell_word(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if text.chars().all(|c| is_safe(c) || c == '/') {
+        text.into()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
 pub(crate) fn is_safe(c: char) -> bool {
     c.is_alphanumeric() || "._-".contains(c)
 }

@@ -190,8 +190,10 @@ fn some_of(names: &[String]) -> String {
 
 /// The labels that go with every figure from this scenario.
 pub(crate) fn caveats(scenario: &Scenario, known_forgery: Option<&str>) -> Vec<String> {
-    let forgery =
-        known_forgery.map(|how| format!("{} can be forged: {how}", scenario.security.scheme));
+    let forgery = known_forgery.map(|how| match scenario.security.scheme.as_str() {
+        "none" => "Packets are unsigned, so anyone on the way can alter them.".into(),
+        scheme => format!("{scheme} can be forged: {how}"),
+    });
     let model = (scenario.security.crypto == Crypto::Model).then(|| MODEL_LABEL.to_string());
     forgery.into_iter().chain(model).collect()
 }

@@ -98,6 +98,6 @@ impl Init {
             files::write(path, text.as_bytes())?;
             message += &format!("Wrote {}\n", path.display());
         }
-        terminal::answer(&format!("{message}Next: morpho run {}\n", path.display()))
+        terminal::answer(&format!("{message}Next: morpho run {}\n", files::shell_word(&path)))
     }
 }

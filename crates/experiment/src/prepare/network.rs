@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use morpho_topology::{Graph, Link, LinkSpec, Network, Node, generate};
+use morpho_topology::{Graph, Link, LinkSpec, Network, Node, generate, limits::MAX_FILE_BYTES};
 
 use super::inputs::Inputs;
 use crate::{
@@ -40,19 +40,16 @@ pub(super) fn graph(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Err
 }
 
 fn from_file(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Error> {
+    let key = "topology.path";
     let written = checked.scenario.topology.path.as_deref().unwrap_or_default();
-    inputs.read(
-        checked,
-        "topology",
-        "topology.path",
-        written,
-        morpho_topology::limits::MAX_FILE_BYTES,
-    )?;
-    Err(checked.bad(
-        "topology.path",
-        "this build has no readers for graph files",
-        "use an inline graph",
-    ))
+    let bytes = inputs.read(checked, "topology", key, written, MAX_FILE_BYTES)?;
+    let path = checked.path(key, written);
+    // The name hints at the format. The folder must not, as the saved copy is in another.
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    Graph::parse(&bytes, &name).map_err(|error| {
+        let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
+        checked.bad(key, format!("{}{line}: {}", path.display(), error.cause), error.fix)
+    })
 }
 
 fn inline<'a>(

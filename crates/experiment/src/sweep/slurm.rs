@@ -15,7 +15,7 @@ impl SweepFolder {
         jobs: usize,
     ) -> Result<PathBuf, Error> {
         let shards = shards.clamp(1, self.manifest().run_count());
-        let (program, folder) = (shell_word(program)?, shell_word(self.path())?);
+        let (program, folder) = (absolute_word(program)?, absolute_word(self.path())?);
         let last = shards - 1;
         let script = format!(
             r#"#!/bin/sh
@@ -35,13 +35,10 @@ exec "$morpho" sweep "$sweep" --shard "$SLURM_ARRAY_TASK_ID/{shards}" --jobs "${
     }
 }
 
-/// An absolute path as one word that a shell takes literally.
-fn shell_word(path: &Path) -> Result<String, Error> {
-    let absolute =
-        path::absolute(path).ok().and_then(|path| path.into_os_string().into_string().ok());
-    let text = absolute.filter(|text| !text.contains(char::is_control));
-    let text = text.ok_or_else(|| {
-        Error::bad_input(format!("a script cannot hold the path {path:?}; use a plainer one"))
-    })?;
-    Ok(format!("'{}'", text.replace('\'', r"'\''")))
+fn absolute_word(path: &Path) -> Result<String, Error> {
+    let plain = |path: &PathBuf| path.to_str().is_some_and(|text| !text.contains(char::is_control));
+    let absolute = path::absolute(path).ok().filter(plain);
+    let refusal =
+        || Error::bad_input(format!("a script cannot hold the path {path:?}; use a plainer one"));
+    absolute.map(|path| files::shell_word(&path)).ok_or_else(refusal)
 }

@@ -21,6 +21,10 @@ fn names_that_lead_nowhere_are_refused() {
     for (text, expected) in [
         ("[topology]\nsinks = [\n\"t1\",\n\"t22\"]", &["scenario:4", "did you mean `t2`"][..]),
         ("[topology]\nsinks = \"s\"", &["scenario:2", "both"]),
+        ("[security]\nscheme = \"bon9\"", &["scenario:2", "did you mean `bon09`"]),
+        ("[security]\naccountability = \"bon09\"", &["scenario:2", "plain bytes"]),
+        ("[cpu]\nprofile = \"refrence\"", &["scenario:2", "did you mean `reference`"]),
+        ("[cpu]\nprofile = \"Cargo.toml\"", &["scenario:2", "not a CPU profile"]),
         ("[[node]]\nmatch = \"x*\"", &["scenario:2", "matches no node"]),
         ("[[event]]\nat = 0\nlink = [\"s\", \"d\"]", &["scenario:3", "linked to a, b"]),
         ("[[attack]]\nkind = \"drop\"\nrandom_relays = 5", &["scenario:3", "only 4"]),
@@ -107,4 +111,65 @@ fn capacity_is_given_with_and_without_the_attackers() {
     assert_eq!(capacities(""), (20e6, None));
     assert_eq!(capacities("attack = [{ kind = 'drop', node = 'c' }]"), (20e6, Some(10e6)));
     assert_eq!(capacities("attack = [{ kind = 'drop', node = ['c', 'a'] }]"), (20e6, Some(0.0)));
+}
+
+#[test]
+fn a_graph_file_gives_its_own_links_unless_overridden() {
+    let folder = tempfile::tempdir().unwrap();
+    let graph = folder.path().join("net.csv");
+    fs::write(&graph, "source,target,rate\ns,r,2 Mbit/s\nr,t,\n").unwrap();
+    let text = format!(
+        "links.rate = '5 Mbit/s'\n[topology]\nkind = 'file'\npath = '{}'\nsources = 's'\nsinks = 't'\n",
+        graph.display()
+    );
+    let rates = |prepared: &Prepared| {
+        Vec::from_iter(prepared.network.edges.iter().map(|edge| edge.link.rate_bps))
+    };
+
+    let prepared = prepare(&text).unwrap();
+    assert_eq!(rates(&prepared), [2_000_000, 5_000_000]);
+    assert!(
+        prepared
+            .warnings
+            .iter()
+            .any(|warning| warning.starts_with("1 of the file's 2 links give no rate"))
+    );
+    assert_eq!(rates(&prepare(&format!("{text}override_links = true")).unwrap()), [5_000_000; 2]);
+
+    fs::write(&graph, "source,target,rate\ns,r,2 Mbit/s\nr,t,-5 Mbit/s\n").unwrap();
+    let error = prepare(&text).err().unwrap().to_string();
+    assert!(error.contains("net.csv:3") && error.contains("scenario:4"), "{error}");
+}
+
+#[test]
+fn each_node_gets_its_processor() {
+    let prepared = prepare(
+        "cpu = { cores = 2, profile = 'Free' }
+        node = [{ match = 't*', cpu = { slowdown = 10, profile = 'reference' } }, { match = 't2', cpu = { cores = 4 } }]",
+    )
+    .unwrap();
+    let cpus = Vec::from_iter(
+        prepared.cpus[4..]
+            .iter()
+            .map(|cpu| (cpu.cores, cpu.slowdown, cpu.profile.hardware().contains("free"))),
+    );
+    assert_eq!(cpus, [(2, 1.0, true), (2, 10.0, false), (4, 10.0, false)]);
+}
+
+#[test]
+fn a_saved_run_keeps_the_reference_profile_that_it_had() {
+    let folder = tempfile::tempdir().unwrap();
+    let older = morpho_curve::Profile::free().to_text();
+    fs::write(folder.path().join("built-in-reference.toml"), older).unwrap();
+    fs::write(folder.path().join("s.toml"), "cpu.profile = 'built-in-reference.toml'").unwrap();
+    let prepared = ScenarioFile::load(folder.path().join("s.toml")).unwrap().prepare().unwrap();
+    prepared.save_inputs(folder.path()).unwrap();
+    let mut saved = RunResult::begin(&prepared);
+    saved.scenario.cpu.profile = "reference".into();
+
+    let again =
+        Prepared::from_saved(&saved.scenario, &saved.inputs, folder.path(), &Default::default())
+            .unwrap();
+    assert_eq!(*again.cpus[0].profile, morpho_curve::Profile::free());
+    assert_eq!(RunResult::begin(&again), saved);
 }

@@ -25,7 +25,7 @@ pub fn plan(manifest: &Manifest, skipped: &[Option<String>]) -> String {
         let runs = skipped
             .as_ref()
             .map_or_else(|| manifest.seeds.to_string(), |reason| format!("skipped: {reason}"));
-        [vec![name(cell, &cell.case)], cell.values.clone(), vec![runs]].concat()
+        [vec![name(cell)], cell.values.clone(), vec![runs]].concat()
     };
     blocks([
         table(&header, manifest.cells.iter().zip(skipped).map(row)),
@@ -64,11 +64,8 @@ pub fn sweep(summary: &Summary) -> String {
             statistics.estimate(metric).map_or("-".into(), |estimate| show(estimate.mean))
         };
         let mut row = match manifest.comparison {
-            true if cell.scenario.security.scheme == "none" => {
-                vec!["none (unsigned)".into(), cell.scenario.coding.mode.to_string()]
-            }
-            true => vec![name(cell, &cell.case), cell.scenario.coding.mode.to_string()],
-            false => [vec![name(cell, &cell.case)], cell.values.clone()].concat(),
+            true => vec![name(cell), cell.scenario.coding.mode.to_string()],
+            false => [vec![name(cell)], cell.values.clone()].concat(),
         };
         row.extend([
             statistics
@@ -95,8 +92,14 @@ pub fn sweep(summary: &Summary) -> String {
     blocks([answer, rows, labelled(notes(summary)), missing(summary)])
 }
 
-fn name(cell: &Cell, name: &str) -> String {
-    if cell.known_forgery.is_some() { format!("{name} (forgeable)") } else { name.into() }
+/// A cell's case, with the warning that its scheme calls for.
+fn name(cell: &Cell) -> String {
+    match (cell.scenario.security.scheme.as_str(), &cell.known_forgery) {
+        ("none", _) if cell.case == "unsigned" => cell.case.clone(),
+        ("none", _) => format!("{} (unsigned)", cell.case),
+        (_, Some(_)) => format!("{} (forgeable)", cell.case),
+        (_, None) => cell.case.clone(),
+    }
 }
 
 fn size(manifest: &Manifest) -> String {
@@ -141,7 +144,8 @@ fn notes(summary: &Summary) -> Vec<(&'static str, String)> {
     if scenarios().any(|scenario| scenario.security.crypto == Crypto::Model) {
         notes.push(("Note", words::MODEL_LABEL.into()));
     }
-    let forgeries = manifest.cells.iter().filter_map(|cell| {
+    let signed = manifest.cells.iter().filter(|cell| cell.scenario.security.scheme != "none");
+    let forgeries = signed.filter_map(|cell| {
         Some(format!("{}: {}", cell.scenario.security.scheme, cell.known_forgery.as_ref()?))
     });
     notes.extend(forgeries.collect::<BTreeSet<_>>().into_iter().map(|text| ("Forgeable", text)));
