@@ -12,5 +12,6 @@
 //! ```
 
 mod format;
+pub mod graph;
 pub mod terminal;
 mod words;

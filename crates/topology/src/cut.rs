@@ -161,8 +161,8 @@ impl Cuts {
     /// A reachable sink with the least min-cut, and that min-cut.
     pub fn weakest(&mut self, sinks: &[usize]) -> Option<(usize, u64)> {
         // The smallest cut has a first sink on its far side, and all earlier ones on the near side.
-        // So each sink can join the sources once done, which keeps later searches short (Hao and
-        // Orlin 1994).
+        // So each sink can join the sources once done and its flow can stay, which keeps later
+        // searches short (Hao and Orlin 1994).
         let reached = self.reached();
         let sources = self.is_source.clone();
         let mut least: Option<(usize, u64)> = None;
@@ -172,10 +172,10 @@ impl Cuts {
                 if least.is_none_or(|(_, least)| value < least) {
                     least = Some((sink, value));
                 }
-                self.drain();
                 self.is_source[sink] = true;
             }
         }
+        self.drain();
         self.is_source = sources;
         least
     }

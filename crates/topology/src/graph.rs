@@ -1,6 +1,6 @@
 //! A graph as a file, a generator or an inline list states it, before any default is applied.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::text::{excerpt, fold, nearest};
 use crate::{Error, limits};
@@ -152,10 +152,40 @@ impl Graph {
         }
     }
 
+    /// The sources that the graph names; else the nodes that only send; else the first that can.
+    pub fn default_sources(&self) -> Vec<usize> {
+        let (sends, receives) = self.senders_and_receivers();
+        let senders = || (0..self.nodes.len()).filter(|&node| sends[node]);
+        let roots = senders().filter(|&node| !receives[node]).collect();
+        let choices = [self.sources.clone(), roots, senders().take(1).collect()];
+        choices.into_iter().find(|nodes| !nodes.is_empty()).unwrap_or_default()
+    }
+
+    /// The sinks that the graph names; else the nodes that only receive; else all. Never a source.
+    pub fn default_sinks(&self, sources: &[usize]) -> Vec<usize> {
+        let (sends, receives) = self.senders_and_receivers();
+        let others = self.all_except(sources);
+        let named = self.sinks.iter().copied().filter(|node| others.binary_search(node).is_ok());
+        let leaves = others.iter().copied().filter(|&node| receives[node] && !sends[node]);
+        let choices: [Vec<usize>; 2] = [named.collect(), leaves.collect()];
+        choices.into_iter().find(|nodes| !nodes.is_empty()).unwrap_or(others)
+    }
+
+    fn senders_and_receivers(&self) -> (Vec<bool>, Vec<bool>) {
+        let mut sends = vec![false; self.nodes.len()];
+        let mut receives = sends.clone();
+        for edge in self.edges.iter().filter(|edge| edge.from != edge.to) {
+            (sends[edge.from], receives[edge.to]) = (true, true);
+            sends[edge.to] |= !edge.directed;
+            receives[edge.from] |= !edge.directed;
+        }
+        (sends, receives)
+    }
+
     /// Every node but the given ones: the meaning of `sinks = "all"`.
     pub fn all_except(&self, nodes: &[usize]) -> Vec<usize> {
-        let all = 0..self.nodes.len();
-        all.filter(|node| !nodes.contains(node)).collect()
+        let left_out = BTreeSet::from_iter(nodes);
+        (0..self.nodes.len()).filter(|node| !left_out.contains(node)).collect()
     }
 }
 

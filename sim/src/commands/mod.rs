@@ -5,6 +5,7 @@ mod completions;
 mod init;
 mod report;
 mod schema;
+mod topology;
 
 use morpho_experiment::Error;
 
@@ -12,6 +13,7 @@ use morpho_experiment::Error;
 pub(crate) enum Command {
     Init(init::Init),
     Report(report::Report),
+    Topology(topology::Topology),
     Calibrate(calibrate::Calibrate),
     Schema(schema::Schema),
     Completions(completions::Completions),
@@ -22,6 +24,7 @@ impl Command {
         match self {
             Self::Init(command) => command.execute(),
             Self::Report(command) => command.execute(),
+            Self::Topology(command) => command.execute(),
             Self::Calibrate(command) => command.execute(),
             Self::Schema(command) => command.execute(),
             Self::Completions(command) => command.execute(),
