@@ -120,15 +120,19 @@ impl Prepared {
         self.checked.error(ErrorKind::Unsupported, key, cause.into(), help.as_ref())
     }
 
-    /// The keys that an override left without a meaning, and a `[sweep]` that one run does not use.
+    /// What to tell whoever asked for this run: keys that an override left without a meaning, a
+    /// `[sweep]` that one run does not use, or a scenario file with nothing in it.
     pub fn notes(&self) -> Vec<String> {
-        let sweep = self
-            .checked
-            .scenario
-            .sweep
-            .iter()
-            .map(|_| "this is one run; `morpho sweep` makes those under [sweep]".into());
-        self.checked.unused.iter().map(|unused| unused.cause.clone()).chain(sweep).collect()
+        let mut notes: Vec<String> =
+            self.checked.unused.iter().map(|unused| unused.cause.clone()).collect();
+        if self.checked.scenario.sweep.is_some() {
+            notes.push("this is one run; `morpho sweep` makes those under [sweep]".into());
+        }
+        let file = &self.checked.root.place.source;
+        if !file.name.is_empty() && file.text.trim().is_empty() {
+            notes.push(format!("{} is empty, so the defaults apply", file.name));
+        }
+        notes
     }
 
     /// Copies the files that the scenario names into `inputs/` in `folder`.

@@ -166,61 +166,39 @@ fn terminals(
     warnings: &mut Vec<String>,
 ) -> Result<(Vec<usize>, Vec<usize>), Error> {
     let topology = &checked.scenario.topology;
-    let count = graph.nodes().len();
-    let (mut sends, mut receives) = (vec![false; count], vec![false; count]);
-    for edge in graph.edges().iter().filter(|edge| edge.from != edge.to) {
-        (sends[edge.from], receives[edge.to]) = (true, true);
-        if !edge.directed {
-            (sends[edge.to], receives[edge.from]) = (true, true);
-        }
-    }
-    let ends = |of: &[bool], not: &[bool]| {
-        (0..count).filter(|&node| of[node] && !not[node]).collect::<Vec<_>>()
-    };
-
-    let sources = match &topology.sources {
-        Some(names) => find_all(checked, graph, "topology.sources", names)?,
-        None if !graph.sources.is_empty() => graph.sources.clone(),
-        None => match ends(&sends, &receives) {
-            roots if roots.is_empty() => {
-                let first = sends.iter().position(|&sends| sends);
-                warnings.extend(first.map(|node| {
-                    format!(
-                        "topology.sources is not given, so the first node, {}, is the source",
-                        graph.nodes()[node].id
-                    )
-                }));
-                first.into_iter().collect()
-            }
-            roots => roots,
-        },
-    };
-    let is_source: BTreeSet<usize> = sources.iter().copied().collect();
-    let others = |nodes: Vec<usize>| {
-        nodes.into_iter().filter(|node| !is_source.contains(node)).collect::<Vec<_>>()
-    };
+    let named =
+        |key: &str, names: &Names| find_all(checked, graph, &format!("topology.{key}"), names);
+    let sources = topology
+        .sources
+        .as_ref()
+        .map_or_else(|| Ok(graph.default_sources()), |names| named("sources", names))?;
     let is_all = |name: &str| {
         name.trim().eq_ignore_ascii_case("all") && graph.nodes().iter().all(|node| node.id != name)
     };
     let sinks = match &topology.sinks {
         Some(Names(names)) if matches!(&names[..], [name] if is_all(name)) => {
-            others((0..count).collect())
+            graph.all_except(&sources)
         }
         Some(names) if names.0.iter().any(|name| is_glob(name)) => {
-            others(find_all(checked, graph, "topology.sinks", names)?)
+            let sources = BTreeSet::from_iter(&sources);
+            named("sinks", names)?.into_iter().filter(|node| !sources.contains(node)).collect()
         }
-        Some(names) => find_all(checked, graph, "topology.sinks", names)?,
-        None if !graph.sinks.is_empty() => others(graph.sinks.clone()),
-        None => match others(ends(&receives, &sends)) {
-            leaves if leaves.is_empty() => {
-                warnings.push(
-                    "topology.sinks is not given, so every node but the sources is a sink".into(),
-                );
-                others((0..count).collect())
-            }
-            leaves => leaves,
-        },
+        Some(names) => named("sinks", names)?,
+        None => graph.default_sinks(&sources),
     };
+    for (key, unnamed, nodes) in [
+        ("sources", topology.sources.is_none() && graph.sources.is_empty(), &sources),
+        ("sinks", topology.sinks.is_none() && graph.sinks.is_empty(), &sinks),
+    ] {
+        // The ends of a directed graph written in the scenario are no guess.
+        if unnamed && topology.directed != Some(true) {
+            let taken = match nodes[..] {
+                [node] => format!("`{}`", graph.nodes()[node].id),
+                _ => format!("{} nodes", nodes.len()),
+            };
+            warnings.push(format!("topology.{key} is not given, so Morpho took {taken}"));
+        }
+    }
     Ok((sources, sinks))
 }
 

@@ -65,6 +65,16 @@ impl ScenarioFile {
     /// Reads a scenario file. Its paths are relative to its folder.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        if ["graphml", "gml", "dot", "gv", "csv", "edgelist"]
+            .iter()
+            .any(|graph| extension == *graph)
+        {
+            let word = files::shell_word(path);
+            return Err(Error::bad_input(format!(
+                "{word} is a graph, not a scenario; to run on it, give --set topology.kind=file --set topology.path={word}"
+            )));
+        }
         let bytes = files::read(path, LARGEST).map_err(Error::bad_input)?;
         let text = morpho_topology::text::decode(&bytes).map_err(|cause| {
             Error::bad_input(format!("cannot read {}: {cause}", path.display()))

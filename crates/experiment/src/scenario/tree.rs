@@ -335,10 +335,13 @@ fn syntax_help(text: &str, offset: usize) -> String {
     let start = text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |n| n + 1);
     let line = text[start..].lines().next().unwrap_or_default();
     let line = line.split('#').next().unwrap_or_default().trim();
+    if line.contains(|c: char| !c.is_ascii() && (c.is_whitespace() || c == '\u{200b}')) {
+        return "this line has a non-breaking or invisible space; type an ordinary one".into();
+    }
     if line.contains(['“', '”', '‘', '’']) {
         return "use straight quotes (\") in place of curly ones".into();
     }
-    if line.contains("\":\\") || (line.contains('"') && line.contains('\\')) {
+    if line.contains('"') && line.contains('\\') {
         return "write paths with / or in single quotes, where \\ is an ordinary character".into();
     }
     let Some((key, value)) = line.split_once('=') else {

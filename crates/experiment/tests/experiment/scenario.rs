@@ -71,6 +71,7 @@ fn mistakes_are_told_their_line_cause_and_fix() {
         ("[[attack]]\nkind = \"drop\"", &["random_relays"]),
         ("[[node]]\nmatch = \"c\"\ncpu = { slowdwn = 2 }", &["scenario:3", "`slowdown`"]),
         ("[[node]]\nmatch = \"c\"\nuplink = \"5 MB\"", &["scenario:3", "node.0.uplink"]),
+        ("seed\u{a0}= 2", &["scenario:1", "non-breaking"]),
         ("format = 2", &["from 1 to 1"]),
         ("seed = -1\nsed = 2", &["scenario:1", "scenario:2"]),
     ] {
