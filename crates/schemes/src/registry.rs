@@ -8,6 +8,7 @@ use morpho_curve::Crypto;
 
 use crate::agent::Role;
 use crate::homomorphic::{self, Homomorphic, Scheme};
+use crate::plain::{self, Plain};
 use crate::unsigned::Unsigned;
 use crate::{Agent, Info, Sizes, Transfer, Unsupported};
 
@@ -18,6 +19,9 @@ pub(crate) trait AnyScheme: Send + Sync {
     fn sizes(&self, transfer: &Transfer) -> Sizes;
     /// The transfer has passed [`Transfer::check`].
     fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported>;
+    fn plain(&self) -> Option<&Plain> {
+        None
+    }
 }
 
 /// The schemes that scenarios can name.
@@ -43,6 +47,7 @@ impl Registry {
     pub fn builtin() -> Self {
         let mut schemes = vec![SchemeHandle::erase(Unsigned)];
         schemes.extend(homomorphic::builtin());
+        schemes.extend(plain::builtin());
         Self { schemes }
     }
 
@@ -95,6 +100,10 @@ impl SchemeHandle {
 
     pub(crate) fn homomorphic(scheme: impl Scheme) -> Self {
         Self::erase(Homomorphic(scheme))
+    }
+
+    pub(crate) fn plain(&self) -> Option<&Plain> {
+        self.scheme.plain()
     }
 
     /// Its name, features and known weaknesses.

@@ -1,0 +1,234 @@
+//! Makes an [`Agent`](crate::Agent) of a scheme's keys: the rules that all plain schemes share.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use morpho_coding::{Meter, Op, Stream, Symbol};
+use morpho_curve::{Backend, Flaw, Label, Model, Real};
+
+use super::batch::Signed;
+use super::dealing::Keys;
+use super::route::Routes;
+use super::{Digest, Roster, Statement};
+use crate::agent::Role;
+use crate::transfer::Descriptor;
+use crate::{Body, Claim, Dealer, Layout, Malformed, Message, Signature, Slots, Verdict};
+
+/// What all nodes of a transfer share.
+#[derive(Clone)]
+pub(super) struct Context<B: Backend> {
+    pub(super) name: &'static str,
+    pub(super) descriptor: Arc<Descriptor>,
+    pub(super) layout: Layout,
+    pub(super) once_per_period: bool,
+    /// Present if relays sign too.
+    pub(super) routes: Option<Arc<Routes>>,
+    pub(super) roster: Roster,
+    pub(super) keys: Arc<dyn Keys<B>>,
+}
+
+impl<B: Backend> Context<B> {
+    pub(super) fn into_dealer(self) -> Dealer {
+        let context = Arc::new(self);
+        Dealer::new(move |node, stream| PlainRole {
+            member: context.roster.member_at(node),
+            context: context.clone(),
+            node,
+            stream,
+            spent: BTreeMap::new(),
+        })
+    }
+
+    /// The packet's session and the hash of all that names it, if its generation exists.
+    fn digest(&self, message: Message, meter: &mut Meter) -> Option<(usize, Digest)> {
+        let generation = self.descriptor.generation(message.generation, meter)?;
+        let label = generation.label(self.name, "packet").number(message.slot.into());
+        let label = match message.body {
+            Body::Bytes(bytes) => label.number(0).bytes(bytes),
+            Body::Coded(packet) => {
+                meter.record(Op::SymbolCopy, packet.elements().len());
+                label.number(1).symbols(packet.coefficients()).symbols(packet.payload())
+            }
+        };
+        Some((generation.session, label.digest(meter)))
+    }
+
+    /// What the generation's source says by signing this packet.
+    ///
+    /// The period is the packet's place in its source's stream. No source has two packets there,
+    /// and the packets of different sources share it.
+    pub(super) fn statement(&self, message: Message, meter: &mut Meter) -> Option<Statement> {
+        let (session, digest) = self.digest(message, meter)?;
+        let round = message.generation as usize / self.descriptor.transfer.sessions.len();
+        let mut period = Digest::default();
+        period[..8].copy_from_slice(&(round as u64).to_le_bytes());
+        period[8..10].copy_from_slice(&message.slot.to_le_bytes());
+        Some(Statement::single(session, digest, period))
+    }
+}
+
+/// What a [`Signature`] holds.
+struct Held<B: Backend> {
+    slots: Slots<B>,
+    /// The bytes that it arrived as, so that forwarding it compresses nothing.
+    bytes: Option<Vec<u8>>,
+    /// The nodes that it claims to have been sent by, in order.
+    route: Vec<usize>,
+    /// The node that it did come from.
+    from: Option<usize>,
+}
+
+fn hold<B: Backend>(slots: Slots<B>) -> Signature {
+    Signature::new(Held { slots, bytes: None, route: Vec::new(), from: None })
+}
+
+fn held<B: Backend>(signature: &Signature, layout: Layout) -> Option<&Held<B>> {
+    signature.get::<Held<B>>().filter(|held| held.slots.layout() == layout)
+}
+
+impl Signature {
+    /// Under a path scheme, the nodes that have sent the packet, from its source to the last
+    /// sender; otherwise none. It is only a claim until the signature has been found valid.
+    pub fn route(&self) -> &[usize] {
+        let real = self.get::<Held<Real>>().map(|held| &held.route[..]);
+        real.or_else(|| self.get::<Held<Model>>().map(|held| &held.route[..])).unwrap_or_default()
+    }
+}
+
+struct PlainRole<B: Backend> {
+    context: Arc<Context<B>>,
+    node: usize,
+    /// The only signer whose secret this node may use.
+    member: Option<usize>,
+    stream: Stream,
+    /// The message signed in each period. Forgetting a generation must not free its periods.
+    spent: BTreeMap<Digest, Digest>,
+}
+
+impl<B: Backend> PlainRole<B> {
+    fn sign_as_source(&mut self, message: Message, meter: &mut Meter) -> Option<Slots<B>> {
+        let member = self.member?;
+        let mut statement = self.context.statement(message, meter)?;
+        statement.last.signer = member;
+        let digest = statement.last.digest;
+        if self.context.once_per_period
+            && *self.spent.entry(statement.period).or_insert(digest) != digest
+        {
+            return None;
+        }
+        Some(self.context.keys.sign(&statement, None, &mut self.stream, meter))
+    }
+
+    /// What the signature must say for this node to accept the packet.
+    fn expected(&self, message: Message, held: &Held<B>, meter: &mut Meter) -> Option<Statement> {
+        let context = &*self.context;
+        let Some(routes) = &context.routes else {
+            return context.statement(message, meter);
+        };
+        let (session, digest) = context.digest(message, meter)?;
+        let (source, _) = context.descriptor.transfer.sessions[session].first()?;
+        let plausible = held.route.first() == Some(source)
+            && held.route.last() == held.from.as_ref()
+            && routes.allows(&held.route, self.node);
+        plausible.then(|| routes.statement(context.name, digest, &held.route, self.node, meter))?
+    }
+}
+
+impl<B: Backend> Role for PlainRole<B> {
+    fn sign(&mut self, message: Message, meter: &mut Meter) -> Signature {
+        // A path starts empty: what the source signs depends on where it sends the packet.
+        let signs_now = self.context.routes.is_none();
+        let slots = signs_now.then(|| self.sign_as_source(message, meter)).flatten();
+        slots.map_or_else(|| self.zero_signature(), hold)
+    }
+
+    fn open(
+        &mut self,
+        _: Message,
+        from: usize,
+        bytes: &[u8],
+        meter: &mut Meter,
+    ) -> Result<Signature, Malformed> {
+        let layout = self.context.layout;
+        let (elements, rest) = bytes.split_at_checked(layout.bytes()).ok_or(Malformed)?;
+        let (route, bytes) = match &self.context.routes {
+            Some(routes) => (routes.decode(rest)?, None),
+            None if rest.is_empty() => (Vec::new(), Some(bytes.to_vec())),
+            None => return Err(Malformed),
+        };
+        let slots = Slots::<B>::decode(layout, elements, meter)?;
+        Ok(Signature::new(Held { slots, bytes, route, from: Some(from) }))
+    }
+
+    fn seal(
+        &mut self,
+        message: Message,
+        signature: &Signature,
+        to: usize,
+        meter: &mut Meter,
+    ) -> Option<Vec<u8>> {
+        let context = &*self.context;
+        let held = held::<B>(signature, context.layout)?;
+        let Some(routes) = &context.routes else {
+            return Some(held.bytes.clone().unwrap_or_else(|| held.slots.encode(meter)));
+        };
+        let route = [&held.route[..], &[self.node]].concat();
+        if !routes.allows(&route, to) {
+            return None;
+        }
+        // No path is valid for a generation that does not exist, so an attacker may sign any.
+        let digest = context.digest(message, meter).map_or_else(
+            || Label::new(context.name, "no generation").digest(meter),
+            |(_, digest)| digest,
+        );
+        let statement = routes.statement(context.name, digest, &route, to, meter)?;
+        let aggregate = context.keys.sign(&statement, Some(&held.slots), &mut self.stream, meter);
+        let mut bytes = aggregate.encode(meter);
+        routes.encode(&route, &mut bytes);
+        Some(bytes)
+    }
+
+    fn verify(&mut self, claims: &[Claim], meter: &mut Meter) -> Vec<Verdict> {
+        let mut items = Vec::with_capacity(claims.len());
+        for claim in claims {
+            items.push(held::<B>(claim.signature, self.context.layout).and_then(|held| {
+                let statement = self.expected(claim.message, held, meter)?;
+                Some(Signed { statement, signature: &held.slots, link: claim.link })
+            }));
+        }
+        let valid = self.context.keys.verify(&items, &mut self.stream, meter);
+        let verdict = |valid| if valid { Verdict::Valid } else { Verdict::Invalid };
+        valid.into_iter().map(verdict).collect()
+    }
+
+    fn combine(
+        &mut self,
+        _: &[&Signature],
+        factors: &[Vec<Symbol>],
+        _: &mut Meter,
+    ) -> Vec<Signature> {
+        vec![self.zero_signature(); factors.len()]
+    }
+
+    fn alter(&mut self, signature: &Signature, by: Symbol, meter: &mut Meter) -> Option<Signature> {
+        let held = held::<B>(signature, self.context.layout)?;
+        let (slots, route) = (held.slots.altered(by, meter)?, held.route.clone());
+        Some(Signature::new(Held { slots, bytes: None, route, from: held.from }))
+    }
+
+    fn malformed(&mut self, _: Message, flaw: Flaw) -> Option<Vec<u8>> {
+        let mut bytes = Slots::<B>::malformed(self.context.layout, flaw)?;
+        if let Some(routes) = &self.context.routes {
+            routes.encode(&[self.node], &mut bytes);
+        }
+        Some(bytes)
+    }
+
+    fn zero_signature(&self) -> Signature {
+        hold(Slots::<B>::zero(self.context.layout))
+    }
+
+    fn is_linear_in_payload(&self) -> bool {
+        false
+    }
+}
