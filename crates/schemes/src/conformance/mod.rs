@@ -11,6 +11,7 @@
 //! ```
 
 mod homomorphic;
+mod plain;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -40,7 +41,8 @@ pub fn check(scheme: &SchemeHandle) -> Vec<Check> {
     let cases: &[Case] = match scheme.info().family {
         Family::Unsigned => &homomorphic::CASES[..homomorphic::WITHOUT_SECURITY],
         Family::Homomorphic => homomorphic::CASES,
-        Family::PlainBytes | Family::Path => &[],
+        Family::PlainBytes => &plain::CASES[..plain::WITHOUT_PATH],
+        Family::Path => plain::CASES,
     };
     let mut disagreement = None;
     let mut checks = Vec::new();

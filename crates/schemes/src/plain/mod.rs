@@ -32,6 +32,8 @@ mod role;
 mod roster;
 mod route;
 mod sh;
+#[cfg(test)]
+mod tests;
 mod waters;
 
 use morpho_coding::{Meter, Stream};
