@@ -83,8 +83,8 @@ fn price(op: Op, times: &BTreeMap<Key, u64>) -> Price {
     Price::Sized(Grid { sizes, bits, picoseconds })
 }
 
-/// The processor's name where the system gives one, with the architecture and system.
-fn hardware() -> String {
+/// Names this machine: the processor where the system gives one, with the architecture and system.
+pub fn hardware() -> String {
     let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let field = |name: &str| {
         let mut pairs = info.lines().filter_map(|line| line.split_once(':'));

@@ -41,7 +41,7 @@ pub use backend::{Backend, Crypto, Flaw};
 #[doc(hidden)]
 pub use backend::{Raw, RawPoint};
 pub use bases::FixedBases;
-pub use calibrate::calibrate;
+pub use calibrate::{calibrate, hardware};
 pub use element::{BadEncoding, Element, G1, G2, Gt};
 pub use label::Label;
 pub use model::Model;

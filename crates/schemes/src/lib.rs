@@ -33,6 +33,7 @@
 //! ```
 
 mod agent;
+pub mod bench;
 mod cache;
 pub mod conformance;
 pub mod homomorphic;

@@ -199,9 +199,18 @@ impl Rig {
     ) -> Vec<Signed> {
         let draw = |_| factors.draw(inputs.len(), &mut self.stream);
         let rows: Vec<Vec<Symbol>> = (0..outputs).map(draw).collect();
+        self.mix(node, inputs, &rows)
+    }
+
+    /// The plain sum of one generation's packets.
+    pub(crate) fn sum(&mut self, node: usize, inputs: &[Signed]) -> Signed {
+        self.mix(node, inputs, &[vec![Symbol::ONE; inputs.len()]]).remove(0)
+    }
+
+    fn mix(&mut self, node: usize, inputs: &[Signed], rows: &[Vec<Symbol>]) -> Vec<Signed> {
         let signatures: Vec<_> = inputs.iter().map(|input| &input.signature).collect();
         let packets: Vec<_> = inputs.iter().map(|input| &input.packet).collect();
-        let signatures = self.agents[node].combine(&signatures, &rows, &mut self.meter);
+        let signatures = self.agents[node].combine(&signatures, rows, &mut self.meter);
         let output = |(row, signature): (&Vec<Symbol>, Signature)| Signed {
             generation: inputs[0].generation,
             slot: 0,

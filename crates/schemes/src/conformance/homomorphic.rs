@@ -235,9 +235,8 @@ fn cancelling_errors(rig: &mut Rig) -> Outcome {
     let pair = rig.agents[relay].cancelling_pair(pair, &mut rig.stream, &mut rig.meter);
     let pair = pair.map(|(packet, signature)| Signed { packet, signature, ..honest[0].clone() });
     let pair = rig.hop(&pair, relay, sink)?;
-    // One-bit factors are all 1: this is the batch without weights.
-    let sum = rig.recode(sink, &pair, 1, Factors::Narrow(1));
-    ensure(sink_says(rig, &sum) == [Valid], "the errors do not cancel")?;
+    let without_weights = rig.sum(sink, &pair);
+    ensure(accepted(rig, without_weights), "the errors do not cancel")?;
     ensure(sink_says(rig, &pair) == [Invalid; 2], "errors in two payloads cancelled")?;
 
     for (packet, error) in honest.iter_mut().zip([Symbol::ONE, -Symbol::ONE]) {

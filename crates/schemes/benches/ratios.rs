@@ -1,0 +1,87 @@
+//! Prints how much faster Morpho signs, verifies and combines than the textbook method.
+//!
+//! Everything is timed in turn, round after round, in thread CPU time. A ratio is the median of the
+//! rounds' own ratios, so that a machine whose speed drifts cannot favour either side.
+
+mod common;
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+
+use common::{Ours, floor, textbooks};
+use cpu_time::ThreadTime;
+
+const ROUNDS: usize = 31;
+
+/// Title, our measurement, its baseline, and the ratio aimed for.
+const SPEED_UPS: [(&str, &str, &str, f64); 6] = [
+    ("bon09 verify, batch of 64", "bon09 64", "verify", 100.0),
+    ("bon09 verify, batch of 256", "bon09 256", "verify", 160.0),
+    ("cat12 verify, batch of 256", "cat12 256", "verify", 260.0),
+    ("bon09 verify, alone, rows cached", "bon09 1", "verify", 17.0),
+    ("bon09 sign", "bon09 sign", "sign", 80.0),
+    ("Combine 16 signatures", "bon09 combine", "combine", 140.0),
+];
+const OVER_FLOOR: [(&str, &str, f64); 2] = [
+    ("bon09 verify, batch of 256", "bon09 256", 2.7),
+    ("cat12 verify, batch of 256", "cat12 256", 1.7),
+];
+
+/// Microseconds per packet, for `calls` calls that each handle `packets`.
+fn time<T>(calls: u32, packets: u32, mut work: impl FnMut() -> T) -> f64 {
+    let start = ThreadTime::now();
+    (0..calls).for_each(|_| drop(black_box(work())));
+    start.elapsed().as_secs_f64() * 1e6 / f64::from(calls * packets)
+}
+
+fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+fn main() {
+    let [(old_release, old), (new_release, new)] = textbooks();
+    let (mut bon09, mut cat12, point) = (Ours::new("bon09"), Ours::new("cat12"), new.sign());
+    let round = |_| {
+        BTreeMap::from([
+            ("old sign", time(1, 1, || old.sign())),
+            ("bon09 sign", time(40, 1, || bon09.sign())),
+            ("new sign", time(1, 1, || new.sign())),
+            ("old combine", time(1, 1, || old.combine())),
+            ("bon09 combine", time(200, 1, || bon09.combine())),
+            ("new combine", time(1, 1, || new.combine())),
+            ("bon09 64", time(1, 64, || bon09.verify(64, true))),
+            ("bon09 1", time(8, 1, || bon09.verify(1, false))),
+            ("old verify", time(1, 1, || old.verify())),
+            ("bon09 256", time(1, 256, || bon09.verify(256, true))),
+            ("floor", time(100, 1, || floor(black_box(&point)))),
+            ("cat12 256", time(1, 256, || cat12.verify(256, true))),
+            ("new verify", time(1, 1, || new.verify())),
+        ])
+    };
+    let rounds: Vec<BTreeMap<&str, f64>> = (0..ROUNDS).map(round).collect();
+    let us = |name: &str| median(rounds.iter().map(|round| round[name]));
+    let ratio = |over: &str, under: &str| median(rounds.iter().map(|r| r[over] / r[under]));
+    let mark = |met: bool| if met { "" } else { ", missed" };
+
+    println!("{}\n", morpho_curve::hardware());
+    println!(
+        "| Per packet | Morpho, µs | Textbook on bls12_381 {old_release} | On {new_release} | Target |"
+    );
+    println!("|---|---:|---:|---:|---:|");
+    for (title, ours, operation, target) in SPEED_UPS {
+        let [old, new] = ["old", "new"].map(|release| {
+            let baseline = format!("{release} {operation}");
+            let ratio = ratio(&baseline, ours);
+            format!("{:.0} µs: {ratio:.1}x{}", us(&baseline), mark(ratio >= target))
+        });
+        println!("| {title} | {:.1} | {old} | {new} | {target}x |", us(ours));
+    }
+    println!("\n| Per packet | Over the floor of {:.1} µs | Target |", us("floor"));
+    println!("|---|---:|---:|");
+    for (title, ours, target) in OVER_FLOOR {
+        let ratio = ratio(ours, "floor");
+        println!("| {title} | {ratio:.2}x{} | {target}x |", mark(ratio <= target));
+    }
+}

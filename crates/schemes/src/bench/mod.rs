@@ -1,0 +1,288 @@
+//! Measures signing, verifying and combining on the real curve.
+//!
+//! Times are the calling thread's CPU time per packet, and include encoding, parsing and subgroup
+//! checks. Within each shape the schemes take turns, round after round, so that a drifting machine
+//! treats them alike. Every verdict is checked, so a scheme cannot be fast by being wrong.
+//!
+//! ```
+//! use morpho_schemes::Registry;
+//! use morpho_schemes::bench::{self, Operation, Plan};
+//!
+//! let mut plan = Plan::empty();
+//! (plan.symbols, plan.generation_sizes) = (vec![4], vec![2]);
+//! let schemes = Vec::from_iter(Registry::builtin().get("cat12"));
+//! let rows = bench::run(&schemes, &plan, |_| ())?;
+//! let sign = rows.iter().find(|row| row.operation == Operation::Sign);
+//! assert!(sign.is_some_and(|row| row.signature_bytes == 80 && row.median_us > 0.0));
+//! # Ok::<(), bench::BenchError>(())
+//! ```
+
+mod row;
+mod subject;
+
+use morpho_coding::Shape;
+use morpho_curve::Profile;
+
+use crate::{Family, SchemeHandle};
+pub use row::{Operation, Row, Workload};
+use subject::Subject;
+
+/// The shape of a packet at the default MTU.
+const PACKET: Shape = Shape { generation_size: 16, symbols: 41 };
+/// A shape stops after two rounds once it has taken this many microseconds for one scheme.
+const PATIENCE_US: f64 = 250_000.0;
+const MAX_LENGTH: usize = 1024;
+const MAX_BATCH: usize = 4096;
+const MAX_ROUNDS: usize = 1000;
+
+/// What to measure. The default takes a minute or so.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Plan {
+    /// Batch sizes for [`Workload::Packet`].
+    pub batches: Vec<usize>,
+    /// Packet lengths for [`Workload::Grid`].
+    pub symbols: Vec<usize>,
+    /// Generation sizes for [`Workload::Grid`].
+    pub generation_sizes: Vec<usize>,
+    /// Numbers of sources for [`Workload::Signers`].
+    pub signers: Vec<usize>,
+    /// Whether to run [`Workload::AranhaPagnin`].
+    pub aranha_pagnin: bool,
+    /// Percentages of bad signatures for [`Workload::Invalid`]. None by default, as each takes
+    /// seconds for each scheme.
+    pub invalid_percents: Vec<usize>,
+    /// Samples of each figure. Outside [`Workload::Packet`] and [`Workload::Invalid`], slow ones
+    /// stop at two.
+    pub rounds: usize,
+    /// The profile that [`Row::metered_us`] is priced with.
+    pub profile: Profile,
+}
+
+impl Default for Plan {
+    fn default() -> Self {
+        let lengths = vec![1, 2, 8, 32, 128];
+        Self {
+            batches: vec![64],
+            symbols: lengths.clone(),
+            generation_sizes: lengths,
+            signers: vec![1, 2, 4, 8, 16],
+            aranha_pagnin: true,
+            ..Self::empty()
+        }
+    }
+}
+
+impl Plan {
+    /// A plan with no workload yet.
+    pub fn empty() -> Self {
+        Self {
+            batches: Vec::new(),
+            symbols: Vec::new(),
+            generation_sizes: Vec::new(),
+            signers: Vec::new(),
+            aranha_pagnin: false,
+            invalid_percents: Vec::new(),
+            rounds: 3,
+            profile: Profile::reference(),
+        }
+    }
+
+    /// Refuses a value outside its limits. [`run`] does this too.
+    pub fn check(&self) -> Result<(), BenchError> {
+        for (what, values, least, most) in [
+            ("batch size", &self.batches[..], 1, MAX_BATCH),
+            ("number of symbols", &self.symbols, 1, MAX_LENGTH),
+            ("generation size", &self.generation_sizes, 1, MAX_LENGTH),
+            ("number of signers", &self.signers, 1, PACKET.generation_size),
+            ("percentage of invalid signatures", &self.invalid_percents, 0, 100),
+            ("number of rounds", &[self.rounds], 1, MAX_ROUNDS),
+        ] {
+            if let Some(&value) = values.iter().find(|value| !(least..=most).contains(value)) {
+                return Err(BenchError::OutOfRange { what, value, least, most });
+            }
+        }
+        Ok(())
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        let cell = |workload, shape: Shape| Cell {
+            workload,
+            shape,
+            signers: 1,
+            coefficient_bits: 8,
+            batches: vec![shape.generation_size],
+            invalid_percents: Vec::new(),
+        };
+        let mut cells = Vec::new();
+        if !self.batches.is_empty() {
+            let batches = self.batches.clone();
+            cells.push(Cell { batches, ..cell(Workload::Packet, PACKET) });
+        }
+        for &generation_size in &self.generation_sizes {
+            let shapes = self.symbols.iter().map(|&n| Shape::new(generation_size, n));
+            cells.extend(shapes.map(|shape| cell(Workload::Grid, shape)));
+        }
+        for &signers in &self.signers {
+            cells.push(Cell { signers, ..cell(Workload::Signers, PACKET) });
+        }
+        if self.aranha_pagnin {
+            cells.push(Cell {
+                signers: 10,
+                coefficient_bits: 32,
+                batches: vec![1],
+                ..cell(Workload::AranhaPagnin, Shape::new(160, 1))
+            });
+        }
+        if !self.invalid_percents.is_empty() {
+            cells.push(Cell {
+                batches: vec![1024],
+                invalid_percents: self.invalid_percents.clone(),
+                ..cell(Workload::Invalid, PACKET)
+            });
+        }
+        cells
+    }
+}
+
+/// One shape of one workload.
+struct Cell {
+    workload: Workload,
+    shape: Shape,
+    signers: usize,
+    coefficient_bits: u32,
+    batches: Vec<usize>,
+    invalid_percents: Vec<usize>,
+}
+
+impl Cell {
+    fn suits(&self, scheme: &SchemeHandle) -> bool {
+        let info = scheme.info();
+        let homomorphic = info.family == Family::Homomorphic;
+        match self.workload {
+            Workload::Packet | Workload::Invalid => info.family != Family::Unsigned,
+            Workload::Grid => homomorphic,
+            Workload::Signers | Workload::AranhaPagnin => homomorphic && info.multi_source,
+        }
+    }
+}
+
+/// How far a benchmark has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Progress {
+    /// Steps finished.
+    pub done: usize,
+    /// Steps in all.
+    pub total: usize,
+    /// The workload of the last step.
+    pub workload: Workload,
+    /// Its scheme.
+    pub scheme: &'static str,
+}
+
+/// Why a benchmark did not run.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BenchError {
+    /// The plan asks for too much or too little.
+    #[error("{value} cannot be a {what}; choose from {least} to {most}")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// Which setting.
+        what: &'static str,
+        /// What was asked.
+        value: usize,
+        /// The least allowed.
+        least: usize,
+        /// The most allowed.
+        most: usize,
+    },
+    /// A scheme gave a wrong result.
+    #[error("`{scheme}` cannot be measured: {failure}; run its conformance checks")]
+    #[non_exhaustive]
+    Scheme {
+        /// Its name.
+        scheme: &'static str,
+        /// What it did.
+        failure: String,
+    },
+}
+
+/// Measures each scheme in each workload that suits it. `none` suits none.
+pub fn run(
+    schemes: &[SchemeHandle],
+    plan: &Plan,
+    mut progress: impl FnMut(Progress),
+) -> Result<Vec<Row>, BenchError> {
+    plan.check()?;
+    let cells = plan.cells();
+    let suited = |cell: &Cell| schemes.iter().filter(|scheme| cell.suits(scheme)).count();
+    let total = cells.iter().map(suited).sum::<usize>() * (1 + plan.rounds);
+    let (mut rows, mut done) = (Vec::new(), 0);
+    for cell in &cells {
+        let workload = cell.workload;
+        let mut step = |scheme: &'static str| {
+            done += 1;
+            progress(Progress { done, total, workload, scheme });
+            move |failure| BenchError::Scheme { scheme, failure }
+        };
+        let mut subjects = Vec::new();
+        for scheme in schemes.iter().filter(|scheme| cell.suits(scheme)) {
+            let subject = Subject::new(scheme, cell, &plan.profile);
+            subjects.push(subject.map_err(step(scheme.info().name))?);
+        }
+        let may_stop = !matches!(workload, Workload::Packet | Workload::Invalid);
+        for round in 0..plan.rounds {
+            for subject in &mut subjects {
+                let enough = may_stop && round >= 2 && subject.spent_us() > PATIENCE_US;
+                let outcome = if enough { Ok(()) } else { subject.round() };
+                outcome.map_err(step(subject.name()))?;
+            }
+        }
+        rows.extend(subjects.into_iter().flat_map(Subject::into_rows));
+    }
+    Ok(rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Registry;
+
+    #[test]
+    fn a_plan_gives_one_row_for_each_operation_and_shape_that_suits_a_scheme() {
+        let schemes = ["none", "sch17", "li18"].map(|name| Registry::builtin().get(name).unwrap());
+        let plan = Plan {
+            batches: vec![20],
+            symbols: vec![1],
+            generation_sizes: vec![1, 3],
+            signers: vec![3],
+            rounds: 2,
+            ..Plan::empty()
+        };
+        let mut steps = Vec::new();
+        let rows = run(&schemes, &plan, |step| steps.push((step.done, step.total))).unwrap();
+        assert_eq!(steps, Vec::from_iter((1..=21).map(|done| (done, 21))));
+        assert_eq!(rows.len(), 7 * 5);
+        for row in &rows {
+            assert!(0.0 < row.min_us && row.min_us <= row.median_us && row.median_us <= row.max_us);
+            assert_eq!((row.samples, row.known_forgery.is_some()), (2, row.scheme == "li18"));
+        }
+        let pairings = |workload, scheme: &str, operation| {
+            let key = (workload, scheme, operation);
+            let row = rows.iter().find(|r| (r.workload, &*r.scheme, r.operation) == key);
+            row.unwrap().pairings
+        };
+        assert_eq!(pairings(Workload::Signers, "li18", Operation::VerifyCoded), 4.0);
+        // Two generations: a certificate each, then g + 1.
+        assert_eq!(pairings(Workload::Packet, "sch17", Operation::VerifyBatch), 7.0 / 20.0);
+    }
+
+    #[test]
+    fn a_plan_past_its_limits_is_refused_at_once() {
+        let plan = Plan { symbols: vec![1, 0], ..Plan::default() };
+        let error = run(&[], &plan, |_| ()).unwrap_err().to_string();
+        assert_eq!(error, "0 cannot be a number of symbols; choose from 1 to 1024");
+    }
+}

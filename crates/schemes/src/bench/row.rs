@@ -1,0 +1,104 @@
+//! One measured figure.
+
+use serde::{Deserialize, Serialize};
+
+/// A family of shapes to measure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Workload {
+    /// The default packet: generations of 16, and 41 symbols. Batches span generations.
+    Packet,
+    /// Packet length against generation size, whatever the MTU, as in Hondelink (2022). A batch is
+    /// one generation.
+    Grid,
+    /// The default packet, with several sources mixed in a generation.
+    Signers,
+    /// Ten sources of 16 one-symbol messages, under 32-bit coefficients, as in Aranha and Pagnin
+    /// (2019). Its batch of one is their verification, which hashes every label.
+    AranhaPagnin,
+    /// 1024 source packets of which some are bad, verified singly and in one batch, as in Ferrara
+    /// et al. (2009).
+    Invalid,
+}
+
+/// What is timed. Each figure is per packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Operation {
+    /// Signing and sealing a source's row, with its share of announcing the generation.
+    Sign,
+    /// Opening and verifying a source's row alone, with its share of admitting the generation.
+    VerifySource,
+    /// Opening and verifying a mix of all rows alone, with the generation's hashes cached.
+    VerifyCoded,
+    /// Opening and verifying a batch with nothing cached: material and row hashes are included.
+    VerifyBatch,
+    /// Combining a generation's worth of signatures into one, and sealing it.
+    Combine,
+}
+
+impl Workload {
+    /// The name in saved results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Packet => "packet",
+            Self::Grid => "grid",
+            Self::Signers => "signers",
+            Self::AranhaPagnin => "aranha-pagnin",
+            Self::Invalid => "invalid",
+        }
+    }
+}
+
+impl Operation {
+    /// The name in saved results.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sign => "sign",
+            Self::VerifySource => "verify-source",
+            Self::VerifyCoded => "verify-coded",
+            Self::VerifyBatch => "verify-batch",
+            Self::Combine => "combine",
+        }
+    }
+}
+
+/// One operation of one scheme at one shape. It is flat, so it is also a line of CSV.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Row {
+    /// The scheme's name.
+    pub scheme: String,
+    /// Where the shape comes from.
+    pub workload: Workload,
+    /// What was timed.
+    pub operation: Operation,
+    /// Payload symbols in a packet.
+    pub symbols: usize,
+    /// Rows in a generation.
+    pub generation_size: usize,
+    /// Sources mixed in a generation.
+    pub signers: usize,
+    /// Packets verified together; 1 for the other operations.
+    pub batch: usize,
+    /// The percentage of packets that were bad.
+    pub invalid_percent: usize,
+    /// How many rounds were measured.
+    pub samples: usize,
+    /// Their median, in microseconds per packet.
+    pub median_us: f64,
+    /// The fastest.
+    pub min_us: f64,
+    /// The slowest.
+    pub max_us: f64,
+    /// What the plan's profile charges for the same work.
+    pub metered_us: f64,
+    /// Miller loops per packet.
+    pub pairings: f64,
+    /// The signature's size on the wire.
+    pub signature_bytes: usize,
+    /// The scheme's known forgery, so that no table shows it unlabelled.
+    pub known_forgery: Option<String>,
+}
