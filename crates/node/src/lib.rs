@@ -1,1 +1,68 @@
-//! Sources, relays, sinks and attackers as state machines without I/O.
+//! Sources, relays, sinks and attackers as state machines.
+//!
+//! Nothing here touches a socket, a clock or the operating system's randomness. A [`Node`] takes
+//! bytes and the time, and gives back bytes, CPU jobs and its next deadline, so a simulator and a
+//! real network can drive the same code. What all nodes know beforehand is a [`Protocol`].
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use morpho_coding::Stream;
+//! use morpho_curve::Profile;
+//! use morpho_node::{Cpu, Event, Node, Protocol, Setup, SimTime};
+//! use morpho_schemes::Registry;
+//! use morpho_topology::{Link, Network};
+//!
+//! let network = Network::from_pairs(&[("s", "t")], true, &Link::default(), &["s"], &["t"])?;
+//! let scheme = Registry::builtin().get("bon09").ok_or("no such scheme")?;
+//! let cpu = Cpu::new(Arc::new(Profile::free()));
+//! let setup = Setup::new(network, vec![Arc::from(&b"hello"[..])], &cpu, scheme);
+//! let protocol = Arc::new(Protocol::new(setup)?);
+//! let mut nodes = [0, 1].map(|id| Node::new(protocol.clone(), id, Stream::new(1, "weights", 0)));
+//!
+//! // The least of drivers: jobs take no time, and packets arrive as they are sent.
+//! let mut now = SimTime::ZERO;
+//! while !nodes[1].is_finished() {
+//!     for id in [0, 1] {
+//!         nodes[id].handle_timeout(now);
+//!         while let Some(job) = nodes[id].poll_job(now).map(|job| job.id) {
+//!             nodes[id].handle_job_done(now, job);
+//!         }
+//!         while let Some(packet) = nodes[id].poll_transmit(now) {
+//!             nodes[1 - id].handle_packet(now, 0, packet.bytes, packet.mark);
+//!         }
+//!     }
+//!     now = nodes.iter().filter_map(Node::poll_timeout).min().ok_or("stalled")?;
+//! }
+//! let mut events = std::iter::from_fn(|| nodes[1].poll_event());
+//! assert!(events.any(|e| matches!(e, Event::Decoded { bytes, .. } if bytes.starts_with(b"hello"))));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod attack;
+mod buffer;
+mod event;
+mod generation;
+mod health;
+mod node;
+mod observer;
+mod policy;
+mod port;
+mod protocol;
+mod settings;
+mod signing;
+mod slots;
+mod time;
+mod window;
+mod wire;
+mod work;
+
+pub use attack::{AttackKind, AttackSpec};
+pub use event::{DropReason, Event, Job, JobId, Transmit};
+pub use node::Node;
+pub use observer::Mark;
+pub use protocol::{Part, Protocol, Refusal, Setup, Subject};
+pub use settings::{Mode, Settings, Strategy};
+pub use time::{SimDuration, SimTime};
+pub use wire::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout};
+pub use work::{Cpu, Task, Work};

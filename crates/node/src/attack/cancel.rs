@@ -1,0 +1,43 @@
+//! Two invalid packets in a row whose errors cancel in a batch without weights.
+
+use std::collections::BTreeMap;
+
+use morpho_coding::{Meter, Stream, Symbol};
+
+use super::payload::Payload;
+use super::{Attack, Deed, Scene};
+use crate::wire::Content;
+
+#[derive(Default)]
+pub(super) struct Cancel {
+    /// For each port, the second half of a pair.
+    owed: BTreeMap<usize, Vec<u8>>,
+}
+
+impl Attack for Cancel {
+    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+        if let Some(second) = self.owed.remove(&scene.port) {
+            return scene.renumbered(second).map(Deed::invalid);
+        }
+        let (piece, meter) = (scene.piece, &mut Meter::new());
+        let [first, second] = match &piece.content {
+            Content::Coded(packet) => (scene.agent)
+                .cancelling_pair([(packet, &piece.signature); 2], stream, meter)
+                .map(|(packet, signature)| scene.encode(&Content::Coded(packet), &signature)),
+            Content::Bytes(_) => {
+                let error = Symbol::random(stream);
+                [error, -error].map(|error| {
+                    let signature = scene.agent.alter(&piece.signature, error, meter)?;
+                    scene.encode(&piece.content, &signature)
+                })
+            }
+        };
+        let Some((first, second)) = first.zip(second) else { return Payload.strike(scene, stream) };
+        self.owed.insert(scene.port, second);
+        Some(Deed::invalid(first))
+    }
+
+    fn insists(&self, port: usize) -> bool {
+        self.owed.contains_key(&port)
+    }
+}

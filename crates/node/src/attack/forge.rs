@@ -1,0 +1,30 @@
+//! The best known forgery against the scheme in use, from the keys that the node really holds.
+
+use morpho_coding::{Meter, Stream};
+use morpho_schemes::Agent;
+
+use super::payload::Payload;
+use super::{Attack, Deed, Scene};
+use crate::Protocol;
+use crate::wire::Content;
+
+#[derive(Default)]
+pub(super) struct Forge;
+
+impl Attack for Forge {
+    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+        let (piece, header) = (scene.piece, scene.header);
+        let message = piece.content.message(header.generation, header.slot);
+        match scene.agent.forge(message, &piece.signature, stream, &mut Meter::new()) {
+            Some((packet, signature)) => {
+                scene.encode(&Content::Coded(packet), &signature).map(Deed::verifying)
+            }
+            None => Payload.strike(scene, stream),
+        }
+    }
+
+    fn caveat(&self, _: &Protocol, agent: &Agent) -> Option<&'static str> {
+        (!agent.can_forge())
+            .then_some("falls back to `payload`, as no known forgery is open to this node")
+    }
+}

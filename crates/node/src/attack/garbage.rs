@@ -1,0 +1,38 @@
+//! Bytes meant to break a parser: truncated packets, absurd headers, and bad points.
+
+use morpho_coding::Stream;
+use morpho_schemes::Flaw;
+
+use super::{Attack, Deed, Scene};
+use crate::{HEADER_BYTES, Header};
+
+#[derive(Default)]
+pub(super) struct Garbage;
+
+impl Attack for Garbage {
+    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+        let (mut message, header) = (scene.message.to_vec(), scene.header);
+        let payload_end = scene.protocol.layout.payload().end;
+        let signed = scene.piece.content.message(header.generation, header.slot);
+        let (kind, noise) = (stream.below(7), stream.word());
+        let flaw = [Flaw::Invalid, Flaw::OffSubgroup].get(kind as usize);
+        match (kind, flaw.and_then(|&flaw| scene.agent.malformed(signed, flaw))) {
+            (_, Some(signature)) => {
+                message.truncate(payload_end);
+                message.extend(signature);
+            }
+            (2, _) => Header { generation: noise as u32 | 1 << 31, ..header }.stamp(&mut message),
+            (3, _) => Header { slot: u16::MAX, ..header }.stamp(&mut message),
+            (4, _) => {
+                Header { fragment: u16::MAX, fragments: noise as u16, ..header }.stamp(&mut message)
+            }
+            (5, _) => {
+                stream.fill(message.get_mut(..HEADER_BYTES)?);
+                // No version has this bit, so that chance cannot make the header a good one.
+                message[0] |= 0x80;
+            }
+            _ => message.truncate((noise % message.len() as u64) as usize),
+        }
+        Some(Deed::invalid(message))
+    }
+}

@@ -1,0 +1,34 @@
+//! A valid multiple of the packet whose coefficients fill their width, so that nobody can mix it.
+
+use morpho_coding::{Stream, Symbol};
+use morpho_schemes::Agent;
+
+use super::{Attack, Deed, Scene};
+use crate::buffer::Piece;
+use crate::{Mode, Protocol, Work};
+
+#[derive(Default)]
+pub(super) struct Widen;
+
+impl Attack for Widen {
+    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+        let width = scene.protocol.layout.coefficient_bits();
+        let spare = width.checked_sub(scene.piece.content.coded()?.coefficient_bits())? as usize;
+        let factor = if width == Symbol::BITS {
+            Symbol::random(stream)
+        } else {
+            let mut bytes = [0; Symbol::WIRE_BYTES];
+            bytes[spare / 8] = 1 << (spare % 8);
+            Symbol::from_bytes(&bytes)?
+        };
+        let wide =
+            Piece::combinations(&[scene.piece], &[vec![factor]], scene.agent, &mut Work::default())
+                .pop()?;
+        scene.encode(&wide.content, &wide.signature).map(Deed::verifying)
+    }
+
+    fn caveat(&self, protocol: &Protocol, _: &Agent) -> Option<&'static str> {
+        (protocol.settings.mode != Mode::Recode)
+            .then_some("does nothing, as packets carry no coefficients")
+    }
+}

@@ -1,0 +1,139 @@
+//! What a node gives its driver.
+
+use crate::{Kind, Mark, Work};
+
+/// A packet to put on a link now.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Transmit {
+    /// The port that it leaves by.
+    pub port: usize,
+    /// The UDP payload.
+    pub bytes: Vec<u8>,
+    /// What the sender means it to be, whatever an attack did to its header.
+    pub kind: Kind,
+    /// The observer's verdict on the message, to be delivered with the bytes.
+    pub mark: Mark,
+    /// Whether this is a message's last fragment, or its only one.
+    pub ends_message: bool,
+    /// How many leading bytes hold no curve point, and so are equal on both backends.
+    pub plain_bytes: usize,
+}
+
+/// Names a job until it is done.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct JobId(pub(crate) u64);
+
+/// Work that occupies one core. Its results stay hidden until the driver says that it is done.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Job<'a> {
+    /// What to pass to [`Node::handle_job_done`](crate::Node::handle_job_done).
+    pub id: JobId,
+    /// The operations that it takes.
+    pub work: &'a Work,
+    /// The share of its packets that the observer marks as polluted.
+    pub polluted_share: f64,
+}
+
+/// Why a node did not keep or send a packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum DropReason {
+    /// It cannot be parsed, or does not belong on its link.
+    Malformed,
+    /// Its signature is wrong.
+    Invalid,
+    /// It adds no rank.
+    Redundant,
+    /// Its generation is finished, or too far ahead.
+    OutsideWindow,
+    /// Too many packets from its link were waiting for the CPU.
+    CpuQueueFull,
+    /// Its link is in quarantine.
+    Quarantined,
+    /// It was not verified, and a neighbour found pollution in what was made from it.
+    Disowned,
+    /// An attack withheld it.
+    Withheld,
+    /// The scheme cannot send it on, as when a signed route is at its greatest length.
+    Unsendable,
+}
+
+impl DropReason {
+    /// The reason's name in results and traces.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Malformed => "malformed",
+            Self::Invalid => "invalid",
+            Self::Redundant => "redundant",
+            Self::OutsideWindow => "outside_window",
+            Self::CpuQueueFull => "cpu_queue_full",
+            Self::Quarantined => "quarantined",
+            Self::Disowned => "disowned",
+            Self::Withheld => "withheld",
+            Self::Unsendable => "unsendable",
+        }
+    }
+
+    /// Whether the node found the packet to be bad, rather than merely of no use.
+    pub fn is_rejection(self) -> bool {
+        matches!(self, Self::Malformed | Self::Invalid)
+    }
+}
+
+/// Something that happened in a node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A packet entered a generation's buffer.
+    #[non_exhaustive]
+    Accepted {
+        /// Where it came from.
+        port: usize,
+        /// Its generation.
+        generation: u32,
+        /// Its number on its link.
+        sequence: u32,
+        /// The generation's rank now.
+        rank: usize,
+        /// Whether the node has had to disown packets of this generation before.
+        retry: bool,
+        /// The observer's verdict.
+        mark: Mark,
+    },
+    /// A packet was dropped.
+    #[non_exhaustive]
+    Dropped {
+        /// Where it came from or was to go.
+        port: usize,
+        /// Its generation and its number on its link, if they could be read.
+        message: Option<(u32, u32)>,
+        /// Why.
+        reason: DropReason,
+        /// The observer's verdict.
+        mark: Mark,
+    },
+    /// A sink solved a generation. This happens once for each.
+    #[non_exhaustive]
+    Decoded {
+        /// Which one.
+        generation: u32,
+        /// Every row's bytes in order, padding included.
+        bytes: Vec<u8>,
+    },
+    /// The node stopped relying on a port, or began to again.
+    #[non_exhaustive]
+    Suspicion {
+        /// Which one.
+        port: usize,
+        /// Whether it is suspect now.
+        suspect: bool,
+    },
+    /// The node gave up on the plan for a generation and asked all its neighbours.
+    #[non_exhaustive]
+    Urgent {
+        /// Which one.
+        generation: u32,
+    },
+}

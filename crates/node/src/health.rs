@@ -1,0 +1,65 @@
+//! What a node thinks of an incoming link.
+
+use crate::{SimDuration, SimTime};
+
+/// Rejections, net of accepted packets, at which a link is distrusted. A link that spoils one
+/// packet in ten is this far down about twice in a million packets.
+const STRIKES_TO_DISTRUST: u32 = 6;
+const MOST_STRIKES: u32 = 16;
+
+pub(crate) struct Health {
+    /// How long the link has been awaited since it last brought something new.
+    silence: SimDuration,
+    patience: SimDuration,
+    strikes: u32,
+    /// The most of its packets to verify together.
+    pub(crate) batch: usize,
+    pub(crate) ignored_until: SimTime,
+}
+
+impl Health {
+    pub(crate) fn new(patience: SimDuration, batch: usize) -> Self {
+        Self {
+            silence: SimDuration::ZERO,
+            patience,
+            strikes: 0,
+            batch,
+            ignored_until: SimTime::ZERO,
+        }
+    }
+
+    /// Whether most of what it sends is bad.
+    pub(crate) fn is_distrusted(&self) -> bool {
+        self.strikes >= STRIKES_TO_DISTRUST
+    }
+
+    /// Whether what is wanted of it should be asked for elsewhere too.
+    pub(crate) fn is_suspect(&self) -> bool {
+        self.is_distrusted() || self.silence > self.patience
+    }
+
+    pub(crate) fn awaited(&mut self, time: SimDuration) {
+        self.silence += time;
+    }
+
+    pub(crate) fn accepted(&mut self) {
+        self.silence = SimDuration::ZERO;
+        self.strikes = self.strikes.saturating_sub(1);
+    }
+
+    pub(crate) fn rejected(&mut self, now: SimTime, quarantine: Option<SimDuration>) {
+        self.strikes = (self.strikes + 1).min(MOST_STRIKES);
+        if let Some(quarantine) = quarantine.filter(|_| self.is_distrusted()) {
+            self.ignored_until = now + quarantine;
+        }
+    }
+
+    /// Sizes the next batch so that about one in two passes.
+    pub(crate) fn batch_ended(&mut self, packets: usize, invalid: usize, most: usize) {
+        if invalid > 0 {
+            self.batch = (packets / (2 * invalid)).max(1);
+        } else {
+            self.batch = (self.batch + packets.div_ceil(2)).min(most);
+        }
+    }
+}

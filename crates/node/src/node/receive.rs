@@ -1,0 +1,149 @@
+//! What happens to a packet before it meets the CPU.
+
+use super::Node;
+use crate::generation::Arrival;
+use crate::health::Health;
+use crate::wire::{Report, body};
+use crate::{DropReason, Event, Header, Kind, Mark, Mode, SimTime};
+
+impl Node {
+    /// Takes the UDP payload of a packet that arrived on a port. A driver that has no mark for it
+    /// passes [`Mark::CLEAN`]. Any bytes are safe to pass; an unknown port is ignored.
+    pub fn handle_packet(&mut self, now: SimTime, port: usize, packet: Vec<u8>, mark: Mark) {
+        let layout = self.protocol.layout;
+        let Some(link) = self.ports.get_mut(port) else { return };
+        let whole = match Header::decode(&packet) {
+            Some(header) if header.kind == Kind::Feedback && link.sends_data => {
+                let Some(message) = link.reports.push(header, packet, Report::MOST_BYTES) else {
+                    return;
+                };
+                match Report::decode(body(&message)).filter(|_| self.protocol.settings.feedback) {
+                    Some(report) => return self.handle_report(now, port, report),
+                    None => None,
+                }
+            }
+            Some(header) if header.kind != Kind::Feedback && link.receives_data => {
+                let most = layout.body_bytes().max(layout.material_bytes);
+                let Some(message) = link.messages.push(header, packet, most) else { return };
+                (link.last_received, link.heard_at) = (header.sequence, Some(now));
+                Some(Arrival { port, header, message, mark, at: now })
+            }
+            _ => None,
+        };
+        let Some(arrival) = whole else {
+            let reason = DropReason::Malformed;
+            self.events.push_back(Event::Dropped { port, message: None, reason, mark });
+            return self.blame(now, port);
+        };
+        if let Err((arrival, reason)) = self.take_in(now, arrival) {
+            self.note_drop(&arrival, reason);
+            if reason.is_rejection() {
+                self.blame(now, port);
+            }
+        }
+    }
+
+    fn take_in(&mut self, now: SimTime, arrival: Arrival) -> Result<(), (Arrival, DropReason)> {
+        let Header { kind, generation, slot, .. } = arrival.header;
+        let (settings, layout) = (&self.protocol.settings, &self.protocol.layout);
+        let (recodes, size) = (settings.mode == Mode::Recode, settings.generation_size);
+        let (slots, most_bytes) = match kind {
+            Kind::Material if layout.material_bytes == 0 => (0, 0),
+            Kind::Material => (self.protocol.session(generation).len(), layout.material_bytes),
+            _ => (if recodes { 1 } else { self.protocol.slots }, layout.body_bytes()),
+        };
+        if now < self.ports[arrival.port].health.ignored_until {
+            return Err((arrival, DropReason::Quarantined));
+        }
+        if generation >= self.protocol.generations
+            || usize::from(slot) >= slots
+            || body(&arrival.message).len() > most_bytes
+        {
+            return Err((arrival, DropReason::Malformed));
+        }
+        let passes_slots_on = !recodes && self.ports.iter().any(|port| port.sends_data);
+        self.open(now, generation);
+        self.touch(generation);
+        let Some(state) = self.generations.get_mut(&generation) else {
+            return Err((arrival, DropReason::OutsideWindow));
+        };
+        self.frontier = self.frontier.max(generation);
+
+        if kind == Kind::Material {
+            let is_copy = |other: &Arrival| other.port == arrival.port && other.header.slot == slot;
+            let held = &mut state.material[usize::from(slot)];
+            if held.is_some() || state.waiting_material.iter().any(is_copy) {
+                return Err((arrival, DropReason::Redundant));
+            } else if self.verifies {
+                state.waiting_material.push(arrival);
+            } else {
+                *held = Some(body(&arrival.message).into());
+            }
+            return Ok(());
+        }
+
+        let (link, input) = (&mut self.ports[arrival.port], &mut state.lanes[arrival.port].input);
+        let is_full = state.buffer.rank() == size && !passes_slots_on;
+        let is_redundant = is_full || state.buffer.slots.contains(slot);
+        if !is_redundant && link.waiting >= self.protocol.cpu(self.id).queue {
+            return Err((arrival, DropReason::CpuQueueFull));
+        }
+        state.last_arrival = now;
+        input.counted = input.counted.saturating_add(1);
+        if is_redundant {
+            input.checked = input.checked.saturating_add(1);
+            return Err((arrival, DropReason::Redundant));
+        }
+        if !recodes {
+            input.slots.insert(slot);
+        }
+        link.waiting += 1;
+        state.waiting.push(arrival);
+        Ok(())
+    }
+
+    /// Sets a generation's data aside while none of its material has come.
+    pub(super) fn park_until_material(&mut self, generation: u32) {
+        let Some(state) = self.generations.get_mut(&generation) else { return };
+        if state.material.iter().all(Option::is_none) {
+            for arrival in std::mem::take(&mut state.waiting) {
+                self.ports[arrival.port].waiting -= 1;
+                self.park(arrival);
+            }
+        }
+    }
+
+    pub(super) fn park(&mut self, arrival: Arrival) {
+        let Some(state) = self.generations.get_mut(&arrival.header.generation) else { return };
+        let link = &mut self.ports[arrival.port];
+        if link.parked < self.protocol.cpu(self.id).queue {
+            link.parked += 1;
+            state.parked.push(arrival);
+        } else {
+            state.lanes[arrival.port].input.uncount(&arrival.header);
+            self.note_drop(&arrival, DropReason::CpuQueueFull);
+        }
+    }
+
+    pub(super) fn note_drop(&mut self, arrival: &Arrival, reason: DropReason) {
+        let Arrival { port, header, mark, .. } = *arrival;
+        let message = Some((header.generation, header.sequence));
+        self.events.push_back(Event::Dropped { port, message, reason, mark });
+    }
+
+    pub(super) fn blame(&mut self, now: SimTime, port: usize) {
+        let quarantine = self.protocol.settings.quarantine;
+        self.judge(port, |health| health.rejected(now, quarantine));
+    }
+
+    /// Updates a link's health, and re-examines every generation if trust in it changed.
+    pub(super) fn judge(&mut self, port: usize, update: impl FnOnce(&mut Health)) {
+        let health = &mut self.ports[port].health;
+        let before = health.is_suspect();
+        update(health);
+        if health.is_suspect() != before {
+            self.events.push_back(Event::Suspicion { port, suspect: !before });
+            self.touch_where(|_| true);
+        }
+    }
+}

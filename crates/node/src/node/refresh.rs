@@ -1,0 +1,261 @@
+//! Opens, forgets and re-examines generations.
+
+use std::ops::Range;
+
+use super::Node;
+use crate::buffer::Buffer;
+use crate::generation::{Generation, Lane, Pick, Stage};
+use crate::policy::{self, View, rescue};
+use crate::{DropReason, SimTime};
+
+impl Node {
+    pub(super) fn touch(&mut self, generation: u32) {
+        if self.stale.last() != Some(&generation) {
+            self.stale.push(generation);
+        }
+    }
+
+    pub(super) fn touch_where(&mut self, test: impl Fn(&Generation) -> bool) {
+        let chosen = self.generations.iter().filter(|(_, state)| test(state));
+        self.stale.extend(chosen.map(|(&generation, _)| generation));
+    }
+
+    /// Makes sure that a generation has state, unless it is outside the window.
+    pub(super) fn open(&mut self, now: SimTime, generation: u32) -> bool {
+        if self.generations.contains_key(&generation) {
+            return true;
+        }
+        if !self.window.keeps(generation) {
+            return false;
+        }
+        let epoch = self.next_number();
+        let (protocol, settings) = (&*self.protocol, &self.protocol.settings);
+        let stage = |due| if due { Stage::Due } else { Stage::Done };
+        let has_material = protocol.layout.material_bytes > 0;
+        let state = Generation {
+            epoch,
+            buffer: Buffer::new(settings.mode, settings.generation_size),
+            lanes: self.ports.iter().map(|_| Lane::default()).collect(),
+            policy: policy::new(protocol, &self.ports, generation),
+            orders: Vec::new(),
+            signing: stage(protocol.own_rows(self.id, generation) > 0),
+            decoding: stage(self.is_sink() && !self.finished.contains(generation)),
+            rows_sent: 0,
+            waiting: Vec::new(),
+            parked: Vec::new(),
+            being_checked: 0,
+            released: false,
+            warming: false,
+            warm: false,
+            wary: false,
+            purges: 0,
+            material: vec![None; if has_material { protocol.session(generation).len() } else { 0 }],
+            waiting_material: Vec::new(),
+            gave_up: false,
+            urgent: false,
+            timed: false,
+            last_arrival: now,
+            last_gain: now,
+        };
+        self.generations.insert(generation, Box::new(state));
+        self.touch(generation);
+        true
+    }
+
+    /// Opens the generations that will be needed for a consumer even if nothing arrives for them:
+    /// a node must sign its own, and notice when a planned input stays silent.
+    pub(super) fn open_ahead(&mut self, now: SimTime, consumer: usize, skip: &Range<u32>) {
+        let protocol = &self.protocol;
+        let takes_part = if self.gossips() {
+            consumer + 1 == self.window.len()
+        } else {
+            let is_used =
+                |arc: usize| protocol.plan.load(arc).max(protocol.plan.load(arc ^ 1)) > 0.0;
+            self.is_sink() || self.ports.iter().any(|port| is_used(port.arc))
+        };
+        if takes_part {
+            for generation in outside(self.window.current(consumer), skip) {
+                self.open(now, generation);
+            }
+        }
+    }
+
+    pub(super) fn move_floor(&mut self, now: SimTime, consumer: usize, floor: u32) {
+        if floor.min(self.protocol.generations) == self.window.floor(consumer) {
+            return;
+        }
+        let (current, kept) = (self.window.current(consumer), self.window.kept(consumer));
+        self.window.set_floor(now, consumer, floor);
+        self.last_activity = now;
+        let now_kept = self.window.kept(consumer);
+        for generation in outside(kept.clone(), &now_kept).chain(outside(now_kept.clone(), &kept)) {
+            if self.generations.contains_key(&generation) {
+                if self.window.keeps(generation) {
+                    self.touch(generation);
+                } else {
+                    self.forget(generation);
+                }
+            }
+        }
+        self.open_ahead(now, consumer, &current);
+        if self.protocol.network.sources.contains(&self.id) {
+            self.touch_where(|state| state.signing == Stage::Due);
+        }
+    }
+
+    fn forget(&mut self, generation: u32) {
+        let Some(state) = self.generations.remove(&generation) else { return };
+        state.waiting.iter().for_each(|arrival| self.ports[arrival.port].waiting -= 1);
+        state.parked.iter().for_each(|arrival| self.ports[arrival.port].parked -= 1);
+        for arrival in state.waiting.iter().chain(&state.parked) {
+            self.note_drop(arrival, DropReason::OutsideWindow);
+        }
+        self.ports.iter_mut().for_each(|port| port.forget(generation));
+        self.runnable.remove(&generation);
+        self.agent.forget(generation);
+    }
+
+    /// Records that this node needs a generation no more.
+    pub(super) fn finish(&mut self, now: SimTime, generation: u32) {
+        let before = self.finished.floor();
+        self.finished.insert(generation);
+        if self.finished.floor() != before {
+            self.finished_at = now;
+            self.update_own_floor(now);
+        }
+    }
+
+    pub(super) fn update_own_floor(&mut self, now: SimTime) {
+        let floor = self.finished.floor();
+        if !self.protocol.settings.feedback {
+            return;
+        }
+        if self.gossips() {
+            // Never running far ahead of a neighbour passes the pressure back to the source.
+            let neighbours = self.window.slowest(self.ports.len());
+            let refetched = self.generations.range(..floor).find(|(_, state)| state.urgent);
+            let floor = refetched.map_or(floor, |(&generation, _)| generation);
+            let floor = floor.min(neighbours.saturating_add(self.protocol.timing.window));
+            self.move_floor(now, self.ports.len(), floor);
+        } else if let Some(sink) = self.protocol.sink_position(self.id)
+            && floor > self.window.floor(sink)
+        {
+            self.move_floor(now, sink, floor);
+        }
+    }
+
+    pub(super) fn refresh_stale(&mut self, now: SimTime) {
+        let mut stale = std::mem::take(&mut self.stale);
+        stale.sort_unstable();
+        stale.dedup();
+        stale.drain(..).for_each(|generation| self.refresh(now, generation));
+        if self.stale.is_empty() {
+            self.stale = stale;
+        }
+    }
+
+    fn refresh(&mut self, now: SimTime, generation: u32) {
+        if self.verifies && self.protocol.layout.material_bytes > 0 {
+            self.park_until_material(generation);
+        }
+        let (gossips, protocol) = (self.gossips(), &*self.protocol);
+        let (settings, cpu) = (&protocol.settings, protocol.cpu(self.id));
+        let Some(state) = self.generations.get_mut(&generation) else { return };
+        let mut view = View {
+            now,
+            protocol,
+            node: self.id,
+            ports: &self.ports,
+            window: &self.window,
+            generation,
+            buffer: &state.buffer,
+            unsigned: state.signing != Stage::Done,
+            last_arrival: state.last_arrival,
+            cpu_is_behind: self.running.len() >= cpu.cores && !self.runnable.is_empty(),
+            lanes: &mut state.lanes,
+            orders: &mut state.orders,
+            stream: &mut self.coding,
+        };
+        let status = state.policy.refresh(&mut view);
+        // Under gossip everyone seeks full rank anyway, so only what was forgotten needs fetching.
+        let asked = rescue::serve(&mut view) && (!gossips || self.finished.contains(generation));
+        let missing = settings.generation_size - view.buffer.rank();
+        let was_urgent = state.urgent;
+        state.urgent = (asked || state.gave_up) && missing > 0 && !view.is_sole_source(self.id);
+        self.announce |= gossips && state.urgent && !was_urgent;
+
+        state.released = state.waiting.first().is_some_and(|oldest| {
+            status.usable
+                || state.urgent
+                || state.waiting.len() >= settings.batch.min(missing)
+                || now - oldest.at >= protocol.timing.hop
+                || self.ports[oldest.port].waiting >= cpu.queue.div_ceil(2)
+        });
+        state.timed = status.timed || !state.waiting.is_empty();
+        let copies = if settings.feedback { 1 } else { settings.redundancy.ceil() as usize };
+        order_material(state, copies);
+
+        for (port, lane) in state.lanes.iter_mut().enumerate() {
+            for _ in 0..lane.output.surplus() {
+                let is_data = |pick: Pick| !matches!(pick, Pick::Material(_));
+                let unmade = state
+                    .orders
+                    .iter()
+                    .rposition(|order| order.port == port && is_data(order.pick));
+                let pick = unmade.map(|at| state.orders.remove(at).pick);
+                let Some(pick) = pick.or_else(|| self.ports[port].withdraw(generation)) else {
+                    break;
+                };
+                lane.output.cancel(pick);
+            }
+        }
+
+        let has_work = state.released
+            || !state.orders.is_empty()
+            || !state.waiting_material.is_empty()
+            || state.decoding == Stage::Due && missing == 0;
+        if has_work || self.may_sign(now, generation) {
+            self.runnable.insert(generation);
+        } else {
+            self.runnable.remove(&generation);
+        }
+    }
+
+    pub(super) fn may_sign(&self, now: SimTime, generation: u32) -> bool {
+        let timing = &self.protocol.timing;
+        self.generations.get(&generation).is_some_and(|state| {
+            if state.signing != Stage::Due {
+                return false;
+            }
+            if !self.protocol.settings.feedback {
+                return SimTime::ZERO + timing.generation * generation as usize
+                    <= now + timing.tick;
+            }
+            let is_asked = state.lanes.iter().any(|lane| lane.output.peer.urgent_rank.is_some());
+            is_asked || self.window.allows(generation)
+        })
+    }
+}
+
+/// Material goes wherever data goes, until the neighbour says that it has it.
+fn order_material(state: &mut Generation, copies: usize) {
+    if state.material.is_empty() {
+        return;
+    }
+    let held = state.held_material();
+    for (port, Lane { output, .. }) in state.lanes.iter_mut().enumerate() {
+        if !output.peer_is_content && (output.ordered > 0 || output.peer.urgent_rank.is_some()) {
+            for position in
+                held.minus(&output.peer.material).minus(&output.outstanding_material).iter()
+            {
+                (0..copies)
+                    .for_each(|_| output.order(port, Pick::Material(position), &mut state.orders));
+            }
+        }
+    }
+}
+
+/// The part of `range` that is not in `other`.
+fn outside(range: Range<u32>, other: &Range<u32>) -> impl Iterator<Item = u32> + use<> {
+    (range.start..range.end.min(other.start)).chain(range.start.max(other.end)..range.end)
+}

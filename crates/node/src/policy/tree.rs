@@ -1,0 +1,53 @@
+//! Forwarding without recoding: each of a source's packets follows its own tree.
+
+use morpho_topology::TreePlan;
+
+use super::{Policy, Status, View, with_redundancy};
+use crate::Mode;
+use crate::generation::Pick;
+use crate::port::Port;
+use crate::slots::SlotSet;
+
+pub(super) struct Tree {
+    /// For each port, the slots planned to come in and to go out.
+    ports: Vec<(SlotSet, SlotSet)>,
+    forwards: bool,
+}
+
+impl Tree {
+    pub(super) fn new(plan: &TreePlan, slots: usize, ports: &[Port], generation: u32) -> Self {
+        let on = |arc: usize| plan.slots(arc, generation, slots).map(|slot| slot as u16).collect();
+        let ports: Vec<(SlotSet, SlotSet)> =
+            ports.iter().map(|port| (on(port.arc ^ 1), on(port.arc))).collect();
+        Self { forwards: ports.iter().any(|(_, out)| !out.is_empty()), ports }
+    }
+}
+
+impl Policy for Tree {
+    fn refresh(&mut self, view: &mut View) -> Status {
+        let (settings, held) = (&view.protocol.settings, &view.buffer.slots);
+        let mut all_in = true;
+        for (port, (lane, (incoming, outgoing))) in
+            view.lanes.iter_mut().zip(&self.ports).enumerate()
+        {
+            lane.input.planned = !incoming.is_empty();
+            lane.input.wanted = !incoming.minus(held).minus(&lane.input.slots).is_empty();
+            all_in &= !lane.input.wanted;
+            if !lane.output.peer.wanted || outgoing.is_empty() {
+                continue;
+            }
+            for slot in lane.output.missing(&outgoing.and(held)).iter() {
+                // Routing has nothing to add but copies; under source-only the extra slots are coded.
+                let turn =
+                    u64::from(view.generation) * view.protocol.slots as u64 + u64::from(slot);
+                let repeats = settings.mode == Mode::Routing && !settings.feedback;
+                let copies =
+                    if repeats { with_redundancy(1, settings.redundancy, turn) } else { 1 };
+                for _ in 0..copies {
+                    lane.output.order(port, Pick::Slot(slot), view.orders);
+                }
+            }
+        }
+        Status { usable: self.forwards || all_in, timed: false }
+    }
+}

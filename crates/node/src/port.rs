@@ -1,0 +1,132 @@
+//! A node's end of one link.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::buffer::Piece;
+use crate::generation::Pick;
+use crate::health::Health;
+use crate::wire::Reassembly;
+use crate::{Protocol, SimDuration, SimTime, Transmit};
+
+/// A message that is ready and waits for the link.
+pub(crate) struct Queued {
+    pub(crate) generation: u32,
+    /// Its place among all the messages that the node has made.
+    pub(crate) number: u64,
+    pub(crate) pick: Pick,
+    /// Empty if the scheme refused to send it.
+    pub(crate) message: Vec<u8>,
+    /// What a data message was made from.
+    pub(crate) piece: Option<Arc<Piece>>,
+}
+
+/// A message that has left and that no report has settled.
+pub(crate) struct Flight {
+    pub(crate) sequence: u32,
+    pub(crate) generation: u32,
+    pub(crate) pick: Pick,
+    /// When a report that does not mention it proves it lost.
+    pub(crate) overdue_at: SimTime,
+}
+
+pub(crate) struct Port {
+    /// The arc that this node sends on. It receives on `arc ^ 1`.
+    pub(crate) arc: usize,
+    pub(crate) peer: usize,
+    pub(crate) parallel: u8,
+    pub(crate) sends_data: bool,
+    pub(crate) receives_data: bool,
+    /// The link's rate, or the node's uplink if that is less.
+    pub(crate) rate_bps: u64,
+    pub(crate) round_trip: SimDuration,
+
+    /// Oldest generation first, and material before data.
+    pub(crate) outbox: VecDeque<Queued>,
+    /// The rest of the message being sent, and where it stood in line.
+    pub(crate) fragments: VecDeque<Transmit>,
+    pub(crate) sending: (u32, u64),
+    pub(crate) flights: VecDeque<Flight>,
+    pub(crate) last_sent: u32,
+    pub(crate) free_at: SimTime,
+    pub(crate) paused_until: SimTime,
+
+    pub(crate) health: Health,
+    pub(crate) last_received: u32,
+    pub(crate) messages: Reassembly,
+    pub(crate) reports: Reassembly,
+    /// Its packets that wait for the CPU, and those that wait for material.
+    pub(crate) waiting: usize,
+    pub(crate) parked: usize,
+    pub(crate) heard_at: Option<SimTime>,
+    pub(crate) reported_at: Option<SimTime>,
+    pub(crate) reports_sent: u32,
+    /// The consumer whose floor the next report starts with, when not all fit.
+    pub(crate) next_floor: usize,
+}
+
+impl Port {
+    pub(crate) fn all(protocol: &Protocol, node: usize) -> Vec<Self> {
+        let (network, timing) = (&protocol.network, &protocol.timing);
+        let mut parallels = std::collections::BTreeMap::new();
+        let port = |&arc: &usize| {
+            let (link, peer) = (network.link(arc), network.head(arc));
+            let parallel = parallels.entry(peer).and_modify(|count| *count += 1).or_insert(0usize);
+            let rate_bps = link.rate_bps.min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX));
+            let delay = SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns));
+            let round_trip = delay * 2 + SimDuration::on_wire(protocol.layout.mtu, rate_bps) * 3;
+            let patience = timing.round_trip(protocol.plan.arc_depth(arc ^ 1)) + round_trip;
+            Self {
+                arc,
+                peer,
+                parallel: *parallel as u8,
+                sends_data: network.carries_data(arc),
+                receives_data: network.carries_data(arc ^ 1),
+                rate_bps,
+                round_trip: round_trip + timing.tick / 2,
+                outbox: VecDeque::new(),
+                fragments: VecDeque::new(),
+                sending: (0, 0),
+                flights: VecDeque::new(),
+                last_sent: 0,
+                free_at: SimTime::ZERO,
+                paused_until: SimTime::ZERO,
+                health: Health::new(patience, protocol.settings.batch),
+                last_received: 0,
+                messages: Reassembly::default(),
+                reports: Reassembly::default(),
+                waiting: 0,
+                parked: 0,
+                heard_at: None,
+                reported_at: None,
+                reports_sent: 0,
+                next_floor: 0,
+            }
+        };
+        protocol.ports(node).iter().map(port).collect()
+    }
+
+    pub(crate) fn enqueue(&mut self, queued: Queued) {
+        let place =
+            |queued: &Queued| (queued.generation, !matches!(queued.pick, Pick::Material(_)));
+        let at = self.outbox.partition_point(|other| place(other) <= place(&queued));
+        self.outbox.insert(at, queued);
+    }
+
+    /// Takes a generation's last data message out of the outbox.
+    pub(crate) fn withdraw(&mut self, generation: u32) -> Option<Pick> {
+        let end = self.outbox.partition_point(|queued| queued.generation <= generation);
+        let last = self.outbox.get(end.checked_sub(1)?)?;
+        if last.generation != generation || matches!(last.pick, Pick::Material(_)) {
+            return None;
+        }
+        self.outbox.remove(end - 1).map(|queued| queued.pick)
+    }
+
+    pub(crate) fn forget(&mut self, generation: u32) {
+        let start = self.outbox.partition_point(|queued| queued.generation < generation);
+        let end = self.outbox.partition_point(|queued| queued.generation <= generation);
+        self.outbox.drain(start..end);
+        self.flights.retain(|flight| flight.generation != generation);
+    }
+}

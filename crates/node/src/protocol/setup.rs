@@ -1,0 +1,96 @@
+//! What describes a transfer, and why one can be refused.
+
+use std::sync::Arc;
+
+use morpho_curve::Crypto;
+use morpho_schemes::{SchemeHandle, Unsupported};
+use morpho_topology::Network;
+
+use crate::{AttackSpec, Cpu, Settings};
+
+/// Everything that describes a transfer.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Setup {
+    /// The graph, with its sources and sinks.
+    pub network: Network,
+    /// One file per source, all of one length.
+    pub files: Vec<Arc<[u8]>>,
+    /// One processor per node.
+    pub cpus: Vec<Cpu>,
+    /// The scheme with which sources sign.
+    pub scheme: SchemeHandle,
+    /// The backend that computes signatures.
+    pub crypto: Crypto,
+    /// How nodes code, forward and defend themselves.
+    pub settings: Settings,
+    /// What dishonest nodes do.
+    pub attacks: Vec<AttackSpec>,
+}
+
+impl Setup {
+    /// An honest transfer with real signatures and default settings, on equal processors.
+    pub fn new(network: Network, files: Vec<Arc<[u8]>>, cpu: &Cpu, scheme: SchemeHandle) -> Self {
+        let (cpus, settings) = (vec![cpu.clone(); network.nodes.len()], Settings::default());
+        Self { network, files, cpus, scheme, crypto: Crypto::Real, settings, attacks: Vec::new() }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Refusal> {
+        let Self { network, files, settings, .. } = self;
+        let rules = [
+            (!files.is_empty() && files.len() == network.sources.len(), "one file per source"),
+            (files.iter().all(|file| file.len() == files[0].len()), "files of one length"),
+            (self.cpus.len() == network.nodes.len(), "one processor per node"),
+            (self.cpus.iter().all(|cpu| cpu.cores > 0 && cpu.queue > 0), "a core and a queue each"),
+            ((1..=1024).contains(&settings.generation_size), "a generation size of 1 to 1024"),
+            (settings.redundancy > 0.0, "a redundancy above 0"),
+            (settings.batch > 0, "a batch of at least 1"),
+            (self.attacks.iter().all(|spec| spec.node < network.nodes.len()), "attackers it has"),
+        ];
+        match rules.iter().find(|(holds, _)| !holds) {
+            Some((_, rule)) => Err(Refusal::new(
+                Subject::Setup,
+                "the setup is not valid",
+                format!("give it {rule}"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Why a transfer cannot be set up.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{cause}; {fix}")]
+#[non_exhaustive]
+pub struct Refusal {
+    /// Which choice is at fault.
+    pub subject: Subject,
+    /// What is wrong.
+    pub cause: String,
+    /// What would work.
+    pub fix: String,
+}
+
+/// The part of a [`Setup`] that a [`Refusal`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Subject {
+    /// Its parts do not match.
+    Setup,
+    /// The packet does not fit.
+    Packet,
+    /// The scheme cannot do what is asked.
+    Scheme,
+    /// The network cannot be planned.
+    Strategy,
+}
+
+impl Refusal {
+    pub(super) fn new(subject: Subject, cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { subject, cause: cause.into(), fix: fix.into() }
+    }
+
+    pub(super) fn unsupported(subject: Subject, refused: Unsupported) -> Self {
+        Self::new(subject, refused.reason, refused.remedy)
+    }
+}

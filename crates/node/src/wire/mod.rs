@@ -1,0 +1,114 @@
+//! The bytes that cross a link. Every parser here takes whatever an attacker sends.
+#![deny(clippy::indexing_slicing, clippy::expect_used, clippy::panic)]
+
+mod data;
+mod fragment;
+mod report;
+
+pub(crate) use data::Content;
+pub use data::Layout;
+pub(crate) use fragment::{Reassembly, fragments};
+pub(crate) use report::{Entry, Report};
+
+/// Bytes of IPv4 and UDP headers, which count against the MTU and take time on the wire.
+pub const IP_UDP_BYTES: usize = 28;
+/// Bytes of Morpho's own header.
+pub const HEADER_BYTES: usize = 16;
+const VERSION: u8 = 1;
+
+/// What a packet carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Part of a file.
+    Data = 0,
+    /// A certificate, manifest or other per-generation material.
+    Material = 1,
+    /// A receiver's report.
+    Feedback = 2,
+}
+
+impl Kind {
+    /// The kind's name in traces.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Data => "data",
+            Self::Material => "material",
+            Self::Feedback => "feedback",
+        }
+    }
+}
+
+/// The start of every packet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Header {
+    /// What the packet carries.
+    pub kind: Kind,
+    /// Which of several parallel links between two nodes it crosses.
+    pub parallel: u8,
+    /// The message's number on its link, from 1. Feedback is numbered apart.
+    pub sequence: u32,
+    /// The generation; 0 in feedback.
+    pub generation: u32,
+    /// Which of the source's packets this is if relays do not recode, or whose material.
+    pub slot: u16,
+    /// Which fragment of the message this is, from 0.
+    pub fragment: u16,
+    /// How many fragments the message has.
+    pub fragments: u16,
+}
+
+impl Header {
+    pub(crate) fn new(kind: Kind, generation: u32, slot: u16) -> Self {
+        Self { kind, parallel: 0, sequence: 0, generation, slot, fragment: 0, fragments: 1 }
+    }
+
+    /// Reads the header at the start of a packet, if there is a well-formed one.
+    pub fn decode(packet: &[u8]) -> Option<Self> {
+        let &[first, parallel, s0, s1, s2, s3, g0, g1, g2, g3, k0, k1, f0, f1, n0, n1] =
+            packet.first_chunk()?;
+        let kind = match (first >> 4, first & 0xf) {
+            (VERSION, 0) => Kind::Data,
+            (VERSION, 1) => Kind::Material,
+            (VERSION, 2) => Kind::Feedback,
+            _ => return None,
+        };
+        let header = Self {
+            kind,
+            parallel,
+            sequence: u32::from_le_bytes([s0, s1, s2, s3]),
+            generation: u32::from_le_bytes([g0, g1, g2, g3]),
+            slot: u16::from_le_bytes([k0, k1]),
+            fragment: u16::from_le_bytes([f0, f1]),
+            fragments: u16::from_le_bytes([n0, n1]),
+        };
+        (header.fragment < header.fragments).then_some(header)
+    }
+
+    pub(crate) fn encode(&self) -> [u8; HEADER_BYTES] {
+        let [s0, s1, s2, s3] = self.sequence.to_le_bytes();
+        let [g0, g1, g2, g3] = self.generation.to_le_bytes();
+        let ([k0, k1], [f0, f1]) = (self.slot.to_le_bytes(), self.fragment.to_le_bytes());
+        let [n0, n1] = self.fragments.to_le_bytes();
+        let first = VERSION << 4 | self.kind as u8;
+        [first, self.parallel, s0, s1, s2, s3, g0, g1, g2, g3, k0, k1, f0, f1, n0, n1]
+    }
+
+    /// Overwrites the header of `message`, if it is long enough to have one.
+    pub(crate) fn stamp(&self, message: &mut [u8]) {
+        if let Some(start) = message.first_chunk_mut() {
+            *start = self.encode();
+        }
+    }
+}
+
+/// What follows a message's header.
+pub(crate) fn body(message: &[u8]) -> &[u8] {
+    message.get(HEADER_BYTES..).unwrap_or_default()
+}
+
+/// Whether sequence number `a` is `b` or an earlier one, allowing for wrap-around.
+pub(crate) fn at_or_before(a: u32, b: u32) -> bool {
+    b.wrapping_sub(a) < 1 << 31
+}
