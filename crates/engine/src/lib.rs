@@ -1,1 +1,48 @@
-//! Drivers that run Morpho nodes in virtual time or on UDP sockets.
+//! Runs the nodes of a [`Protocol`](morpho_node::Protocol) in virtual time.
+//!
+//! # Ordering
+//!
+//! Time is integer nanoseconds, and no wall clock is read. The engine promises:
+//!
+//! - A node sees, at each instant, the jobs that end, then the packets that arrive (by sending
+//!   node, then in the order sent), then its timer. Only then does it act.
+//! - A link delivers in the order of sending, jitter or not.
+//! - Each node is a tokio task that owns its outgoing links. Nodes run side by side within a
+//!   *window* no longer than the least delay plus transmission time, so nothing sent in a window
+//!   arrives in it. Windows, and therefore results, never depend on the number of threads.
+//!
+//! ```
+//! use std::sync::Arc;
+//!
+//! use morpho_curve::Profile;
+//! use morpho_engine::{Simulation, Stop};
+//! use morpho_node::{Cpu, Protocol, Setup};
+//! use morpho_schemes::Registry;
+//! use morpho_topology::{Link, Network, generate};
+//!
+//! let network = Network::from_graph(&generate::butterfly(), &Link::default())?;
+//! let scheme = Registry::builtin().get("bon09").ok_or("no such scheme")?;
+//! let (file, cpu) = (Arc::from(vec![7; 30_000]), Cpu::new(Arc::new(Profile::reference())));
+//! let protocol = Protocol::new(Setup::new(network, vec![file], &cpu, scheme))?;
+//!
+//! let run = Simulation::new(Arc::new(protocol)).run(&mut ())?;
+//! assert_eq!(run.stop, Stop::Finished);
+//! assert!(run.nodes.iter().filter_map(|node| node.receipt.as_ref()).all(|sink| sink.is_correct()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod host;
+mod ledger;
+mod link;
+mod loss;
+mod outage;
+mod receipt;
+mod record;
+mod simulation;
+
+pub use ledger::{LinkTally, NodeTally, PollutionTally, Traffic};
+pub use link::LinkDrop;
+pub use outage::{Change, Target};
+pub use receipt::Receipt;
+pub use record::{Happening, Monitor, Record};
+pub use simulation::{Run, Simulation, Stop};

@@ -1,0 +1,247 @@
+//! One node in virtual time, with its cores and its outgoing links.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::sync::Arc;
+
+use morpho_coding::Stream;
+use morpho_node::{IP_UDP_BYTES, JobId, Mark, Node, Protocol, SimDuration, SimTime};
+
+use crate::ledger::Ledger;
+use crate::link::{OneWay, Shared};
+use crate::outage::Outages;
+use crate::{Happening, Record};
+
+/// A packet on its way to a node.
+pub(crate) struct Delivery {
+    pub(crate) at: SimTime,
+    /// The sending node, and how many packets it had sent before.
+    origin: (u32, u64),
+    pub(crate) to: usize,
+    port: usize,
+    bytes: Vec<u8>,
+    mark: Mark,
+}
+
+impl Delivery {
+    fn key(&self) -> (SimTime, (u32, u64)) {
+        (self.at, self.origin)
+    }
+}
+
+impl PartialEq for Delivery {
+    fn eq(&self, other: &Self) -> bool {
+        self.key() == other.key()
+    }
+}
+
+impl Eq for Delivery {}
+
+impl PartialOrd for Delivery {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Delivery {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.key().cmp(&other.key())
+    }
+}
+
+/// What passes between the scheduler and a host for one window, there and back.
+#[derive(Default)]
+pub(crate) struct Turn {
+    pub(crate) node: usize,
+    pub(crate) until: SimTime,
+    /// Packets for the host; on the way back, those that it sent.
+    pub(crate) mail: Vec<Delivery>,
+    pub(crate) records: Vec<Record>,
+    pub(crate) next_event: SimTime,
+    pub(crate) last_progress: SimTime,
+    pub(crate) rank_gained: u64,
+    pub(crate) just_finished: bool,
+}
+
+struct Outgoing {
+    link: OneWay,
+    to: usize,
+    /// The port by which its packets enter that node.
+    their_port: usize,
+}
+
+pub(crate) struct Host {
+    id: usize,
+    protocol: Arc<Protocol>,
+    node: Node,
+    pub(crate) ledger: Ledger,
+    links: Vec<Outgoing>,
+    uplink: Option<Shared>,
+    downlink: Option<Shared>,
+    now: SimTime,
+    inbox: BinaryHeap<Reverse<Delivery>>,
+    /// Packets that have crossed their link and wait for the shared downlink.
+    in_downlink: VecDeque<Delivery>,
+    jobs: BinaryHeap<Reverse<(SimTime, JobId)>>,
+    timer: SimTime,
+    packets_sent: u64,
+    records: bool,
+}
+
+impl Host {
+    pub(crate) fn new(
+        protocol: &Arc<Protocol>,
+        id: usize,
+        outages: &Outages,
+        keep_decoded: bool,
+        records: bool,
+    ) -> Self {
+        let (network, seed) = (protocol.network(), protocol.settings().seed);
+        let outgoing = |&arc: &usize| Outgoing {
+            link: OneWay::new(*network.link(arc), seed, arc, outages.of(network, arc)),
+            to: network.head(arc),
+            their_port: protocol
+                .ports(network.head(arc))
+                .partition_point(|&theirs| theirs < arc ^ 1),
+        };
+        let shared =
+            |rate: Option<u64>| rate.map(|rate_bps| Shared { rate_bps, free_at: SimTime::ZERO });
+        Self {
+            id,
+            protocol: protocol.clone(),
+            node: Node::new(protocol.clone(), id, Stream::new(seed, "batch weights", id as u64)),
+            ledger: Ledger::new(protocol.clone(), id, keep_decoded),
+            links: protocol.ports(id).iter().map(outgoing).collect(),
+            uplink: shared(network.nodes[id].uplink_bps),
+            downlink: shared(network.nodes[id].downlink_bps),
+            now: SimTime::ZERO,
+            inbox: BinaryHeap::new(),
+            in_downlink: VecDeque::new(),
+            jobs: BinaryHeap::new(),
+            timer: SimTime::ZERO,
+            packets_sent: 0,
+            records,
+        }
+    }
+
+    /// Handles everything before the end of the turn's window.
+    pub(crate) fn run(&mut self, turn: &mut Turn) {
+        let standing = |ledger: &Ledger| {
+            ledger
+                .tally
+                .receipt
+                .as_ref()
+                .map_or((0, false), |sink| (sink.rank, sink.finished_at.is_some()))
+        };
+        let before = standing(&self.ledger);
+        self.inbox.extend(turn.mail.drain(..).map(Reverse));
+        turn.next_event = loop {
+            let next = self.next_event();
+            if next >= turn.until {
+                break next;
+            }
+            assert!(next >= self.now, "time went back");
+            self.now = next;
+            self.take_inputs(turn);
+            self.act(turn);
+        };
+        let after = standing(&self.ledger);
+        (turn.rank_gained, turn.just_finished) = (after.0 - before.0, after.1 && !before.1);
+        turn.last_progress = self.ledger.last_progress;
+    }
+
+    fn next_event(&self) -> SimTime {
+        let packets =
+            self.inbox.peek().map(|next| &next.0).into_iter().chain(self.in_downlink.front());
+        let job = self.jobs.peek().map(|next| next.0.0);
+        packets.map(|packet| packet.at).chain(job).fold(self.timer, SimTime::min)
+    }
+
+    fn take_inputs(&mut self, turn: &mut Turn) {
+        let now = self.now;
+        while let Some(&Reverse((_, job))) = self.jobs.peek().filter(|next| next.0.0 <= now) {
+            self.jobs.pop();
+            self.node.handle_job_done(now, job);
+        }
+        while self.inbox.peek().is_some_and(|next| next.0.at <= now) {
+            let Some(Reverse(packet)) = self.inbox.pop() else { break };
+            if self.downlink.is_some() {
+                self.enter_downlink(packet, turn);
+            } else {
+                self.deliver(packet);
+            }
+        }
+        while let Some(packet) = self.in_downlink.pop_front_if(|packet| packet.at <= now) {
+            self.deliver(packet);
+        }
+        self.node.handle_timeout(now);
+    }
+
+    /// A downlink that keeps up adds no delay: it takes a packet in while the link brings it.
+    fn enter_downlink(&mut self, mut packet: Delivery, turn: &mut Turn) {
+        let Some(downlink) = &mut self.downlink else { return };
+        let link = self.protocol.network().link(self.protocol.ports(self.id)[packet.port]);
+        let is_queued = |other: &&Delivery| other.port == packet.port && other.at > self.now;
+        if self.in_downlink.len() > link.queue
+            && self.in_downlink.iter().filter(is_queued).count() > link.queue
+        {
+            self.ledger.tally.links[packet.port].downlink_drops += 1;
+            return self.record(turn, || Happening::DownlinkFull { port: packet.port });
+        }
+        let time_at = |rate| SimDuration::on_wire(IP_UDP_BYTES + packet.bytes.len(), rate);
+        let alone = self.now + (time_at(downlink.rate_bps) - time_at(link.rate_bps));
+        downlink.free_at = alone.max(downlink.free_at + time_at(downlink.rate_bps));
+        packet.at = downlink.free_at;
+        self.in_downlink.push_back(packet);
+    }
+
+    fn deliver(&mut self, Delivery { port, bytes, mark, .. }: Delivery) {
+        self.ledger.received(bytes.len());
+        self.node.handle_packet(self.now, port, bytes, mark);
+    }
+
+    fn act(&mut self, turn: &mut Turn) {
+        let now = self.now;
+        while let Some(job) = self.node.poll_job(now) {
+            match (job.id, self.ledger.job(now, &job)) {
+                (id, SimDuration::ZERO) => self.node.handle_job_done(now, id),
+                (id, time) => self.jobs.push(Reverse((now + time, id))),
+            }
+        }
+        while let Some(packet) = self.node.poll_transmit(now) {
+            let Outgoing { ref mut link, to, their_port } = self.links[packet.port];
+            let passage = link.send(
+                now,
+                IP_UDP_BYTES + packet.bytes.len(),
+                packet.kind,
+                self.uplink.as_mut(),
+            );
+            self.ledger.sent(now, &packet, &passage);
+            let arrival = passage.and_then(|passage| passage.arrival);
+            self.record(turn, || Happening::Sent { packet: packet.clone(), arrival });
+            if let Ok(at) = arrival {
+                let origin = (self.id as u32, self.packets_sent);
+                turn.mail.push(Delivery {
+                    at,
+                    origin,
+                    to,
+                    port: their_port,
+                    bytes: packet.bytes,
+                    mark: packet.mark,
+                });
+            }
+            self.packets_sent += 1;
+        }
+        while let Some(event) = self.node.poll_event() {
+            self.record(turn, || Happening::Event(event.clone()));
+            self.ledger.event(now, event);
+        }
+        self.timer = self.node.poll_timeout().map_or(SimTime::NEVER, |timer| timer.max(now));
+    }
+
+    fn record(&self, turn: &mut Turn, what: impl FnOnce() -> Happening) {
+        if self.records {
+            turn.records.push(Record { at: self.now, node: self.id, what: what() });
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! Counts what one node does, and folds it into that node's hash chain.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use morpho_coding::Op;
+use morpho_node::{
+    DropReason, Event, IP_UDP_BYTES, Job, Kind, Protocol, SimDuration, SimTime, Task, Transmit,
+};
+use sha2::{Digest, Sha256};
+use tracing::{debug, info, trace};
+
+use crate::link::Passage;
+use crate::{LinkDrop, Receipt};
+
+/// An amount of traffic.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// IP packets.
+    pub packets: u64,
+    /// Their size, IP and UDP headers included.
+    pub bytes: u64,
+}
+
+impl Traffic {
+    fn add(&mut self, bytes: usize) {
+        self.packets += 1;
+        self.bytes += bytes as u64;
+    }
+}
+
+/// What a node put on one of its ports.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct LinkTally {
+    /// Data packets.
+    pub data: Traffic,
+    /// Per-generation material.
+    pub material: Traffic,
+    /// Reports.
+    pub feedback: Traffic,
+    /// Polluted data packets.
+    pub polluted: Traffic,
+    /// Packets that did not get across, by reason.
+    pub drops: BTreeMap<LinkDrop, u64>,
+    /// Time spent transmitting.
+    pub busy: SimDuration,
+    /// Packets *from* this port that found the node's shared downlink full.
+    pub downlink_drops: u64,
+}
+
+/// The pollution that one node made and met, counted in whole messages.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct PollutionTally {
+    /// Messages that its attacks made.
+    pub injected: u64,
+    /// Polluted messages that it took into its buffer.
+    pub accepted: u64,
+    /// Polluted messages that it found to be bad.
+    pub rejected: u64,
+    /// Clean messages that it found to be bad.
+    pub honest_rejected: u64,
+    /// Polluted messages that it sent, its own or not.
+    pub sent: u64,
+    /// The links that their pollution had crossed, summed.
+    pub total_hops: u64,
+    /// The most links that any had crossed.
+    pub most_hops: u16,
+    /// When it first injected one.
+    pub first_injection: Option<SimTime>,
+    /// When it first rejected a polluted one.
+    pub first_rejection: Option<SimTime>,
+    /// Each job's time in picoseconds, times the share of its packets that were polluted.
+    pub wasted_picos: u128,
+}
+
+/// Everything measured at one node.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct NodeTally {
+    /// What it sent.
+    pub sent: Traffic,
+    /// What reached it.
+    pub received: Traffic,
+    /// The largest IP packet that it sent.
+    pub largest_bytes: usize,
+    /// Messages that it dropped, by reason.
+    pub drops: BTreeMap<DropReason, u64>,
+    /// CPU time in picoseconds, by task and operation.
+    pub cpu_picos: BTreeMap<(Task, Op), u128>,
+    /// The pollution that it made and met.
+    pub pollution: PollutionTally,
+    /// One entry per port.
+    pub links: Vec<LinkTally>,
+    /// What it decoded, if it is a sink.
+    pub receipt: Option<Receipt>,
+}
+
+pub(crate) struct Ledger {
+    protocol: Arc<Protocol>,
+    node: usize,
+    pub(crate) tally: NodeTally,
+    /// When the node last gained something that it had not had before.
+    pub(crate) last_progress: SimTime,
+    chain: Sha256,
+}
+
+impl Ledger {
+    pub(crate) fn new(protocol: Arc<Protocol>, node: usize, keep_decoded: bool) -> Self {
+        let tally = NodeTally {
+            links: vec![LinkTally::default(); protocol.ports(node).len()],
+            receipt: protocol.sink_position(node).map(|_| Receipt::new(&protocol, keep_decoded)),
+            ..NodeTally::default()
+        };
+        Self { protocol, node, tally, last_progress: SimTime::ZERO, chain: Sha256::new() }
+    }
+
+    pub(crate) fn close(self) -> (NodeTally, [u8; 32]) {
+        (self.tally, self.chain.finalize().into())
+    }
+
+    fn fold(&mut self, now: SimTime, tag: u8, port: usize, detail: u64) {
+        let words =
+            [now.as_nanos(), u64::from(tag) << 56 | port as u64, detail].map(u64::to_le_bytes);
+        self.chain.update(words.as_flattened());
+    }
+
+    fn name(&self) -> &str {
+        &self.protocol.network().nodes[self.node].id
+    }
+
+    fn peer(&self, port: usize) -> &str {
+        let network = self.protocol.network();
+        &network.nodes[network.head(self.protocol.ports(self.node)[port])].id
+    }
+
+    /// Prices a job, and says how long it takes.
+    pub(crate) fn job(&mut self, now: SimTime, job: &Job) -> SimDuration {
+        let cpu = self.protocol.cpu(self.node);
+        let mut total: u128 = 0;
+        for (task, usage) in job.work.usage() {
+            let picos = u128::from(cpu.price(usage));
+            if picos > 0 {
+                *self.tally.cpu_picos.entry((task, usage.op)).or_default() += picos;
+                total += picos;
+            }
+        }
+        if total == 0 {
+            return SimDuration::ZERO;
+        }
+        self.tally.pollution.wasted_picos += (total as f64 * job.polluted_share) as u128;
+        let nanos = total.div_ceil(1000).try_into().unwrap_or(u64::MAX);
+        self.fold(now, b'j', 0, nanos);
+        SimDuration::from_nanos(nanos)
+    }
+
+    pub(crate) fn received(&mut self, udp_bytes: usize) {
+        self.tally.received.add(IP_UDP_BYTES + udp_bytes);
+    }
+
+    pub(crate) fn sent(
+        &mut self,
+        now: SimTime,
+        packet: &Transmit,
+        passage: &Result<Passage, LinkDrop>,
+    ) {
+        // The rest of a payload follows from its coefficients, and the sinks' verdicts cover it.
+        const FOLDED_BYTES: usize = 104;
+        let Transmit { port, kind, mark, .. } = *packet;
+        let bytes = IP_UDP_BYTES + packet.bytes.len();
+        self.fold(now, b's', port, bytes as u64);
+        self.chain.update(&packet.bytes[..packet.plain_bytes.min(FOLDED_BYTES)]);
+        trace!(time = %now, node = self.name(), to = self.peer(port), kind = kind.name(), bytes, "sent");
+
+        let (tally, fate) = (
+            &mut self.tally,
+            passage.as_ref().map_or_else(|full| Err(*full), |passage| passage.arrival),
+        );
+        let link = &mut tally.links[port];
+        if let Err(reason) = fate {
+            *link.drops.entry(reason).or_default() += 1;
+        }
+        let Ok(passage) = passage else { return };
+        link.busy += passage.on_wire;
+        match kind {
+            Kind::Data => link.data.add(bytes),
+            Kind::Material => link.material.add(bytes),
+            _ => link.feedback.add(bytes),
+        }
+        tally.sent.add(bytes);
+        tally.largest_bytes = tally.largest_bytes.max(bytes);
+        if mark.is_polluted() {
+            link.polluted.add(bytes);
+        }
+        let pollution = &mut tally.pollution;
+        if packet.ends_message && mark.is_injected() {
+            pollution.injected += 1;
+            pollution.first_injection.get_or_insert(now);
+        }
+        if packet.ends_message && mark.is_polluted() {
+            pollution.sent += 1;
+            pollution.total_hops += u64::from(mark.hops());
+            pollution.most_hops = pollution.most_hops.max(mark.hops());
+        }
+    }
+
+    pub(crate) fn event(&mut self, now: SimTime, event: Event) {
+        match event {
+            Event::Accepted { port, generation, rank, retry, mark, .. } => {
+                self.fold(now, b'a', port, u64::from(generation) << 32 | rank as u64);
+                trace!(time = %now, node = self.name(), from = self.peer(port), generation, rank, "accepted");
+                self.tally.pollution.accepted += u64::from(mark.is_polluted());
+                if let Some(receipt) = &mut self.tally.receipt {
+                    receipt.reached(&self.protocol, now, generation, rank);
+                }
+                if !retry {
+                    self.last_progress = now;
+                }
+            }
+            Event::Dropped { port, reason, mark, .. } => {
+                self.fold(now, b'd', port, reason as u64);
+                debug!(time = %now, node = self.name(), peer = self.peer(port), reason = reason.name(), "dropped");
+                *self.tally.drops.entry(reason).or_default() += 1;
+                let pollution = &mut self.tally.pollution;
+                if reason.is_rejection() && mark.is_polluted() {
+                    pollution.rejected += 1;
+                    pollution.first_rejection.get_or_insert(now);
+                } else if reason.is_rejection() {
+                    pollution.honest_rejected += 1;
+                }
+            }
+            Event::Decoded { generation, bytes, .. } => {
+                let Some(receipt) = &mut self.tally.receipt else { return };
+                let correct = receipt.decoded(&self.protocol, now, generation, bytes);
+                self.fold(now, b'g', usize::from(correct), generation.into());
+                info!(time = %now, node = self.name(), generation, correct, "decoded");
+                self.last_progress = now;
+            }
+            Event::Suspicion { port, suspect, .. } => {
+                info!(time = %now, node = self.name(), from = self.peer(port), suspect, "trust in a link changed");
+            }
+            Event::Urgent { generation, .. } => {
+                info!(time = %now, node = self.name(), generation, "asking every neighbour");
+            }
+            _ => {}
+        }
+    }
+}

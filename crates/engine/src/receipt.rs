@@ -1,0 +1,128 @@
+//! What a sink decoded, compared byte by byte with what was sent.
+
+use std::collections::BTreeMap;
+
+use morpho_node::{Protocol, SimTime};
+
+/// Points kept of a sink's rank over time.
+const CURVE_POINTS: u64 = 100;
+
+/// How one sink fared.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Receipt {
+    /// When it had decoded every generation.
+    pub finished_at: Option<SimTime>,
+    /// How many generations it decoded, rightly or wrongly.
+    pub generations_decoded: u32,
+    /// The generations that it decoded to wrong bytes, in the order of decoding.
+    pub ruined: Vec<u32>,
+    /// Decoded bytes that differ from the files.
+    pub wrong_bytes: u64,
+    /// Its rank, summed over generations.
+    pub rank: u64,
+    /// That sum over time, in about a hundred steps.
+    pub rank_over_time: Vec<(SimTime, u64)>,
+    is_decoded: Vec<bool>,
+    /// The ranks of generations that are not decoded.
+    ranks: BTreeMap<u32, usize>,
+    /// Decoded generations. Those equal to the files are kept only on request.
+    kept: BTreeMap<u32, Vec<u8>>,
+    keep_all: bool,
+}
+
+impl Receipt {
+    pub(crate) fn new(protocol: &Protocol, keep_all: bool) -> Self {
+        Self {
+            finished_at: None,
+            generations_decoded: 0,
+            ruined: Vec::new(),
+            wrong_bytes: 0,
+            rank: 0,
+            rank_over_time: Vec::new(),
+            is_decoded: vec![false; protocol.generations() as usize],
+            ranks: BTreeMap::new(),
+            kept: BTreeMap::new(),
+            keep_all,
+        }
+    }
+
+    /// Whether it decoded every generation to the right bytes.
+    pub fn is_correct(&self) -> bool {
+        self.finished_at.is_some() && self.wrong_bytes == 0
+    }
+
+    /// Its first generation that is not decoded, and the rank reached there.
+    pub fn stalled_at(&self) -> Option<(u32, usize)> {
+        let generation = self.is_decoded.iter().position(|decoded| !decoded)? as u32;
+        Some((generation, self.ranks.get(&generation).copied().unwrap_or(0)))
+    }
+
+    /// Each source's file as it was decoded, with zeros for generations that were not.
+    pub fn files(&self, protocol: &Protocol) -> Vec<Vec<u8>> {
+        let sent = protocol.files();
+        let mut files: Vec<Vec<u8>> = sent.iter().map(|file| vec![0; file.len()]).collect();
+        for generation in (0..protocol.generations()).filter(|&at| self.is_decoded[at as usize]) {
+            for part in protocol.parts(generation) {
+                let start = part.rows.start * protocol.layout().payload_bytes;
+                let decoded = match self.kept.get(&generation) {
+                    Some(bytes) => &bytes[start..start + part.bytes.len()],
+                    None => &sent[part.source][part.bytes.clone()],
+                };
+                files[part.source][part.bytes].copy_from_slice(decoded);
+            }
+        }
+        files
+    }
+
+    pub(crate) fn reached(
+        &mut self,
+        protocol: &Protocol,
+        now: SimTime,
+        generation: u32,
+        rank: usize,
+    ) {
+        if self.is_decoded[generation as usize] {
+            return;
+        }
+        let before = self.ranks.entry(generation).or_default();
+        let gain = rank.saturating_sub(*before);
+        *before += gain;
+        self.rank += gain as u64;
+        let total = u64::from(protocol.generations()) * protocol.settings().generation_size as u64;
+        let last = self.rank_over_time.last().map_or(0, |point| point.1);
+        if self.rank * CURVE_POINTS / total > last * CURVE_POINTS / total {
+            self.rank_over_time.push((now, self.rank));
+        }
+    }
+
+    /// Says whether the bytes are right.
+    pub(crate) fn decoded(
+        &mut self,
+        protocol: &Protocol,
+        now: SimTime,
+        generation: u32,
+        bytes: Vec<u8>,
+    ) -> bool {
+        let mut wrong = 0;
+        for part in protocol.parts(generation) {
+            let sent = &protocol.files()[part.source][part.bytes];
+            let got = &bytes[part.rows.start * protocol.layout().payload_bytes..][..sent.len()];
+            if sent != got {
+                wrong += sent.iter().zip(got).filter(|(sent, got)| sent != got).count() as u64;
+            }
+        }
+        self.wrong_bytes += wrong;
+        self.ruined.extend((wrong > 0).then_some(generation));
+        if wrong > 0 || self.keep_all {
+            self.kept.insert(generation, bytes);
+        }
+        self.ranks.remove(&generation);
+        self.is_decoded[generation as usize] = true;
+        self.generations_decoded += 1;
+        if self.generations_decoded == protocol.generations() {
+            self.finished_at = Some(now);
+        }
+        wrong == 0
+    }
+}
