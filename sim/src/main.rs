@@ -1,5 +1,6 @@
 //! The `morpho` command: arguments in, terminal output and an exit status out.
 
+mod arguments;
 mod commands;
 mod terminal;
 

@@ -32,6 +32,11 @@ pub(crate) fn tell(text: &str) {
 pub(crate) struct Progress(ProgressBar);
 
 impl Progress {
+    /// A bar that counts things, such as `runs`.
+    pub(crate) fn counting(things: &'static str) -> Self {
+        Self::new("{wide_bar} {pos}/{len} {msg}, {eta} left", things)
+    }
+
     /// A bar that shows how far a task has come.
     pub(crate) fn of_task(task: &'static str) -> Self {
         Self::new("{msg} {wide_bar} {percent:>3}%, {eta} left", task)
@@ -55,6 +60,10 @@ pub(crate) fn warn_if_unoptimised() {
     if cfg!(debug_assertions) {
         tell("warning: this is a debug build, so its times are too long; build with --release");
     }
+}
+
+pub(crate) fn notes(notes: &[String]) {
+    notes.iter().for_each(|note| tell(&format!("note: {note}")));
 }
 
 /// Ends an answer by saying which files were written.

@@ -1,19 +1,39 @@
 //! Scenario in, result out: runs, sweeps and their file formats.
+//!
+//! [`run`] takes a scenario's text and gives its [`RunResult`]. For overrides, schemes of your own
+//! or progress, go step by step: a [`ScenarioFile`] becomes [`Prepared`], which runs. A [`sweep`]
+//! makes many runs, and [`Saved`] reads any output folder back.
+//!
+//! ```
+//! let result = morpho_experiment::run(
+//!     r#"
+//!     transfer.size = "50 kB"
+//!     security.crypto = "model"
+//!     attack = [{ node = "c", kind = "payload", probability = 0.5 }]
+//!     "#,
+//! )?;
+//! assert_eq!(result.outcome, morpho_experiment::Outcome::Complete);
+//! assert!(result.pollution.injected > 0 && result.pollution.accepted == 0);
+//! # Ok::<(), morpho_experiment::Error>(())
+//! ```
 
 mod error;
 pub mod files;
 pub mod prepare;
+mod reproduce;
 pub mod result;
 mod run;
 mod saved;
 pub mod scenario;
+mod simulate;
 pub mod sweep;
 
 pub use error::{Error, ErrorKind, suggest};
 pub use morpho_schemes::Registry;
 pub use prepare::Prepared;
+pub use reproduce::Reproduction;
 pub use result::{Outcome, RunResult};
-pub use run::{Options, Simulated};
+pub use run::{Options, Simulated, run};
 pub use saved::Saved;
 pub use scenario::{Scenario, ScenarioFile};
 

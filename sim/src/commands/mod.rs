@@ -1,19 +1,27 @@
 //! One file per subcommand, each with its arguments and an `execute`.
 
 mod calibrate;
+mod compare;
 mod completions;
 mod init;
 mod report;
+mod reproduce;
+mod run;
 mod schema;
+mod sweep;
 mod topology;
 
 use morpho_experiment::Error;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    Run(run::Run),
     Init(init::Init),
+    Compare(compare::Compare),
+    Sweep(sweep::Sweep),
     Report(report::Report),
     Topology(topology::Topology),
+    Reproduce(reproduce::Reproduce),
     Calibrate(calibrate::Calibrate),
     Schema(schema::Schema),
     Completions(completions::Completions),
@@ -22,9 +30,13 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn execute(self) -> Result<(), Error> {
         match self {
+            Self::Run(command) => command.execute(),
             Self::Init(command) => command.execute(),
+            Self::Compare(command) => command.execute(),
+            Self::Sweep(command) => command.execute(),
             Self::Report(command) => command.execute(),
             Self::Topology(command) => command.execute(),
+            Self::Reproduce(command) => command.execute(),
             Self::Calibrate(command) => command.execute(),
             Self::Schema(command) => command.execute(),
             Self::Completions(command) => command.execute(),

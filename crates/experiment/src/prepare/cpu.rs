@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use morpho_curve::Profile;
+use morpho_node::Cpu;
 use morpho_topology::{Graph, text};
 
 use super::{inputs::Inputs, network::find_all};
@@ -18,20 +19,6 @@ const REFERENCE: &str = "reference";
 const FREE: &str = "free";
 /// The name of the built-in profile's copy, which keeps old results repeatable after it changes.
 const REFERENCE_COPY: &str = "built-in-reference";
-
-/// One node's processor.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Processor {
-    /// What operations cost. Nodes with the same profile share it.
-    pub profile: Arc<Profile>,
-    /// Jobs that it can run at once.
-    pub cores: usize,
-    /// Multiplies the profile's times.
-    pub slowdown: f64,
-    /// Packets that may wait for it, per incoming link.
-    pub queue: usize,
-}
 
 /// The built-in profile as it was when these inputs were saved in `folder`, if they include it.
 pub(super) fn saved_reference(inputs: &[Input], folder: &Path) -> Result<Option<Vec<u8>>, Error> {
@@ -59,7 +46,7 @@ pub(super) fn processors(
     graph: &Graph,
     saved_reference: Option<&[u8]>,
     inputs: &mut Inputs,
-) -> Result<Vec<Processor>, Error> {
+) -> Result<Vec<Cpu>, Error> {
     let mut parsed = BTreeMap::<Arc<[u8]>, Arc<Profile>>::new();
     let mut profile = |key: &str, name: &str| -> Result<Arc<Profile>, Error> {
         let bytes = match name {
@@ -103,12 +90,9 @@ pub(super) fn processors(
     };
 
     let cpu = &checked.scenario.cpu;
-    let usual = Processor {
-        profile: profile("cpu.profile", &cpu.profile)?,
-        cores: cpu.cores as usize,
-        slowdown: cpu.slowdown,
-        queue: cpu.queue as usize,
-    };
+    let mut usual = Cpu::new(profile("cpu.profile", &cpu.profile)?);
+    (usual.cores, usual.slowdown, usual.queue) =
+        (cpu.cores as usize, cpu.slowdown, cpu.queue as usize);
     let mut processors = vec![usual; graph.nodes().len()];
     for (index, settings) in checked.scenario.node.iter().enumerate() {
         let cpu = &settings.cpu;
@@ -118,13 +102,11 @@ pub(super) fn processors(
             .map(|name| profile(&format!("node.{index}.cpu.profile"), name))
             .transpose()?;
         for node in find_all(checked, graph, &format!("node.{index}.match"), &settings.nodes)? {
-            let before = &processors[node];
-            processors[node] = Processor {
-                profile: Arc::clone(own.as_ref().unwrap_or(&before.profile)),
-                cores: cpu.cores.map_or(before.cores, |cores| cores as usize),
-                slowdown: cpu.slowdown.unwrap_or(before.slowdown),
-                queue: cpu.queue.map_or(before.queue, |queue| queue as usize),
-            };
+            let processor = &mut processors[node];
+            processor.profile = Arc::clone(own.as_ref().unwrap_or(&processor.profile));
+            processor.cores = cpu.cores.map_or(processor.cores, |cores| cores as usize);
+            processor.slowdown = cpu.slowdown.unwrap_or(processor.slowdown);
+            processor.queue = cpu.queue.map_or(processor.queue, |queue| queue as usize);
         }
     }
     Ok(processors)

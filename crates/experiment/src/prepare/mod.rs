@@ -10,7 +10,6 @@ use std::{path::Path, sync::Arc};
 use morpho_schemes::{Family, Registry, SchemeHandle};
 use morpho_topology::{Graph, Network};
 
-pub use cpu::Processor;
 pub use faults::{Attacker, Change, Target};
 pub(crate) use inputs::Inputs;
 
@@ -31,7 +30,7 @@ pub struct Prepared {
     /// What each source sends, in the order of `network.sources`. All are of one length.
     pub payloads: Vec<Arc<[u8]>>,
     /// Each node's processor.
-    pub cpus: Vec<Processor>,
+    pub cpus: Vec<morpho_node::Cpu>,
     /// The scheme that signs the sources' data.
     pub scheme: SchemeHandle,
     /// The scheme over plain bytes with which each node also signs what it sends.

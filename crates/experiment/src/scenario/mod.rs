@@ -3,6 +3,7 @@
 //! The types here are the only description of it: they give the JSON Schema, which checks a
 //! file's keys, choices and ranges, and they are saved, defaults filled in, with each result.
 
+mod attack_kind;
 mod check;
 mod file;
 mod network;
@@ -15,6 +16,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use attack_kind::AttackKind;
 pub use check::schema;
 pub use file::ScenarioFile;
 pub(crate) use file::{Checked, Unused};
@@ -290,39 +292,6 @@ fn certain() -> f64 {
     1.0
 }
 
-/// What an attacker does.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum AttackKind {
-    /// Alters the payload.
-    Payload,
-    /// Alters the coefficients.
-    Coefficients,
-    /// Alters the signature.
-    Signature,
-    /// Sends truncated packets, invalid points and absurd headers.
-    Garbage,
-    /// Passes off a packet from another generation.
-    Replay,
-    /// Sends the all-zero packet.
-    Zero,
-    /// Sends valid packets that add no rank.
-    Stale,
-    /// Sends valid packets at the greatest coefficient width.
-    Widen,
-    /// Sends pairs whose errors cancel in an unweighted batch.
-    Cancel,
-    /// Sends extra forgeries at line rate.
-    Flood,
-    /// Sends nothing.
-    Drop,
-    /// Uses the best known forgery against the scheme, with the keys that it holds.
-    Forge,
-}
-
 /// The runs of a sweep: every case, crossed with every varied value, for every seed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -368,4 +337,4 @@ macro_rules! display_as_written {
 }
 pub(crate) use display_as_written;
 
-display_as_written!(Mode, Strategy, Verify, Crypto, AttackKind, TopologyKind);
+display_as_written!(Mode, Strategy, Verify, Crypto, TopologyKind);

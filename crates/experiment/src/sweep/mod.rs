@@ -5,6 +5,7 @@
 //! run a shard, to resume, or to report. Each run is saved by itself, and every table is computed
 //! from the saved runs in a fixed order, so it does not matter who ran which, or when.
 
+mod execute;
 mod folder;
 mod metrics;
 mod plan;
@@ -17,12 +18,15 @@ use morpho_topology::units;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
+pub use execute::{Progress, Shard};
+pub(crate) use execute::{attempt, in_parallel};
 pub(crate) use folder::Finished;
 pub use folder::SweepFolder;
 pub use metrics::{METRICS, Metric, Unit};
 pub use plan::Plan;
 pub use statistics::Estimate;
 pub use summary::{CellSummary, Summary};
+pub(crate) use tables::{RUNS_FILE, run_record, text_field};
 
 use crate::{Scenario, result::Input};
 

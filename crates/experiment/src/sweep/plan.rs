@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, as_text};
 use crate::{
-    Error, Prepared, Scenario, ScenarioFile, files,
+    Error, ErrorKind, Prepared, Scenario, ScenarioFile, files,
     prepare::{Inputs, find_scheme, signs_plain_bytes},
     result::Input,
     scenario::{
@@ -28,6 +28,8 @@ pub struct Plan {
     pub manifest: Manifest,
     /// Parts of the scenario that it does not use, and why.
     pub notes: Vec<String>,
+    /// For each cell, why its first run will be skipped, if it will.
+    pub refusals: Vec<Option<Error>>,
     pub(super) inputs: Inputs,
 }
 
@@ -187,6 +189,7 @@ impl Plan {
             unused.extend(found);
         }
         let mut inputs = Inputs::default();
+        let mut refusals = Vec::new();
         let mut cells = Vec::with_capacity(drafts.len());
         for draft in drafts {
             let checked = check(&draft)?;
@@ -194,6 +197,10 @@ impl Plan {
                 !checked.root.get(&unused.key).is_some_and(|item| item.key_place.is(&unused.place))
             });
             let prepared = Prepared::new(checked, registry, None)?;
+            refusals.push(match prepared.check() {
+                Err(error) if error.kind() != ErrorKind::Unsupported => return Err(error),
+                checked => checked.err(),
+            });
             let known_forgery = prepared.known_forgery();
             let records = prepared.inputs.records();
             cells.push(Cell {
@@ -218,7 +225,7 @@ impl Plan {
             keys,
             cells,
         };
-        Ok(Self { manifest, notes, inputs })
+        Ok(Self { manifest, notes, refusals, inputs })
     }
 }
 

@@ -1,0 +1,96 @@
+//! Joins a prepared scenario to the engine, and the engine's counts to a result.
+
+mod measure;
+mod pcap;
+mod setup;
+mod trace;
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use morpho_engine::{Monitor, Record, Simulation};
+use morpho_node::SimTime;
+
+use self::pcap::Capture;
+use self::trace::Trace;
+use crate::result::PacketBudget;
+use crate::scenario::Crypto;
+use crate::{Error, Options, Prepared, Simulated, files};
+
+/// Under `model` a window of a smaller network holds less work than it takes to wake a thread.
+const NODES_FOR_MODEL_THREADS: usize = 200;
+
+/// Refuses what [`simulate`] would refuse, and otherwise gives a data packet's byte budget.
+pub(crate) fn check(prepared: &Prepared) -> Result<PacketBudget, Error> {
+    Ok(measure::budget(setup::protocol(prepared)?.layout()))
+}
+
+pub(crate) fn simulate(
+    prepared: &Prepared,
+    options: &Options,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Simulated, Error> {
+    let protocol = Arc::new(setup::protocol(prepared)?);
+    let security = &prepared.scenario.security;
+    let is_heavy = security.crypto == Crypto::Real && security.scheme != "none"
+        || prepared.network.nodes.len() >= NODES_FOR_MODEL_THREADS;
+    let mut simulation = Simulation::new(protocol.clone());
+    simulation.changes = setup::changes(prepared);
+    simulation.time_limit = SimTime::from_nanos(prepared.scenario.time_limit.nanos);
+    simulation.threads = if is_heavy { options.threads } else { 1 };
+    simulation.keep_decoded = options.keep_decoded;
+
+    if let Some(folder) = &options.pcap {
+        files::write_with(&folder.join("addresses.csv"), |file| {
+            pcap::addresses(protocol.network(), file)
+        })?;
+    }
+    let capture_path = options.pcap.as_ref().map(|folder| folder.join("capture.pcap"));
+    let run = writing(options.trace.as_deref(), |trace| {
+        writing(capture_path.as_deref(), |capture| {
+            let trace = trace.map(|file| Trace::new(&protocol, file));
+            let capture = capture.map(|file| Capture::new(&protocol, file)).transpose()?;
+            simulation.run(&mut Watchers { trace, capture, progress })
+        })
+        .map_err(|error| io::Error::other(error.cause().to_owned()))
+    })?;
+
+    let receipts = run.nodes.iter().zip(&prepared.network.nodes).filter(|_| options.keep_decoded);
+    let decoded = receipts.filter_map(|(tally, node)| {
+        Some((node.id.clone(), tally.receipt.as_ref()?.files(&protocol)))
+    });
+    Ok(Simulated { decoded: decoded.collect(), result: measure::result(prepared, &protocol, &run) })
+}
+
+/// Does `work` with a file that appears only if it succeeds, or with none.
+fn writing<T>(
+    path: Option<&Path>,
+    work: impl FnOnce(Option<&mut dyn Write>) -> io::Result<T>,
+) -> Result<T, Error> {
+    match path {
+        Some(path) => files::write_with(path, |file| work(Some(file))),
+        None => work(None).map_err(Error::failed),
+    }
+}
+
+struct Watchers<'a, 'b, 'c> {
+    trace: Option<Trace<'a>>,
+    capture: Option<Capture<'b>>,
+    progress: &'c mut dyn FnMut(f64),
+}
+
+impl Monitor for Watchers<'_, '_, '_> {
+    fn wants_records(&self) -> bool {
+        self.trace.is_some() || self.capture.is_some()
+    }
+
+    fn record(&mut self, record: &Record) -> io::Result<()> {
+        self.trace.iter_mut().try_for_each(|trace| trace.write(record))?;
+        self.capture.iter_mut().try_for_each(|capture| capture.write(record))
+    }
+
+    fn progress(&mut self, share: f64) {
+        (self.progress)(share);
+    }
+}

@@ -1,0 +1,85 @@
+//! A scenario in the terms of nodes and the engine.
+
+use morpho_coding::Factors;
+use morpho_engine::Change;
+use morpho_node::{
+    AttackSpec, Mode, Protocol, Settings, Setup, SimDuration, SimTime, Strategy, Subject,
+};
+
+use crate::prepare::{Attacker, Target};
+use crate::scenario::{self, CoefficientBits, Scenario, Verify};
+use crate::{Error, Prepared};
+
+pub(crate) fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
+    let (network, files) = (prepared.network.clone(), prepared.payloads.clone());
+    let mut setup = Setup::new(network, files, &prepared.cpus[0], prepared.scheme.clone());
+    setup.cpus.clone_from(&prepared.cpus);
+    setup.settings = settings(&prepared.scenario);
+    setup.attacks = prepared.attackers.iter().map(attack).collect();
+    setup.crypto = match prepared.scenario.security.crypto {
+        scenario::Crypto::Real => morpho_curve::Crypto::Real,
+        scenario::Crypto::Model => morpho_curve::Crypto::Model,
+    };
+    Protocol::new(setup).map_err(|refusal| {
+        let key = match refusal.subject {
+            Subject::Scheme => "security.scheme",
+            Subject::Strategy => "coding.strategy",
+            _ if prepared.scenario.coding.chunk_size.is_some() => "coding.chunk_size",
+            _ if prepared.scenario.coding.generation_size == 16 => "links.mtu",
+            _ => "coding.generation_size",
+        };
+        prepared.refuse(key, refusal.cause, refusal.fix)
+    })
+}
+
+fn settings(scenario: &Scenario) -> Settings {
+    let Scenario { coding, security, .. } = scenario;
+    let mut settings = Settings::default();
+    settings.seed = scenario.seed;
+    settings.mode = match coding.mode {
+        scenario::Mode::Recode => Mode::Recode,
+        scenario::Mode::SourceOnly => Mode::SourceOnly,
+        scenario::Mode::Routing => Mode::Routing,
+    };
+    settings.strategy = match (coding.strategy, coding.fanout) {
+        (scenario::Strategy::Gossip, Some(fanout)) => Strategy::Gossip(fanout as usize),
+        _ => Strategy::Planned,
+    };
+    settings.generation_size = coding.generation_size as usize;
+    settings.factors = match coding.coefficient_bits {
+        CoefficientBits::Narrow(bits) => Factors::Narrow(bits.into()),
+        CoefficientBits::Full => Factors::Full,
+    };
+    settings.feedback = coding.feedback;
+    settings.redundancy = coding.redundancy;
+    settings.chunk_bytes = coding.chunk_size.map(|size| size.bytes as usize);
+    settings.verify_probability = match security.verify {
+        Verify::EveryHop => security.verify_probability,
+        Verify::Sinks => 0.0,
+    };
+    settings.batch = security.batch as usize;
+    settings.shrink_batches = security.shrink_batches;
+    settings.quarantine = security.quarantine.map(|time| SimDuration::from_nanos(time.nanos));
+    settings.group_size = security.group_size.map(|size| size as usize);
+    settings
+}
+
+pub(super) fn attack(attacker: &Attacker) -> AttackSpec {
+    let mut spec = AttackSpec::new(attacker.node, attacker.kind.0);
+    spec.probability = attacker.probability;
+    spec.start = SimTime::from_nanos(attacker.start_ns);
+    spec.max_packets = attacker.max_packets.unwrap_or(u64::MAX);
+    spec
+}
+
+pub(super) fn changes(prepared: &Prepared) -> Vec<Change> {
+    let change = |change: &crate::prepare::Change| Change {
+        at: SimTime::from_nanos(change.at_ns),
+        target: match change.target {
+            Target::Edge(edge) => morpho_engine::Target::Edge(edge),
+            Target::Node(node) => morpho_engine::Target::Node(node),
+        },
+        up: change.up,
+    };
+    prepared.changes.iter().map(change).collect()
+}

@@ -1,0 +1,40 @@
+//! Arguments that several commands share.
+
+use std::{
+    path::{Path, PathBuf},
+    thread,
+};
+
+use clap::{Args, builder::RangedU64ValueParser};
+use morpho_experiment::{Error, ScenarioFile};
+
+#[derive(Args)]
+pub(crate) struct Overrides {
+    /// Override a scenario key, as in links.loss=0.1 or attack.0.probability=0.5
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl Overrides {
+    /// The scenario at `path`, or else the built-in one, with these overrides.
+    pub(crate) fn load(&self, path: Option<&Path>) -> Result<ScenarioFile, Error> {
+        let mut file = path.map_or_else(|| Ok(ScenarioFile::default()), ScenarioFile::load)?;
+        for setting in &self.set {
+            file.set(setting)?;
+        }
+        Ok(file)
+    }
+}
+
+/// The folder given with `--out`, or else the usual one for this name.
+pub(crate) fn out_folder(out: Option<&Path>, name: &str) -> PathBuf {
+    out.map_or_else(|| Path::new("reports").join(name), PathBuf::from)
+}
+
+pub(crate) fn thread_count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=1024)
+}
+
+pub(crate) fn all_cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}

@@ -1,0 +1,76 @@
+use std::path::PathBuf;
+
+use morpho_experiment::{Error, Options, RunResult, files};
+
+use crate::{
+    arguments::{Overrides, all_cores, out_folder, thread_count},
+    terminal::{self, Progress},
+};
+
+/// Simulate one transfer
+#[derive(clap::Args)]
+pub(crate) struct Run {
+    /// A scenario file [default: the built-in butterfly]
+    scenario: Option<PathBuf>,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// The folder for the result [default: reports/SCENARIO]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the result as JSON, in place of the summary
+    #[arg(long)]
+    json: bool,
+    /// Threads to run on, which changes no result [default: all cores]
+    #[arg(long, value_name = "N", value_parser = thread_count())]
+    threads: Option<usize>,
+    /// Write what each sink decoded into this folder
+    #[arg(long, value_name = "DIR")]
+    save_decoded: Option<PathBuf>,
+    /// Write every event to this file, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Write packet captures into this folder
+    #[arg(long, value_name = "DIR")]
+    pcap: Option<PathBuf>,
+}
+
+impl Run {
+    pub(super) fn execute(self) -> Result<(), Error> {
+        let file = self.overrides.load(self.scenario.as_deref())?;
+        let prepared = file.prepare()?;
+        prepared.check()?;
+        let out = out_folder(self.out.as_deref(), file.name());
+        files::ensure_writable_file(&out.join(RunResult::FILE))?;
+        self.save_decoded
+            .iter()
+            .chain(&self.pcap)
+            .try_for_each(|folder| files::ensure_writable(folder))?;
+        self.trace.iter().try_for_each(|trace| files::ensure_writable_file(trace))?;
+        terminal::notes(&prepared.notes());
+        prepared.save_inputs(&out)?;
+
+        let mut options = Options::default();
+        options.threads = self.threads.unwrap_or_else(all_cores);
+        options.keep_decoded = self.save_decoded.is_some();
+        (options.trace, options.pcap) = (self.trace, self.pcap);
+        let bar = Progress::of_task("simulating");
+        let simulated =
+            prepared.run(&options, &mut |share| bar.show((share * 1000.0) as usize, 1000))?;
+        drop(bar);
+
+        let result = &simulated.result;
+        result.save(&out)?;
+        if let Some(folder) = &self.save_decoded {
+            simulated.save_decoded(folder)?;
+        }
+        if self.json {
+            result
+                .warnings
+                .iter()
+                .for_each(|warning| terminal::tell(&format!("warning: {warning}")));
+            return terminal::answer(&result.to_json());
+        }
+        terminal::answer(&morpho_report::terminal::run(result))?;
+        terminal::saved(&out, &[RunResult::FILE])
+    }
+}
