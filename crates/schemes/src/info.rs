@@ -41,6 +41,8 @@ pub struct Info {
     pub identity_based: bool,
     /// Whether only designated nodes can combine or verify.
     pub designated: bool,
+    /// Whether a source signs as one of a group or ring, whose size a transfer may set.
+    pub has_group: bool,
     /// Who can forge what, if any forgery is known.
     pub known_forgery: Option<&'static str>,
     /// Anything else that a user should know before choosing it.
@@ -61,6 +63,7 @@ impl Info {
             context_hiding: false,
             identity_based: false,
             designated: false,
+            has_group: false,
             known_forgery: None,
             note: None,
         }

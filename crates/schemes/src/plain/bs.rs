@@ -167,3 +167,30 @@ impl<B: Backend> Scheme<B> for Bs<B> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use morpho_coding::Shape;
+    use morpho_curve::Real;
+
+    use super::*;
+    use crate::Transfer;
+
+    /// An outsider's proof is consistent in itself, so only the pairings can refuse it.
+    #[test]
+    fn a_key_that_the_manager_did_not_issue_fails_the_pairing_equation() {
+        let mut transfer = Transfer::example(Shape::new(1, 1), 1);
+        let group = Bs::<Real>::deal(&Roster::sources("bs", &transfer, 1));
+        transfer.seed += 1;
+        let other_group = Bs::deal(&Roster::sources("bs", &transfer, 1));
+        let outsider = Bs { key: group.key.clone(), ..other_group };
+
+        let (statement, meter) = (&Statement::single(0, [1; 32], [0; 32]), &mut Meter::new());
+        for (signer, valid) in [(&group, true), (&outsider, false)] {
+            let signature = &signer.sign(statement, &mut Stream::new(1, "nonces", 0), meter);
+            let hashed = &group.hash(statement, signature, meter).unwrap();
+            let batch = [Weighted { weight: Symbol::ONE, statement, signature, hashed }];
+            assert_eq!(group.check(&batch, meter), valid);
+        }
+    }
+}

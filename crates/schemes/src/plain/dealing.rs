@@ -88,7 +88,7 @@ pub(crate) struct Plain {
 impl Plain {
     pub(super) fn new<R: Scheme<Real>, M: Scheme<Model>>() -> Self {
         Self {
-            info: R::INFO,
+            info: Info { has_group: R::NAMES != Names::Signer, ..R::INFO },
             names: R::NAMES,
             once_per_period: R::ONCE_PER_PERIOD,
             key_bytes: R::KEY_BYTES,
@@ -103,7 +103,7 @@ impl Plain {
     }
 
     fn members(&self, transfer: &Transfer) -> usize {
-        let asked = transfer.group_size.filter(|_| self.names != Names::Signer);
+        let asked = transfer.group_size.filter(|_| self.info.has_group);
         asked.unwrap_or_else(|| transfer.signers().count())
     }
 
@@ -124,7 +124,7 @@ impl Plain {
                 format!("make the group size at least {sources}, or leave it out"),
             ));
         }
-        if members > MOST_MEMBERS && self.names != Names::Signer {
+        if members > MOST_MEMBERS && self.info.has_group {
             return Err(Unsupported::new(
                 format!("a `{name}` {kind} of {members} is too large"),
                 format!("make the group size at most {MOST_MEMBERS}"),
