@@ -17,6 +17,7 @@
 //! # Ok::<(), morpho_experiment::Error>(())
 //! ```
 
+pub mod bench;
 mod error;
 pub mod files;
 pub mod prepare;

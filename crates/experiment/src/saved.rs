@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::{
     Error, RunResult,
+    bench::BenchResult,
     sweep::{Manifest, SweepFolder},
 };
 
@@ -21,12 +22,19 @@ pub enum Saved {
     },
     /// A sweep or a comparison.
     Sweep(SweepFolder),
+    /// A benchmark of schemes.
+    Bench {
+        /// Its figures.
+        result: BenchResult,
+        /// The folder that holds `bench.json`.
+        folder: PathBuf,
+    },
 }
 
 impl Saved {
     /// Opens an output folder, or one of the JSON files in it.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let file = match [Manifest::FILE, RunResult::FILE]
+        let file = match [Manifest::FILE, RunResult::FILE, BenchResult::FILE]
             .iter()
             .map(|name| path.join(name))
             .find(|file| file.exists())
@@ -34,10 +42,8 @@ impl Saved {
             Some(file) => file,
             None if path.is_dir() => {
                 let cause = format!(
-                    "{} holds no {} or {}; give the --out folder of a run or a sweep",
-                    path.display(),
-                    RunResult::FILE,
-                    Manifest::FILE
+                    "{} holds no saved results; give the --out folder of a run, a sweep or a benchmark",
+                    path.display()
                 );
                 return Err(Error::bad_input(cause));
             }
@@ -46,6 +52,9 @@ impl Saved {
         let folder = crate::files::folder_of(&file).to_path_buf();
         if file.ends_with(Manifest::FILE) {
             return SweepFolder::open(&folder).map(Self::Sweep);
+        }
+        if file.ends_with(BenchResult::FILE) {
+            return Ok(Self::Bench { result: BenchResult::load(&file)?, folder });
         }
         let result = RunResult::load(&file)?.into();
         let sweep = folder.join("../..");

@@ -1,5 +1,6 @@
 //! One file per subcommand, each with its arguments and an `execute`.
 
+mod bench;
 mod calibrate;
 mod compare;
 mod completions;
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Topology(topology::Topology),
     Reproduce(reproduce::Reproduce),
     Calibrate(calibrate::Calibrate),
+    Bench(bench::Bench),
     Schema(schema::Schema),
     Completions(completions::Completions),
 }
@@ -38,6 +40,7 @@ impl Command {
             Self::Topology(command) => command.execute(),
             Self::Reproduce(command) => command.execute(),
             Self::Calibrate(command) => command.execute(),
+            Self::Bench(command) => command.execute(),
             Self::Schema(command) => command.execute(),
             Self::Completions(command) => command.execute(),
         }

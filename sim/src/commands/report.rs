@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use morpho_experiment::{Error, Saved, files, sweep::SweepFolder};
+use morpho_experiment::{Error, Saved, bench::BenchResult, files, sweep::SweepFolder};
 
 use crate::terminal;
 
@@ -24,6 +24,14 @@ impl Report {
                     runs.push((folder, input_folder, *result))
                 }
                 Saved::Sweep(sweep) => sweeps.push(sweep),
+                Saved::Bench { result, folder } if self.folders.len() == 1 => {
+                    return report_bench(&result, self.out.as_deref().unwrap_or(&folder));
+                }
+                Saved::Bench { .. } => {
+                    return Err(Error::bad_input(
+                        "a benchmark cannot be merged; report on it by itself",
+                    ));
+                }
             }
         }
         match (&runs[..], &sweeps[..]) {
@@ -62,4 +70,12 @@ pub(super) fn report_sweep(sweep: &SweepFolder) -> Result<(), Error> {
     let summary = sweep.write_tables()?;
     terminal::answer(&morpho_report::terminal::sweep(&summary))?;
     terminal::saved(sweep.path(), &["summary.csv", "runs.csv", "runs/"])
+}
+
+/// Writes a benchmark's files into `out`, and prints its tables.
+pub(super) fn report_bench(result: &BenchResult, out: &Path) -> Result<(), Error> {
+    files::ensure_writable(out)?;
+    result.save(out)?;
+    terminal::answer(&morpho_report::terminal::bench(result))?;
+    terminal::saved(out, &[BenchResult::TABLE, BenchResult::FILE])
 }

@@ -1,5 +1,6 @@
 //! Tests of the crate through its public API.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod manual;
 mod prepare;
 mod scenario;

@@ -1,10 +1,12 @@
 //! Plain-text summaries and tables for a terminal.
 
+mod bench;
 mod run;
 mod sweep;
 
 use comfy_table::{CellAlignment, ContentArrangement, LineStyle, Table, TableStyle};
 
+pub use bench::bench;
 pub use run::run;
 pub use sweep::{plan, sweep};
 

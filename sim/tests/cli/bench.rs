@@ -1,0 +1,34 @@
+//! `bench`.
+
+use crate::{Folder, assert_says};
+
+#[test]
+fn a_benchmark_measures_what_was_asked_and_saves_it_as_json_and_csv() {
+    let folder = Folder::new();
+    let printed = folder.morpho("bench --schemes li20,cat12 --symbols 2,1 --generation-size 2 --batches 4 --rounds 2 --out out --json");
+    assert_eq!(printed, folder.read("out/bench.json"));
+    let saved: serde_json::Value = serde_json::from_str(&printed).unwrap();
+    let rows = saved["rows"].as_array().unwrap();
+    // Two schemes, five operations, and the default packet beside two cells of the grid.
+    assert_eq!(rows.len(), 2 * 5 * 3);
+    assert!(rows.iter().all(|row| row["known_forgery"].is_string() == (row["scheme"] == "li20")));
+    let table = folder.read("out/bench.csv");
+    assert!(table.starts_with("scheme,workload,operation,"));
+    assert_eq!(table.lines().count(), 1 + rows.len());
+    assert_says(&folder.morpho("report out"), &["li20 (forgeable), 2 x 2", "batch 4"]);
+}
+
+#[test]
+fn a_bad_benchmark_is_refused_before_it_starts() {
+    let folder = Folder::new();
+    folder.write("file", "");
+    for (arguments, expected) in [
+        ("--symbols 0", "from 1 to 1024"),
+        ("--schemes cat21", "did you mean `cat12`"),
+        ("--schemes none", "nothing to measure"),
+        ("--profile missing.toml", "no such file"),
+        ("--out file/below", "cannot write"),
+    ] {
+        assert_says(&folder.exits(2, &format!("bench {arguments}")).stderr, &[expected]);
+    }
+}
