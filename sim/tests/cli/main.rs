@@ -2,7 +2,9 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod bench;
+mod run;
 mod setup;
+mod sweep;
 
 use std::{
     fs,
@@ -69,4 +71,11 @@ fn assert_says(text: &str, phrases: &[&str]) {
     for phrase in phrases {
         assert!(flat.contains(phrase), "no `{phrase}` in:\n{text}");
     }
+}
+
+/// Overrides for a run that takes a few milliseconds.
+const QUICK: &str = "--set transfer.size=40kB --set security.crypto=model";
+
+fn json(text: &str) -> serde_json::Value {
+    serde_json::from_str(text).unwrap()
 }

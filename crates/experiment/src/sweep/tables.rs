@@ -18,6 +18,13 @@ impl SweepFolder {
     /// Writes `runs.csv` and `summary.csv` for the runs that are saved, and returns the statistics.
     pub fn write_tables(&self) -> Result<Summary, Error> {
         let manifest = self.manifest();
+        // A published sweep may have kept its tables and not its runs.
+        if self.path().join(RUNS_FILE).exists() && self.unmade_runs() == manifest.run_count() {
+            let folder = files::shell_word(self.path());
+            return Err(Error::bad_input(format!(
+                "{folder} has tables but none of their runs; `morpho sweep {folder}` makes them again"
+            )));
+        }
         let summary = files::write_with(&self.path().join(RUNS_FILE), |file| {
             let mut table = csv::Writer::from_writer(file);
             let blank = run_record(manifest, manifest.run(0), &Finished::Skipped(String::new()));
