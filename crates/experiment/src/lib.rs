@@ -18,6 +18,7 @@
 //! ```
 
 pub mod bench;
+mod catalogue;
 mod error;
 pub mod files;
 pub mod prepare;
@@ -29,6 +30,7 @@ pub mod scenario;
 mod simulate;
 pub mod sweep;
 
+pub use catalogue::{SchemeEntry, catalogue};
 pub use error::{Error, ErrorKind, suggest};
 pub use morpho_schemes::Registry;
 pub use prepare::Prepared;

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Error, Prepared, RunResult, ScenarioFile, files, simulate};
+use crate::{Error, Prepared, RunResult, ScenarioFile, files, result::PacketBudget, simulate};
 
 /// How to run a scenario. None of this changes the result.
 #[derive(Clone, Debug)]
@@ -51,8 +51,8 @@ impl ScenarioFile {
 
 impl Prepared {
     /// Makes the refusals of [`Self::run`], without running: a packet that cannot fit the MTU, or
-    /// a scheme that cannot do what the scenario asks.
-    pub fn check(&self) -> Result<crate::result::PacketBudget, Error> {
+    /// a scheme that cannot do what the scenario asks. Otherwise gives a data packet's byte budget.
+    pub fn check(&self) -> Result<PacketBudget, Error> {
         simulate::check(self)
     }
 

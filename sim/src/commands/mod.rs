@@ -9,6 +9,7 @@ mod report;
 mod reproduce;
 mod run;
 mod schema;
+mod schemes;
 mod sweep;
 mod topology;
 
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Report(report::Report),
     Topology(topology::Topology),
     Reproduce(reproduce::Reproduce),
+    Schemes(schemes::Schemes),
     Calibrate(calibrate::Calibrate),
     Bench(bench::Bench),
     Schema(schema::Schema),
@@ -39,6 +41,7 @@ impl Command {
             Self::Report(command) => command.execute(),
             Self::Topology(command) => command.execute(),
             Self::Reproduce(command) => command.execute(),
+            Self::Schemes(command) => command.execute(),
             Self::Calibrate(command) => command.execute(),
             Self::Bench(command) => command.execute(),
             Self::Schema(command) => command.execute(),

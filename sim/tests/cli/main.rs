@@ -3,6 +3,7 @@
 
 mod bench;
 mod run;
+mod schemes;
 mod setup;
 mod sweep;
 

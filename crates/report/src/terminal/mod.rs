@@ -2,12 +2,14 @@
 
 mod bench;
 mod run;
+mod schemes;
 mod sweep;
 
 use comfy_table::{CellAlignment, ContentArrangement, LineStyle, Table, TableStyle};
 
 pub use bench::bench;
 pub use run::run;
+pub use schemes::schemes;
 pub use sweep::{plan, sweep};
 
 /// The width to which sentences are wrapped.
