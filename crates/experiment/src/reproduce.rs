@@ -49,6 +49,9 @@ impl Saved {
                 })
             }
             Self::Sweep(sweep) => reproduce_sweep(sweep, registry, jobs, progress),
+            Self::Bench { .. } => Err(Error::bad_input(
+                "a benchmark measures a machine, so it cannot be reproduced; run `morpho bench` again",
+            )),
         }
     }
 }

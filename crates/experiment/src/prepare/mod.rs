@@ -79,6 +79,10 @@ impl Prepared {
 
         let mut inputs = Inputs::default();
         let mut warnings = checked.scenario.warnings();
+        if checked.scenario.security.group_size.is_some() && !scheme.info().has_group {
+            warnings
+                .push("security.group_size has no effect without a group or ring signature".into());
+        }
         let graph = network::graph(&checked, &mut inputs)?;
         let network = network::network(&checked, &graph, &mut warnings)?;
         let cpus = cpu::processors(&checked, &graph, saved_reference, &mut inputs)?;

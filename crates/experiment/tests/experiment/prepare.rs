@@ -173,3 +173,25 @@ fn a_saved_run_keeps_the_reference_profile_that_it_had() {
     assert_eq!(*again.cpus[0].profile, morpho_curve::Profile::free());
     assert_eq!(RunResult::begin(&again), saved);
 }
+
+#[test]
+fn a_setting_that_can_have_no_effect_is_warned_of() {
+    for (key, value, idle, effective) in [
+        ("coding.coefficient_bits", "4", "coding.mode = 'routing'", ""),
+        ("coding.redundancy", "2", "", "coding.feedback = false"),
+        ("security.verify_probability", "0.5", "security.verify = 'sinks'", ""),
+        ("security.batch", "1", "security.scheme = 'none'", ""),
+        ("security.group_size", "8", "", "security.scheme = 'bbs'"),
+        ("links.loss_burst", "3", "", "links.loss = 0.1"),
+        (
+            "links.delay",
+            "'9 ms'",
+            "topology = { kind = 'inline', edges = [{ from = 's', to = 't', delay = 0 }] }",
+            "",
+        ),
+    ] {
+        let warnings = |rest: &str| prepare(&format!("{key} = {value}\n{rest}")).unwrap().warnings;
+        assert!(warnings(idle)[0].starts_with(&format!("{key} has no effect")), "{key}");
+        assert_eq!(warnings(effective), [""; 0]);
+    }
+}
