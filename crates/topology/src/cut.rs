@@ -1,5 +1,7 @@
 //! Min-cuts: the most that the sources together can send to a sink.
 
+use petgraph::graph::DiGraph;
+
 use crate::Network;
 
 /// What a cut adds up.
@@ -150,6 +152,34 @@ impl Cuts {
         }
         self.drain();
         cut
+    }
+
+    /// The arcs that lie on any of a sink's min-cuts, in order: thinning one would lower it.
+    pub fn critical_arcs(&mut self, sink: usize) -> Vec<usize> {
+        self.fill(sink, u64::MAX);
+        // A full arc is on a min-cut unless flow could get round it (Picard and Queyranne 1980).
+        let first_source = self.is_source.iter().position(|&source| source).unwrap_or(0);
+        let merged = |vertex: usize| if self.is_source[vertex] { first_source } else { vertex };
+        let tail = |pipe: usize| merged(self.pipes[pipe].tail);
+        let open = (0..self.pipes.len()).filter(|&pipe| self.pipes[pipe].spare > 0);
+        let residual = DiGraph::<(), ()>::from_edges(
+            open.map(|pipe| (tail(pipe) as u32, tail(pipe ^ 1) as u32)),
+        );
+        let mut components = vec![0; self.entering.len()];
+        for (number, component) in petgraph::algo::kosaraju_scc(&residual).iter().enumerate() {
+            component.iter().for_each(|vertex| components[vertex.index()] = number);
+        }
+        let critical = |(pair, part): (usize, &Part)| {
+            let full = self.pipes[2 * pair].spare == 0 && self.pipes[2 * pair + 1].spare > 0;
+            let parted = components[tail(2 * pair)] != components[tail(2 * pair + 1)];
+            match *part {
+                Part::Arc(arc) if full && parted => Some(arc),
+                _ => None,
+            }
+        };
+        let arcs = self.parts.iter().enumerate().filter_map(critical).collect();
+        self.drain();
+        arcs
     }
 
     /// The multicast capacity: the least min-cut to a reachable sink, or 0 if there is none.

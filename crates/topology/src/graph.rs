@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::text::{excerpt, fold, nearest};
 use crate::{Error, limits};
 
@@ -195,10 +197,10 @@ impl Node {
     }
 }
 
-/// Folds case and spacing but keeps other punctuation, as `10.0.0.11` is not `10.0.1.1`.
+/// Folds case, spacing and Unicode forms but keeps punctuation, as `10.0.0.11` is not `10.0.1.1`.
 pub(crate) fn loose(name: &str) -> String {
     let spacing = |c: char| c.is_whitespace() || c == '_';
-    name.replace(spacing, "").to_lowercase()
+    name.nfkc().filter(|&c| !spacing(c)).flat_map(char::to_lowercase).collect()
 }
 
 pub(crate) fn find_node(nodes: &[Node], name: &str) -> Result<usize, Error> {

@@ -1,8 +1,9 @@
 //! Network graphs for Morpho: generators, file readers, min-cuts and multicast plans.
 //!
 //! A [`Graph`] holds what a file or a generator says. A [`Network`] is a graph with its defaults
-//! filled in and its sources and sinks chosen. [`Cuts`] gives its capacity. The same input gives the
-//! same output on every machine.
+//! filled in and its sources and sinks chosen. [`Cuts`] gives its capacity, [`FlowPlan`] and
+//! [`TreePlan`] say how to reach it with and without coding, and [`layout`] places it in a drawing.
+//! The same input gives the same output on every machine.
 //!
 //! ```
 //! use morpho_topology::{Capacity, Cuts, Link, Network, generate};

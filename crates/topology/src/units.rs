@@ -235,7 +235,7 @@ fn scale(number: &str, worth: u64) -> Option<(u128, bool)> {
 }
 
 /// Reads a quantity, taking a bare number to be in `bare_unit`.
-pub(crate) fn parse(text: &str, kind: Kind, bare_unit: Option<&str>) -> Result<u64, UnitError> {
+fn parse(text: &str, kind: Kind, bare_unit: Option<&str>) -> Result<u64, UnitError> {
     let shown = excerpt(text.trim());
     let name = kind.name();
     let usual = kind.choices()[0];

@@ -139,6 +139,8 @@ struct Survey<'a> {
     /// Per sink: its node, and its min-cut in links and in bit/s.
     cuts: Vec<(usize, u64, u64)>,
     weakest: Option<(usize, Bottleneck)>,
+    /// If several sinks are the weakest, the arcs that hold back every one of them.
+    shared: Vec<usize>,
     plans: Option<[u64; 2]>,
     notes: Vec<String>,
 }
@@ -156,11 +158,20 @@ impl<'a> Survey<'a> {
                 "with so many sinks, only the weakest is listed; name others with --sink".into(),
             );
         }
-        let cuts = sinks
+        let cuts: Vec<_> = sinks
             .into_iter()
             .map(|sink| (sink, units.min_cut(sink), rates.min_cut(sink)))
             .collect();
-        Self { network, cuts, weakest, plans: None, notes }
+        let capacity = weakest.as_ref().map(|(_, cut)| cut.value);
+        let tied: Vec<_> = cuts.iter().filter(|cut| Some(cut.2) == capacity).collect();
+        let mut shared = if tied.len() > 1 { rates.critical_arcs(tied[0].0) } else { Vec::new() };
+        for cut in tied.iter().skip(1) {
+            if !shared.is_empty() {
+                let critical = rates.critical_arcs(cut.0);
+                shared.retain(|arc| critical.binary_search(arc).is_ok());
+            }
+        }
+        Self { network, cuts, weakest, shared, plans: None, notes }
     }
 
     fn self_loops(&self) -> usize {
@@ -195,9 +206,14 @@ impl<'a> Survey<'a> {
                 "defaults": fallbacks.map(|(name, _)| name).collect::<Vec<_>>(),
             })
         });
+        let ends = |arcs: &[usize]| -> Vec<_> {
+            arcs.iter().map(|&arc| ids(&[network.tail(arc), network.head(arc)])).collect()
+        };
         let bottleneck = self.weakest.as_ref().map(|(sink, cut)| {
-            let links: Vec<_> = cut.arcs.iter().map(|&arc| ids(&[network.tail(arc), network.head(arc)])).collect();
-            json!({ "sink": id(*sink), "links": links, "uplinks": ids(&cut.uplinks), "downlinks": ids(&cut.downlinks) })
+            json!({
+                "sink": id(*sink), "links": ends(&cut.arcs), "shared_links": ends(&self.shared),
+                "uplinks": ids(&cut.uplinks), "downlinks": ids(&cut.downlinks),
+            })
         });
         json!({
             "format": 1,
@@ -259,6 +275,10 @@ impl<'a> Survey<'a> {
                 format!("{}, the min-cut to {}", format_rate(cut.value), self.name(*sink)),
             ));
             lines.push(("Bottleneck", list(links.chain(uplinks).chain(downlinks).collect(), most)));
+        }
+        if !self.shared.is_empty() {
+            let links = list(self.shared.iter().map(|&arc| self.link_name(arc)).collect(), most);
+            lines.push(("Shared", format!("on a min-cut of every weakest sink: {links}")));
         }
         if let Some([coded, routed]) = self.plans.filter(|plans| plans[1] > 0) {
             let gain = coded as f64 / routed as f64;

@@ -231,7 +231,7 @@ impl<'a> Router<'a> {
                 if sent == 0.0 && self.thinnest > 0.0 {
                     return 0.0;
                 }
-                rate *= (sent * rows / asked as f64).clamp(1e-6, 1.0 - DUST);
+                rate *= (sent * rows / asked.max(1) as f64).clamp(1e-6, 1.0 - DUST);
             }
         }
         rate

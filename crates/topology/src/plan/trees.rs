@@ -12,6 +12,8 @@ const MOST_TREES: usize = 256;
 const FEWEST_TREES: usize = 16;
 /// Nodes and arcs x trees, past which fewer trees are built.
 const EFFORT: usize = 20_000_000;
+/// How often the trees are built again, at most.
+const PASSES: usize = 6;
 /// How steeply a resource's price grows with its load.
 const STEEPNESS: f64 = 8.0;
 /// What each hop between the root and a branching point costs, beside an idle link.
@@ -194,42 +196,22 @@ fn coprime(start: usize, count: usize) -> usize {
 type Tree = Vec<(usize, usize)>;
 
 /// Builds rounds of one tree per (source, share of the data), each avoiding what the earlier ones
-/// loaded, and keeps the prefix with the highest rate.
+/// loaded, and keeps the prefix with the highest rate. The early trees were built blind to the later
+/// ones, so each is then built again among the rest.
 fn pack(problem: &Problem, sources: &[(usize, f64)]) -> Vec<Vec<Tree>> {
-    let most = (EFFORT / (problem.size() * sources.len())).clamp(FEWEST_TREES, MOST_TREES);
-    let arcs = || problem.leaving.iter().flatten().copied();
+    let affordable = EFFORT / (problem.size() * sources.len());
     let ceiling = rate_ceiling(problem, sources);
-    let lengths = problem.lengths(ceiling);
-    let mut busy = vec![0.0; problem.resource_count()];
-    let mut busiest: f64 = 0.0;
-    let mut prices = vec![0.0; problem.capacity.len()];
-    let mut rounds = Vec::new();
+    let mut packer = Packer {
+        problem,
+        ceiling,
+        lengths: problem.lengths(ceiling),
+        busy: vec![0.0; problem.resource_count()],
+    };
+    let mut rounds: Vec<Vec<Tree>> = Vec::new();
     let (mut best_count, mut best_rate) = (1, 0.0);
-    for count in 1..=most {
-        // Loads even out as trees are added, so ever smaller differences must count.
-        let steepness = STEEPNESS.max(count as f64);
-        let mut trees = Vec::new();
-        for &(source, share) in sources {
-            let scale = busiest.max(count as f64 / ceiling);
-            for arc in arcs() {
-                // The load that counts is the one after this tree, or a thin link would look idle.
-                let price = |(resource, seconds): (usize, f64)| {
-                    let load = (busy[resource] + share * seconds) / scale;
-                    seconds * (1.0 + libm::exp((STEEPNESS + steepness * (load - 1.0)).min(200.0)))
-                };
-                prices[arc] =
-                    problem.draws(arc).map(price).sum::<f64>() * (0.9 + 0.1 * lengths[arc]);
-            }
-            let hop = DEPTH_PRICE * arcs().map(|arc| prices[arc]).fold(f64::INFINITY, f64::min);
-            let tree = grow(problem, source, &prices, hop);
-            for (resource, seconds) in tree.iter().flat_map(|&(arc, _)| problem.draws(arc)) {
-                busy[resource] += share * seconds;
-                busiest = busiest.max(busy[resource]);
-            }
-            trees.push(tree);
-        }
-        rounds.push(trees);
-        let rate = count as f64 / busiest;
+    for count in 1..=affordable.clamp(FEWEST_TREES, MOST_TREES) {
+        rounds.push(sources.iter().map(|&source| packer.add(source, count)).collect());
+        let rate = count as f64 / packer.busiest();
         if rate > best_rate * 1.001 {
             (best_count, best_rate) = (count, rate);
         }
@@ -237,8 +219,65 @@ fn pack(problem: &Problem, sources: &[(usize, f64)]) -> Vec<Vec<Tree>> {
             break;
         }
     }
-    rounds.truncate(best_count);
-    rounds
+    for trees in rounds.drain(best_count..) {
+        trees.iter().zip(sources).for_each(|(tree, source)| packer.charge(tree, -source.1));
+    }
+    let mut best = rounds.clone();
+    for _ in 0..(affordable / best_count).min(PASSES) {
+        if best_rate >= ceiling * 0.998 {
+            break;
+        }
+        for (tree, &source) in rounds.iter_mut().flat_map(|trees| trees.iter_mut().zip(sources)) {
+            packer.charge(tree, -source.1);
+            *tree = packer.add(source, best_count);
+        }
+        let rate = best_count as f64 / packer.busiest();
+        if rate > best_rate * 1.001 {
+            (best, best_rate) = (rounds.clone(), rate);
+        }
+    }
+    best
+}
+
+struct Packer<'a> {
+    problem: &'a Problem<'a>,
+    ceiling: f64,
+    lengths: Vec<f64>,
+    /// Per resource, the seconds that it takes to carry one bit in every round.
+    busy: Vec<f64>,
+}
+
+impl Packer<'_> {
+    fn busiest(&self) -> f64 {
+        self.busy.iter().copied().fold(0.0, f64::max)
+    }
+
+    fn charge(&mut self, tree: &Tree, share: f64) {
+        for (resource, seconds) in tree.iter().flat_map(|&(arc, _)| self.problem.draws(arc)) {
+            self.busy[resource] += share * seconds;
+        }
+    }
+
+    /// Adds the cheapest tree to a packing that is to have `count` rounds.
+    fn add(&mut self, (source, share): (usize, f64), count: usize) -> Tree {
+        let scale = self.busiest().max(count as f64 / self.ceiling);
+        // Loads even out as trees are added, so ever smaller differences must count.
+        let steepness = STEEPNESS.max(count as f64);
+        // The load that counts is the one after this tree, or a thin link would look idle.
+        let price = |(resource, seconds): (usize, f64)| {
+            let load = (self.busy[resource] + share * seconds) / scale;
+            seconds * (1.0 + libm::exp((STEEPNESS + steepness * (load - 1.0)).min(200.0)))
+        };
+        let mut prices = vec![f64::INFINITY; self.lengths.len()];
+        for &arc in self.problem.leaving.iter().flatten() {
+            prices[arc] =
+                self.problem.draws(arc).map(price).sum::<f64>() * (0.9 + 0.1 * self.lengths[arc]);
+        }
+        let hop = DEPTH_PRICE * prices.iter().copied().fold(f64::INFINITY, f64::min);
+        let tree = grow(self.problem, source, &prices, hop);
+        self.charge(&tree, share);
+        tree
+    }
 }
 
 /// A rate that no packing can beat: the least min-cut from all the sources together.

@@ -59,6 +59,9 @@ const NAMES: &[(Field, &[&str], Option<&str>)] = &[
     (Field::Pair, &["pos"], None),
 ];
 
+/// Values are cut to this many bytes, as one default can be copied to every node.
+const LONGEST_VALUE: usize = 500;
+
 /// What an attribute's name says.
 #[derive(Clone, Debug)]
 pub(super) struct Key {
@@ -76,6 +79,11 @@ pub(super) struct Key {
 }
 
 impl Key {
+    /// Equal for names that mean the same, and smaller for the one that takes precedence.
+    pub(super) fn slot(&self) -> (usize, bool, bool) {
+        (self.rank, self.names_unit, self.unit.is_none())
+    }
+
     /// `None` for a name that means nothing to a simulation.
     pub(super) fn new(name: &str) -> Option<Self> {
         let name = name.trim();
@@ -87,7 +95,12 @@ impl Key {
             let mut letters = name.char_indices().filter(|(_, c)| c.is_alphanumeric());
             let (at, last) = letters.nth(stem.len() - 1)?;
             let suffix = if names_unit { "" } else { &name[at + last.len_utf8()..] };
-            let unit = unit_in(field, suffix)?;
+            // In a name that is all capitals, `MBPS` can only be the usual Mbps.
+            let shouted = suffix.contains("BPS") && !name.contains(char::is_lowercase);
+            let unit = unit_in(
+                field,
+                &if shouted { suffix.replace("BPS", "bps") } else { suffix.to_owned() },
+            )?;
             Some(Self { field, name: name.into(), stem, rank, unit, implied_unit, names_unit })
         })
     }
@@ -137,11 +150,12 @@ impl Attributes {
         const BLANKS: [&str; 10] =
             ["", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"];
         let value = value.trim();
+        let value = &value[..value.floor_char_boundary(LONGEST_VALUE)];
         let blanks = if key.field == Field::Label { &BLANKS[..1] } else { &BLANKS };
-        let order = |key: &Key| (key.rank, key.names_unit, key.unit.is_none());
-        self.0.retain(|known| order(&known.key) != order(&key));
+
+        self.0.retain(|known| known.key.slot() != key.slot());
         if !blanks.iter().any(|blank| blank.eq_ignore_ascii_case(value)) {
-            let at = self.0.partition_point(|known| order(&known.key) < order(&key));
+            let at = self.0.partition_point(|known| known.key.slot() < key.slot());
             self.0.insert(at, Attribute { key, value: value.into(), line });
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Cursor;
-use super::attributes::Attributes;
+use super::attributes::{Attributes, Key};
 use super::draft::Draft;
 use crate::Error;
 use crate::limits::{MAX_EDGES, check_nesting, check_size};
@@ -41,8 +41,13 @@ struct Defaults {
     two_way: bool,
 }
 
-/// Name, value and line.
-type Setting = (String, String, usize);
+/// The meaningful part of `[name = value, ...]`.
+#[derive(Default)]
+struct Settings {
+    /// Key, value and line, by the key's slot.
+    attributes: BTreeMap<(usize, bool, bool), (Key, String, usize)>,
+    two_way: Option<bool>,
+}
 
 struct Parser<'a> {
     cursor: Cursor<'a>,
@@ -104,7 +109,7 @@ impl<'a> Parser<'a> {
             } else if self.keyword("edge") {
                 let settings = self.settings()?;
                 apply(&mut defaults.edge, &settings);
-                defaults.two_way = two_way(&settings).unwrap_or(defaults.two_way);
+                defaults.two_way = settings.two_way.unwrap_or(defaults.two_way);
             } else if self.keyword("graph") {
                 let settings = self.settings()?;
                 apply(&mut self.draft.graph_attributes, &settings);
@@ -144,7 +149,7 @@ impl<'a> Parser<'a> {
         let mut attributes = defaults.edge.clone();
         apply(&mut attributes, &settings);
         let attributes = Rc::new(attributes);
-        let directed = self.directed && !two_way(&settings).unwrap_or(defaults.two_way);
+        let directed = self.directed && !settings.two_way.unwrap_or(defaults.two_way);
         for pair in chain.windows(2) {
             self.stated += (pair[0].len() * pair[1].len()).min(MAX_EDGES + 1);
             check_size(0, self.stated).map_err(|error| error.at(line))?;
@@ -188,8 +193,8 @@ impl<'a> Parser<'a> {
     }
 
     /// Any number of `[name = value, ...]`.
-    fn settings(&mut self) -> Result<Vec<Setting>, Error> {
-        let mut settings = Vec::new();
+    fn settings(&mut self) -> Result<Settings, Error> {
+        let mut settings = Settings::default();
         while self.eat("[") {
             while !self.eat("]") {
                 if !self.eat(",") && !self.eat(";") {
@@ -197,7 +202,18 @@ impl<'a> Parser<'a> {
                     if !self.eat("=") {
                         return Err(self.cursor.expected("`=`", QUOTE));
                     }
-                    settings.push((name, self.name()?, line));
+                    let value = self.name()?;
+                    if name.eq_ignore_ascii_case("dir") {
+                        settings.two_way =
+                            Some(["both", "none"].contains(&value.to_lowercase().as_str()));
+                    } else if let Some(key) = Key::new(&name) {
+                        // These escapes stand for the node's id and for line breaks.
+                        let blank = |value: String, escape| value.replace(escape, " ");
+                        let value = ["\\N", "\\n", "\\l", "\\r"].into_iter().fold(value, blank);
+                        settings
+                            .attributes
+                            .insert(key.slot(), (key, value.trim().to_owned(), line));
+                    }
                 }
             }
         }
@@ -287,17 +303,8 @@ fn in_word(c: char) -> bool {
     c.is_ascii_alphanumeric() || c == '_' || c == '.' || (!c.is_ascii() && !c.is_whitespace())
 }
 
-fn apply(attributes: &mut Attributes, settings: &[Setting]) {
-    for (name, value, line) in settings {
-        // `\N` stands for the node's id, and the other escapes break lines.
-        let value =
-            value.replace("\\N", "").replace("\\n", " ").replace("\\l", " ").replace("\\r", " ");
-        attributes.set(name, &value, *line);
+fn apply(attributes: &mut Attributes, settings: &Settings) {
+    for (key, value, line) in settings.attributes.values() {
+        attributes.insert(key.clone(), value, *line);
     }
-}
-
-fn two_way(settings: &[Setting]) -> Option<bool> {
-    let (_, direction, _) =
-        settings.iter().rfind(|setting| setting.0.eq_ignore_ascii_case("dir"))?;
-    Some(direction.eq_ignore_ascii_case("both") || direction.eq_ignore_ascii_case("none"))
 }

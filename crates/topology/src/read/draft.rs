@@ -6,8 +6,9 @@ use std::rc::Rc;
 use super::attributes::{Attribute, Attributes, Field};
 use super::quantity::{self, rate_in_caption};
 use crate::graph::loose;
+use crate::limits::{MAX_DELAY_NS, MAX_RATE_BPS};
 use crate::text::{excerpt, fold};
-use crate::units::{self, Kind};
+use crate::units;
 use crate::{Error, Graph, LinkSpec, Position};
 
 /// Light in fibre travels at two thirds of its speed in a vacuum.
@@ -113,13 +114,13 @@ impl Draft {
         }
         // Shadow changed its unit for a bare latency when it renamed its bandwidths.
         let mut uplinks = self.node_attributes.iter().flat_map(|node| node.all(Field::Uplink));
-        let bare_time = uplinks.find_map(|uplink| match uplink.key.stem {
+        let shadow_time = uplinks.find_map(|uplink| match uplink.key.stem {
             "hostbandwidthup" => Some("s"),
             "bandwidthup" => Some("ms"),
             _ => None,
         });
         let mut reader =
-            Reader { graph: &self.graph_attributes, bare_time, unused: BTreeMap::new() };
+            Reader { graph: &self.graph_attributes, shadow_time, unused: BTreeMap::new() };
         for (index, attributes) in self.node_attributes.iter().enumerate() {
             let node = &mut graph.nodes[index];
             let label = attributes.first(Field::Label);
@@ -139,8 +140,11 @@ impl Draft {
         for (edge, attributes) in graph.edges.iter_mut().zip(&self.edge_attributes) {
             edge.link = reader.link(attributes)?;
             if edge.link.rate_bps.is_none() {
-                let mut captions =
-                    attributes.all(Field::Caption).chain(attributes.all(Field::Label));
+                // As a mere label, `e1` is more likely the first edge than an E1 line.
+                let labels = attributes
+                    .all(Field::Label)
+                    .filter(|label| label.value.len() > 2 || label.value.ends_with('G'));
+                let mut captions = attributes.all(Field::Caption).chain(labels);
                 edge.link.rate_bps = captions.find_map(|caption| rate_in_caption(&caption.value));
                 from_captions += usize::from(edge.link.rate_bps.is_some());
             }
@@ -175,7 +179,8 @@ impl Draft {
 /// Reads quantities, and keeps count of those that it has to leave unused.
 struct Reader<'a> {
     graph: &'a Attributes,
-    bare_time: Option<&'static str>,
+    /// In one of Shadow's files, the unit of a bare latency.
+    shadow_time: Option<&'static str>,
     /// By name and reason: how often, and the first line.
     unused: BTreeMap<(Rc<str>, &'static str), (usize, usize)>,
 }
@@ -205,7 +210,7 @@ impl Reader<'_> {
             mtu: count(Field::Mtu, 68.0..=65_535.0, true)?.map(|mtu| mtu as usize),
             rate_bps: self.rate(attributes, Field::Rate)?,
             delay_ns: self.duration(attributes, Field::Delay)?.or(round_trip.map(|time| time / 2)),
-            jitter_ns: self.duration(attributes, Field::Jitter)?,
+            jitter_ns: self.jitter(attributes)?,
             loss: self.read(attributes, Field::Loss, Some(""), loss)?,
         })
     }
@@ -219,7 +224,8 @@ impl Reader<'_> {
             return Ok(Some(rate));
         }
         let rate = self.read(attributes, field, None, |number, unit| {
-            Ok(units::parse(&format!("{number} {}", quantity::rate_unit(unit)), Kind::Rate, None)?)
+            let rate = units::parse_rate(&format!("{number} {}", quantity::rate_unit(unit)))?;
+            at_most(rate, MAX_RATE_BPS, units::format_rate)
         })?;
         if let (Some(0), Some(first)) = (rate, attributes.first(field)) {
             self.leave(first, "a rate of 0 was taken to mean that it is not known");
@@ -228,14 +234,25 @@ impl Reader<'_> {
     }
 
     fn duration(&mut self, attributes: &Attributes, field: Field) -> Result<Option<u64>, Error> {
-        self.read(attributes, field, self.bare_time, |number, unit| {
-            Ok(units::parse_duration(&format!("{number} {unit}"))?)
+        self.read(attributes, field, self.shadow_time, |number, unit| {
+            let delay = units::parse_duration(&format!("{number} {unit}"))?;
+            at_most(delay, MAX_DELAY_NS, units::format_duration)
         })
+    }
+
+    fn jitter(&mut self, attributes: &Attributes) -> Result<Option<u64>, Error> {
+        match attributes.first(Field::Jitter).filter(|_| self.shadow_time.is_some()) {
+            Some(jitter) => {
+                self.leave(jitter, "Shadow, whose file this is, ignores it too");
+                Ok(None)
+            }
+            None => self.duration(attributes, Field::Jitter),
+        }
     }
 
     fn distance(&mut self, attributes: &Attributes) -> Result<Option<f64>, Error> {
         self.read(attributes, Field::Distance, None, |number, unit| {
-            let length = number.parse().ok().filter(|length| (0.0..1e12).contains(length));
+            let length = number.parse().ok().filter(|length| (0.0..1e10).contains(length));
             length
                 .zip(quantity::kilometres_in(unit))
                 .map(|(length, km): (f64, f64)| length * km)
@@ -262,8 +279,10 @@ impl Reader<'_> {
                     .at(attribute.line)
             };
             let parts = quantity::split(&attribute.value).map_err(named)?;
-            // The Topology Zoo has speeds such as `34-45` and `<10`.
-            let Some((number, unit)) = parts.filter(|(_, unit)| !unit.starts_with('-')) else {
+            // The Topology Zoo has speeds such as `34-45`, `10/100` and `<10`.
+            let Some((number, unit)) =
+                parts.filter(|(_, unit)| !unit.starts_with(['-', '/', '+', '–']))
+            else {
                 self.leave(attribute, "it is not one number");
                 continue;
             };
@@ -296,6 +315,14 @@ impl Reader<'_> {
     fn leave(&mut self, attribute: &Attribute, why: &'static str) {
         self.unused.entry((attribute.key.name.clone(), why)).or_insert((0, attribute.line)).0 += 1;
     }
+}
+
+fn at_most(value: u64, limit: u64, format: fn(u64) -> String) -> Result<u64, Error> {
+    if value > limit {
+        let cause = format!("{} is over the limit of {}", format(value), format(limit));
+        return Err(Error::new(cause, "check the number and its unit"));
+    }
+    Ok(value)
 }
 
 fn loss(number: &str, unit: &str) -> Result<f64, Error> {

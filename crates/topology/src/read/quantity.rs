@@ -1,8 +1,11 @@
 //! Numbers as files and spreadsheets spell them.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Error;
+use crate::limits::MAX_RATE_BPS;
 use crate::text::excerpt;
-use crate::units::{self, Kind, split_number};
+use crate::units::{self, split_number};
 
 /// Splits a value into a plainly written number and its unit; `None` if it starts with no number.
 pub(super) fn split(value: &str) -> Result<Option<(String, String)>, Error> {
@@ -44,7 +47,7 @@ pub(super) fn doubtful(value: &str) -> Error {
 
 /// Drops the spaces and apostrophes of `10 000` and `10'000`, and a spreadsheet's leading apostrophe.
 fn ungroup(value: &str) -> String {
-    let chars: Vec<char> = value.trim_start_matches('\'').replace('−', "-").chars().collect();
+    let chars: Vec<char> = value.trim_start_matches('\'').replace('−', "-").nfkc().collect();
     let digit = |at: usize| chars.get(at).is_some_and(char::is_ascii_digit);
     let separates = |at: usize| {
         (chars[at].is_whitespace() || "'’".contains(chars[at]))
@@ -60,7 +63,7 @@ pub(super) fn rate_unit(unit: &str) -> &str {
     match unit {
         "k" | "K" | "kb" | "Kb" => "kbit/s",
         "M" | "Mb" => "Mbit/s",
-        "G" | "g" | "Gb" | "GE" | "GbE" | "GigE" => "Gbit/s",
+        "G" | "Gb" | "GE" | "GbE" | "GigE" => "Gbit/s",
         "T" | "Tb" => "Tbit/s",
         _ => unit,
     }
@@ -92,9 +95,12 @@ pub(super) fn rate_in_caption(caption: &str) -> Option<u64> {
     let (count, text): (u64, &str) = multiple.unwrap_or((1, caption));
     let stated = || {
         let (number, unit) = split(text).ok()??;
-        units::parse(&format!("{number} {}", rate_unit(&unit)), Kind::Rate, None).ok()
+        units::parse_rate(&format!("{number} {}", rate_unit(&unit))).ok()
     };
-    stated().or_else(|| carrier_rate(text))?.checked_mul(count).filter(|&rate| rate > 0)
+    stated()
+        .or_else(|| carrier_rate(text))?
+        .checked_mul(count)
+        .filter(|rate| (1..=MAX_RATE_BPS).contains(rate))
 }
 
 /// The line rate of a SONET, SDH or PDH carrier. Names joined by `/` must agree.

@@ -28,6 +28,8 @@ pub(super) struct Row {
     /// Trimmed, and without the empty ones at the end.
     pub(super) cells: Vec<String>,
     pub(super) comment: bool,
+    /// Whether a quotation mark left open has swallowed the lines below.
+    pub(super) torn: bool,
 }
 
 impl Row {
@@ -86,6 +88,13 @@ fn end_name(cell: &str) -> (String, bool) {
     (bare.to_owned(), bare != folded)
 }
 
+/// Whether the text starts with what a spreadsheet shows for a formula that failed.
+pub(super) fn is_failed_formula(text: &str) -> bool {
+    ["#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!"]
+        .iter()
+        .any(|mark| text.starts_with(mark))
+}
+
 pub(super) fn is_number(cell: &str) -> bool {
     let (number, unit) = split_number(cell);
     unit.is_empty() && number.contains(|c: char| c.is_ascii_digit())
@@ -115,12 +124,12 @@ pub(super) fn separator(text: &str) -> Separator {
         let sample: Vec<Row> = rows(text, separator).take(SAMPLE).collect();
         let header = sample.iter().any(|row| row.end_columns().is_some());
         let data = || sample.iter().filter(|row| !row.comment);
-        let edges: usize = data()
-            .map(|row| usize::from(row.filled() >= 2) + usize::from(row.is_plain_edge()))
-            .sum();
-        // In `a;b;1,5` and `a b 1,5` the comma is no separator, for it leaves another in a name.
+        // In `a;b;1,5` the comma is no separator, for it leaves another one in a name. Nor is the
+        // space in `New York,Boston,fibre`, though it may be in `Perth,WA Hobart,TAS 9`.
         let mixed =
             |row: &&Row| row.cells.iter().take(2).any(|cell| cell.contains([',', ';', '\t', '|']));
+        let likely = |row: &&Row| row.is_plain_edge() && (row.filled() > 2 || !mixed(row));
+        let edges = data().filter(|row| row.filled() >= 2).count() + data().filter(likely).count();
         let spaced = |row: &&Row| row.cells.first().is_some_and(|cell| cell.contains(' '));
         (
             header,
@@ -148,7 +157,9 @@ pub(super) fn rows(text: &str, separator: Separator) -> impl Iterator<Item = Row
             let first = cursor.rest.lines().next()?;
             let remark = ["#", "%", "//"].iter().find_map(|mark| first.strip_prefix(mark));
             // A spreadsheet may head its column of row numbers with `#`.
-            let remark = remark.filter(|rest| !rest.starts_with([',', ';']));
+            let remark =
+                remark.filter(|rest| !rest.starts_with([',', ';']) && !is_failed_formula(first));
+            let before = cursor.rest;
             let mut cells = match (separator, remark) {
                 (Separator::Spaces, _) => words(remark.unwrap_or(first)),
                 (Separator::Byte(mark), Some(remark)) => {
@@ -163,7 +174,9 @@ pub(super) fn rows(text: &str, separator: Separator) -> impl Iterator<Item = Row
                 cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1),
             );
             if !cells.is_empty() {
-                return Some(Row { line, cells, comment: remark.is_some() });
+                let raw = &before[..before.len() - cursor.rest.len()];
+                let torn = raw.trim_end().contains('\n') && raw.matches('"').count() % 2 == 1;
+                return Some(Row { line, cells, comment: remark.is_some(), torn });
             }
         }
     })

@@ -8,6 +8,7 @@ use super::draft::{Draft, is_directed};
 use super::quantity::doubtful;
 use super::rows::{self, Row, SAMPLE, Separator, is_number, is_quantity, measured_by};
 use crate::Error;
+use crate::limits::MAX_ROW_BYTES;
 use crate::text::{excerpt, fold};
 use crate::units::split_number;
 
@@ -23,8 +24,26 @@ struct Columns {
     direction: Option<usize>,
 }
 
+impl Columns {
+    /// Whether a row has the columns of the header, or else of the `first` row.
+    fn fit(&self, row: &Row, first: &[String], separator: Separator) -> bool {
+        let as_wide = row.cells.len() == first.len();
+        let few_numbers =
+            |cells: &[String]| cells.iter().skip(2).filter(|cell| is_number(cell)).count() <= 1;
+        match &self.header {
+            Some(header) => row.cells.iter().skip(header.len()).all(|cell| cell.contains('=')),
+            // Rows of numbers that differ much in length are more likely lists of neighbours.
+            None if row.is_plain_edge() => {
+                as_wide || (few_numbers(&row.cells) && few_numbers(first))
+            }
+            None => as_wide && separator != Separator::Spaces,
+        }
+    }
+}
+
 pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
     refuse_other_formats(text)?;
+    refuse_long_lines(text)?;
     let separator = rows::separator(text);
     let mut rows = rows::rows(text, separator);
     let mut top: Vec<Row> = rows.by_ref().take(SAMPLE).collect();
@@ -35,7 +54,7 @@ pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
         columns.keys = vec![None, None, Key::new("latency_ms")];
         draft.note("the third column was read as a delay in ms, as in Rocketfuel's latency files");
     }
-    let width = top.first().map_or(0, |row| row.cells.len());
+    let first = top.first().map(|row| row.cells.clone()).unwrap_or_default();
     let mut marks = DecimalMarks::default();
     let (mut unused, mut undecided) = (None, Vec::new());
     for mut row in top.into_iter().chain(rows).filter(|row| !row.comment) {
@@ -43,25 +62,16 @@ pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
             continue;
         }
         let line = row.line;
+        if row.torn {
+            return Err(Error::new("a quotation mark is never closed", "close it").at(line));
+        }
         let mut directed = row.cells.get(1).and_then(|cell| rows::arrow(cell));
         if directed.is_some() {
             row.cells.remove(1);
         }
         let [from, to] = columns.ends.map(|at| row.cells.get(at).filter(|cell| !cell.is_empty()));
-        let fits = match &columns.header {
-            Some(header) => {
-                row.cells.len() <= header.len()
-                    || row.cells[header.len()..].iter().all(|cell| cell.contains('='))
-            }
-            // Rows that differ much in length are more likely lists of neighbours.
-            None if row.is_plain_edge() => {
-                row.cells.len().min(width) >= 2
-                    && (row.cells.iter().skip(2).filter(|cell| is_number(cell)).count() <= 1
-                        || row.cells.len() == width)
-            }
-            None => separator != Separator::Spaces && row.cells.len() == width,
-        };
-        let whole = |name: &&String| !name.contains('\n');
+        let fits = columns.fit(&row, &first, separator);
+        let whole = |name: &&String| !name.contains('\n') && !rows::is_failed_formula(name);
         let (Some(from), Some(to), true) = (from.filter(whole), to.filter(whole), fits) else {
             let cause = format!(
                 "`{}` is not one edge with the columns of the others",
@@ -103,6 +113,12 @@ pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
     settle_direction(&mut draft, &undecided);
     draft.note_near_twins();
     Ok(draft)
+}
+
+fn refuse_long_lines(text: &str) -> Result<(), Error> {
+    let Some(at) = text.lines().position(|line| line.len() > MAX_ROW_BYTES) else { return Ok(()) };
+    let cause = format!("the line is longer than the limit of {MAX_ROW_BYTES} bytes");
+    Err(Error::new(cause, ADD_HEADER).at(at + 1))
 }
 
 /// Formats that would pass for edge lists but mean something else.
@@ -155,10 +171,19 @@ fn find_columns(top: &mut Vec<Row>, draft: &mut Draft) -> Result<Columns, Error>
     let found = found.or_else(|| (0..top.len()).take_while(|&at| top[at].comment).find_map(named));
     let header = found.map(|(at, ends)| (top.drain(..=at).next_back().map(|row| row.cells), ends));
     top.retain(|row| !row.comment);
-    let (header, ends) = match header {
+    let (mut header, ends) = match header {
         Some(header) => header,
         None => guess_header(top, draft)?,
     };
+    if let Some(names) = &mut header
+        && top.first().is_some_and(|row| holds_units(row, ends))
+    {
+        for (name, unit) in names.iter_mut().zip(top.remove(0).cells) {
+            if Key::new(name).is_some_and(|key| key.unit.is_none()) {
+                *name = format!("{name} ({unit})");
+            }
+        }
+    }
     let names = header.as_deref().unwrap_or_default();
     let says_direction = |at: usize| match fold(&names[at]).as_str() {
         "directed" => true,
@@ -182,6 +207,12 @@ fn find_columns(top: &mut Vec<Row>, draft: &mut Draft) -> Result<Columns, Error>
         draft.note(format!("columns not used: {}", idle.join(", ")));
     }
     Ok(Columns { header, ends, keys, direction })
+}
+
+/// Whether the row under a header gives the columns' units.
+fn holds_units(row: &Row, ends: [usize; 2]) -> bool {
+    let blank = |at: usize| row.cells.get(at).is_none_or(|cell| cell.is_empty() || cell == "-");
+    ends.into_iter().all(blank) && !row.cells.iter().any(|cell| is_quantity(cell))
 }
 
 /// Skips a title, and takes the first row for a header if it is unlike those below it.
@@ -229,16 +260,16 @@ fn guess_header(
     Ok((names.then_some(first.cells), ends))
 }
 
-/// Edges are undirected, unless every one is also listed the other way round.
+/// Edges are undirected, unless at least nine in ten are also listed the other way round.
 fn settle_direction(draft: &mut Draft, edges: &[usize]) {
     let mut counts = BTreeMap::new();
     for edge in edges.iter().map(|&at| &draft.graph.edges[at]).filter(|edge| edge.from != edge.to) {
         *counts.entry((edge.from, edge.to)).or_insert(0) += 1;
     }
     let mirrored = counts.keys().filter(|&&(from, to)| counts.contains_key(&(to, from))).count();
-    if mirrored > 0 && mirrored == counts.len() {
+    if mirrored > 0 && 10 * mirrored >= 9 * counts.len() {
         edges.iter().for_each(|&at| draft.graph.edges[at].directed = true);
-        draft.note("every link is listed both ways, so each line was read as one direction");
+        draft.note("the links are listed both ways, so each line was read as one direction");
     } else if mirrored > 0 {
         draft.note(format!(
             "edges were read as undirected, so those listed both ways ({}) count twice; \

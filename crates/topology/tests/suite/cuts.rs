@@ -80,3 +80,20 @@ fn an_uplink_can_be_the_bottleneck_and_loss_thins_links() {
     assert_eq!((cut.value, cut.uplinks), (5_000_000, vec![0]));
     assert!(cut.arcs.is_empty());
 }
+
+#[test]
+fn critical_arcs_are_those_whose_thinning_lowers_the_min_cut() {
+    for seed in 0..60 {
+        let mut network = random_network(seed, 8, 16, 1 + seed as usize % 2, 1);
+        network.edges.iter_mut().for_each(|edge| edge.directed = true);
+        let sink = network.sinks[0];
+        let whole = brute_force(&network, sink, &[]);
+        let matters = |&arc: &usize| {
+            let mut thinned = network.clone();
+            thinned.edges[arc / 2].link.rate_bps -= 1;
+            brute_force(&thinned, sink, &[]) < whole
+        };
+        let expected: Vec<usize> = network.data_arcs().filter(matters).collect();
+        assert_eq!(Cuts::new(&network, Capacity::Rate).critical_arcs(sink), expected, "{seed}");
+    }
+}

@@ -2,8 +2,10 @@
 
 mod cuts;
 mod generators;
+mod layouts;
 mod plans;
 mod quantities;
+mod readers;
 
 use morpho_coding::Stream;
 use morpho_topology::{Graph, Link, LinkSpec, Network};
