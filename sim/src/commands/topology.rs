@@ -350,3 +350,25 @@ fn list(mut items: Vec<String>, most: usize) -> String {
     items.extend((more > 0).then(|| format!("and {more} more (--all lists them)")));
     items.join(", ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_survey_counts_as_the_file_does_and_names_what_is_cut_off() {
+        let text =
+            "digraph { s -> {a b} -> c -> d -> {t1 t2}; a -> t1; b -> t2; d -> d; lost -> s }";
+        let graph = Graph::parse(text.as_bytes(), "butterfly.dot").unwrap();
+        let [s, t1, t2, lost] = ["s", "t1", "t2", "lost"].map(|id| graph.find(id).unwrap());
+        let network = Network::new(&graph, &Link::default(), false, &[s], &[t1, t2, lost]).unwrap();
+        let survey = Survey::new(&graph, &network);
+        let json = survey.json();
+        assert_eq!([&json["nodes"], &json["edges"], &json["self_loops"]], [8, 11, 1]);
+        assert_eq!(json["unit_min_cut"], json!({ "t1": 2, "t2": 2, "lost": 0 }));
+        assert_eq!(json["capacity_bps"], 20_000_000);
+        assert_eq!(json["bottleneck"]["shared_links"], json!([["s", "a"], ["s", "b"], ["c", "d"]]));
+        assert!(survey.text(LISTED).contains("Unreachable  lost"));
+        assert_eq!(plan(&network, 16), Ok([20_000_000, 15_000_000]));
+    }
+}

@@ -4,6 +4,7 @@ mod feeding;
 mod flow;
 mod mincost;
 mod order;
+mod packing;
 mod problem;
 mod quotas;
 mod route;

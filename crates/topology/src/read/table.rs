@@ -8,7 +8,7 @@ use super::draft::{Draft, is_directed};
 use super::quantity::doubtful;
 use super::rows::{self, Row, SAMPLE, Separator, is_number, is_quantity, measured_by};
 use crate::Error;
-use crate::limits::MAX_ROW_BYTES;
+use crate::limits::{MAX_ROW_BYTES, check_size};
 use crate::text::{excerpt, fold};
 use crate::units::split_number;
 
@@ -43,7 +43,7 @@ impl Columns {
 
 pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
     refuse_other_formats(text)?;
-    refuse_long_lines(text)?;
+    refuse_excess(text)?;
     let separator = rows::separator(text);
     let mut rows = rows::rows(text, separator);
     let mut top: Vec<Row> = rows.by_ref().take(SAMPLE).collect();
@@ -115,7 +115,11 @@ pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
     Ok(draft)
 }
 
-fn refuse_long_lines(text: &str) -> Result<(), Error> {
+fn refuse_excess(text: &str) -> Result<(), Error> {
+    let filled =
+        text.lines().filter(|line| line.starts_with(|c: char| c.is_alphanumeric() || c == '"'));
+    // One of them may be the header.
+    check_size(0, filled.count().saturating_sub(1))?;
     let Some(at) = text.lines().position(|line| line.len() > MAX_ROW_BYTES) else { return Ok(()) };
     let cause = format!("the line is longer than the limit of {MAX_ROW_BYTES} bytes");
     Err(Error::new(cause, ADD_HEADER).at(at + 1))

@@ -158,6 +158,25 @@ fn textbook_graphs_give_their_known_rates() {
 }
 
 #[test]
+fn routing_reaches_the_min_cut_of_a_complete_graph() {
+    // When every node is a sink, trees lose nothing to coding (Edmonds 1973).
+    let network = generated(&generate::random_regular(20, 19, 1).unwrap());
+    let plan = check_trees(&network, 16, &alone(&network, 16));
+    assert!(plan.rate_bps() as f64 >= 0.99 * min_cut(&network), "{}", plan.rate_bps());
+}
+
+#[test]
+fn routing_shares_out_unequal_uplinks() {
+    // With a fast source, n peers can each get the sum of all uplinks over n .
+    let mut network = generated(&generate::random_regular(13, 12, 1).unwrap());
+    for (node, share) in network.nodes.iter_mut().zip([30, 1, 1, 1, 1, 2, 2, 3, 5, 8, 13, 21, 32]) {
+        node.uplink_bps = Some(share * 100_000);
+    }
+    let plan = check_trees(&network, 16, &alone(&network, 16));
+    assert!((970_000..=1_000_000).contains(&plan.rate_bps()), "{}", plan.rate_bps());
+}
+
+#[test]
 fn tree_slots_rotate_to_the_stated_loads() {
     let network = generated(&generate::butterfly());
     for size in [1, 6, 16] {
