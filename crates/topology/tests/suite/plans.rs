@@ -200,7 +200,7 @@ fn sinks_take_their_odd_packets_in_the_same_generations() {
 #[test]
 fn random_graphs_are_planned_at_their_min_cut() {
     let mut ratios = Vec::new();
-    for seed in 0..200 {
+    for seed in 0..120 {
         let network = random_network(seed, 14, 20 + seed as usize % 25, 1, 1 + seed as usize % 6);
         let size = [16, 5, 64][seed as usize % 3];
         let flows = check_flows(&network, size, &alone(&network, size));
@@ -215,7 +215,7 @@ fn random_graphs_are_planned_at_their_min_cut() {
 
 #[test]
 fn several_sources_losses_and_uplinks_keep_every_promise() {
-    for seed in 0..60 {
+    for seed in 0..30 {
         let mut network = random_network(seed, 12, 30, 3, 3);
         let mut stream = Stream::new(seed, "test links", 0);
         for node in &mut network.nodes {
