@@ -19,11 +19,16 @@ pub(crate) struct Delivery {
     origin: (u32, u64),
     pub(crate) to: usize,
     port: usize,
-    bytes: Vec<u8>,
+    pub(crate) bytes: Vec<u8>,
     mark: Mark,
 }
 
 impl Delivery {
+    /// The `number`th packet that a real socket brought.
+    pub(crate) fn real(at: SimTime, number: u64, to: usize, port: usize, bytes: Vec<u8>) -> Self {
+        Self { at, origin: (0, number), to, port, bytes, mark: Mark::CLEAN }
+    }
+
     fn key(&self) -> (SimTime, (u32, u64)) {
         (self.at, self.origin)
     }
@@ -73,7 +78,7 @@ struct Outgoing {
 pub(crate) struct Host {
     id: usize,
     protocol: Arc<Protocol>,
-    node: Node,
+    pub(crate) node: Node,
     pub(crate) ledger: Ledger,
     links: Vec<Outgoing>,
     uplink: Option<Shared>,
@@ -92,6 +97,7 @@ impl Host {
     pub(crate) fn new(
         protocol: &Arc<Protocol>,
         id: usize,
+        weights: Stream,
         outages: &Outages,
         keep_decoded: bool,
         records: bool,
@@ -109,7 +115,7 @@ impl Host {
         Self {
             id,
             protocol: protocol.clone(),
-            node: Node::new(protocol.clone(), id, Stream::new(seed, "batch weights", id as u64)),
+            node: Node::new(protocol.clone(), id, weights),
             ledger: Ledger::new(protocol.clone(), id, keep_decoded),
             links: protocol.ports(id).iter().map(outgoing).collect(),
             uplink: shared(network.nodes[id].uplink_bps),
@@ -150,7 +156,24 @@ impl Host {
         turn.last_progress = self.ledger.last_progress;
     }
 
-    fn next_event(&self) -> SimTime {
+    /// For real time: handles one instant, but starts no job, so that packets need not wait for one.
+    pub(crate) fn step(&mut self, now: SimTime, turn: &mut Turn) {
+        self.inbox.extend(turn.mail.drain(..).map(Reverse));
+        self.now = now;
+        self.take_inputs(turn);
+        self.send(turn);
+    }
+
+    /// For real time: does a job's work if there is one, and then asks `ends` when it is done.
+    pub(crate) fn work(&mut self, turn: &mut Turn, ends: impl FnOnce() -> SimTime) -> bool {
+        let job = self.node.poll_job(self.now);
+        let started = job.map(|job| (job.id, self.ledger.job(self.now, &job)));
+        self.jobs.extend(started.map(|(id, _)| Reverse((ends(), id))));
+        self.send(turn);
+        started.is_some()
+    }
+
+    pub(crate) fn next_event(&self) -> SimTime {
         let packets =
             self.inbox.peek().map(|next| &next.0).into_iter().chain(self.in_downlink.front());
         let job = self.jobs.peek().map(|next| next.0.0);
@@ -208,6 +231,11 @@ impl Host {
                 (id, time) => self.jobs.push(Reverse((now + time, id))),
             }
         }
+        self.send(turn);
+    }
+
+    fn send(&mut self, turn: &mut Turn) {
+        let now = self.now;
         while let Some(packet) = self.node.poll_transmit(now) {
             let Outgoing { ref mut link, to, their_port } = self.links[packet.port];
             let passage = link.send(

@@ -1,4 +1,5 @@
-//! Runs the nodes of a [`Protocol`](morpho_node::Protocol) in virtual time.
+//! Runs the nodes of a [`Protocol`](morpho_node::Protocol) in virtual time, or with [`udp`] on
+//! real sockets.
 //!
 //! # Ordering
 //!
@@ -39,6 +40,7 @@ mod outage;
 mod receipt;
 mod record;
 mod simulation;
+pub mod udp;
 
 pub use ledger::{LinkTally, NodeTally, PollutionTally, Traffic};
 pub use link::LinkDrop;

@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use std::io;
 use std::sync::Arc;
 
+use morpho_coding::Stream;
 use morpho_node::{IP_UDP_BYTES, Protocol, SimDuration, SimTime};
 use sha2::{Digest, Sha256};
 use tokio::runtime::Builder;
@@ -80,7 +81,9 @@ impl Simulation {
         let (outages, records) = (Outages::new(&self.changes), monitor.wants_records());
         let (back, returned) = unbounded_channel();
         let start = |node: usize| {
-            let host = Host::new(&self.protocol, node, &outages, self.keep_decoded, records);
+            let weights = Stream::new(self.protocol.settings().seed, "batch weights", node as u64);
+            let host =
+                Host::new(&self.protocol, node, weights, &outages, self.keep_decoded, records);
             let (there, turns) = unbounded_channel();
             (there, runtime.spawn(serve(Box::new(host), turns, Reply(back.clone()))))
         };

@@ -70,6 +70,7 @@ pub struct Node {
     coding: Stream,
     sampling: Stream,
     observer: Option<Observer>,
+    judges_arrivals: bool,
     attacker: Option<Attacker>,
 }
 
@@ -121,9 +122,16 @@ impl Node {
             coding: Stream::new(settings.seed, "coding", id as u64),
             sampling: Stream::new(settings.seed, "sampling", id as u64),
             observer: (!protocol.attacks.is_empty()).then(|| Observer::new(&protocol)),
+            judges_arrivals: false,
             attacker: Attacker::new(&protocol, id),
             protocol,
         }
+    }
+
+    /// For drivers over which no [`Mark`](crate::Mark) travels: the observer judges each arrival
+    /// against the file. It cannot tell how far pollution has come, nor see a damaged signature.
+    pub fn judge_arrivals(&mut self) {
+        self.judges_arrivals = true;
     }
 
     /// The next thing that happened, in order.

@@ -12,7 +12,7 @@ impl Node {
     pub fn handle_packet(&mut self, now: SimTime, port: usize, packet: Vec<u8>, mark: Mark) {
         let layout = self.protocol.layout;
         let Some(link) = self.ports.get_mut(port) else { return };
-        let whole = match Header::decode(&packet) {
+        let mut whole = match Header::decode(&packet) {
             Some(header) if header.kind == Kind::Feedback && link.sends_data => {
                 let Some(message) = link.reports.push(header, packet, Report::MOST_BYTES) else {
                     return;
@@ -30,6 +30,7 @@ impl Node {
             }
             _ => None,
         };
+        let mark = self.mark_on_arrival(whole.as_mut()).unwrap_or(mark);
         let Some(arrival) = whole else {
             let reason = DropReason::Malformed;
             self.events.push_back(Event::Dropped { port, message: None, reason, mark });
@@ -41,6 +42,18 @@ impl Node {
                 self.blame(now, port);
             }
         }
+    }
+
+    /// The observer's own verdict, if it is to give one. `None` stands for a malformed packet.
+    fn mark_on_arrival(&mut self, arrival: Option<&mut Arrival>) -> Option<Mark> {
+        let observer = self.observer.as_mut().filter(|_| self.judges_arrivals)?;
+        let Some(arrival) = arrival else {
+            return Some(observer.judge(&self.protocol, &[], Mark::CLEAN));
+        };
+        if arrival.header.kind == Kind::Data {
+            arrival.mark = observer.judge(&self.protocol, &arrival.message, Mark::CLEAN);
+        }
+        Some(arrival.mark)
     }
 
     fn take_in(&mut self, now: SimTime, arrival: Arrival) -> Result<(), (Arrival, DropReason)> {

@@ -1,0 +1,248 @@
+//! Moves one host along with the wall clock.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+use morpho_coding::Stream;
+use morpho_node::{Header, SimDuration, SimTime};
+
+use super::Station;
+use super::accord::{Accord, Status};
+use super::clock::{self, Clock};
+use super::socket::{Datagram, Wire};
+use crate::host::{Delivery, Host, Turn};
+use crate::ledger::Ledger;
+use crate::outage::Outages;
+use crate::{Run, Stop};
+
+/// The time between a node's status datagrams when it has no news.
+const HEARTBEAT: Duration = Duration::from_millis(100);
+/// How long a node stays after the end for a neighbour that may not have heard of it.
+const LINGER: Duration = Duration::from_secs(1);
+/// Added to the simulator's stall time, as a machine may pause a process.
+const STALL_SLACK: Duration = Duration::from_secs(2);
+
+pub(super) struct Driver<'a> {
+    station: &'a Station,
+    ports: BTreeMap<usize, Vec<usize>>,
+    wire: Wire<'a>,
+    host: Host,
+    turn: Turn,
+    accord: Accord,
+    next_heartbeat: Instant,
+    /// The oldest packet that the host has not had yet.
+    pending: Option<Datagram>,
+    packets_taken: u64,
+    /// The host's time, which trails the clock.
+    now: SimTime,
+    job_time: Duration,
+}
+
+impl<'a> Driver<'a> {
+    pub(super) fn new(
+        station: &'a Station,
+        ports: BTreeMap<usize, Vec<usize>>,
+        wire: Wire<'a>,
+    ) -> io::Result<Self> {
+        let Station { transfer, node, fingerprint, .. } = station;
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).map_err(|error| {
+            io::Error::other(format!("the system gave no randomness for batch weights: {error}"))
+        })?;
+        let (protocol, outages) = (&transfer.protocol, Outages::new(&transfer.changes));
+        let weights = Stream::from_key(key);
+        let mut host = Host::new(protocol, *node, weights, &outages, transfer.keep_decoded, false);
+        host.node.judge_arrivals();
+        Ok(Self {
+            station,
+            ports,
+            wire,
+            host,
+            turn: Turn::default(),
+            accord: Accord::new(protocol, *node, *fingerprint),
+            next_heartbeat: clock::now(),
+            pending: None,
+            packets_taken: 0,
+            now: SimTime::ZERO,
+            job_time: Duration::ZERO,
+        })
+    }
+
+    /// Gives the run, and the CPU time that its jobs took.
+    pub(super) fn run(mut self, progress: &mut dyn FnMut(f64)) -> io::Result<(Run, Duration)> {
+        let clock = self.meet()?;
+        progress(0.0);
+        let stop = self.transfer(clock, progress)?;
+        let ended_at = clock.now();
+        if stop == Stop::Finished {
+            self.linger()?;
+        }
+        let protocol = &self.station.transfer.protocol;
+        let blank = |node| Ledger::new(protocol.clone(), node, false).close().0;
+        let mut nodes: Vec<_> = (0..protocol.network().nodes.len()).map(blank).collect();
+        nodes[self.station.node] = self.host.ledger.close().0;
+        Ok((Run { stop, ended_at, digest: [0; 32], nodes }, self.job_time))
+    }
+
+    /// Waits for all nodes, and then for the start.
+    fn meet(&mut self) -> io::Result<Clock> {
+        let began = clock::now();
+        loop {
+            self.speak();
+            let start = self.accord.start();
+            match start {
+                Some(start) if start <= clock::now() || self.pending.is_some() => {
+                    std::thread::sleep(start.saturating_duration_since(clock::now()));
+                    return Ok(Clock { start });
+                }
+                None if clock::now() - began > self.station.patience => return Err(self.alone()),
+                // A node that joins late has no use for what was sent before it knew the time.
+                _ => self.pending = None,
+            }
+            self.listen(start)?;
+        }
+    }
+
+    fn alone(&self) -> io::Error {
+        let describe =
+            |peer: usize| format!("{} at {}", self.station.name(peer), self.station.peers[&peer]);
+        let silent: Vec<String> = self.accord.silent_neighbours().map(describe).collect();
+        let waited = self.station.patience;
+        let cause = match &silent[..] {
+            [] => {
+                format!("its neighbours are up, but some node beyond them is not after {waited:?}")
+            }
+            _ => format!("nothing came from {} in {waited:?}", silent.join(", ")),
+        };
+        io::Error::new(io::ErrorKind::TimedOut, cause)
+    }
+
+    fn transfer(&mut self, clock: Clock, progress: &mut dyn FnMut(f64)) -> io::Result<Stop> {
+        let transfer = &self.station.transfer;
+        let protocol = &transfer.protocol;
+        let slack = STALL_SLACK + HEARTBEAT * self.accord.reach.into();
+        let patience = protocol.stall_time() + SimDuration::from_nanos(clock::nanos(slack));
+        let returns = transfer.changes.iter().filter(|change| change.up);
+        // Idle nodes speak ever more rarely, so after a long outage they need longer to notice.
+        returns.for_each(|change| self.accord.progressed(change.at + (change.at - SimTime::ZERO)));
+        let full_rank =
+            f64::from(protocol.generations()) * protocol.settings().generation_size as f64;
+        let mut rank = 0;
+        loop {
+            self.speak();
+            if self.accord.is_over() {
+                return Ok(Stop::Finished);
+            } else if clock.now() >= transfer.time_limit {
+                return Ok(Stop::TimeLimit);
+            } else if clock.now() > self.accord.last_progress() + patience {
+                return Ok(Stop::Stalled);
+            }
+            let due = self.host.next_event();
+            if self.pending.is_none() {
+                self.listen(clock.instant_of(due.min(transfer.time_limit)))?;
+            }
+            let arrival = self.pending.as_ref().map(|packet| clock.time_of(packet.at));
+            let next = arrival.map_or(due, |arrival| arrival.min(due)).max(self.now);
+            if next > clock.now() || next >= transfer.time_limit {
+                continue;
+            }
+            self.advance(clock, next);
+            self.accord.progressed(self.host.ledger.last_progress);
+            let Some(receipt) = &self.host.ledger.tally.receipt else { continue };
+            if receipt.finished_at.is_some() {
+                self.accord.finished(self.station.node);
+            }
+            if receipt.rank > rank {
+                rank = receipt.rank;
+                progress(rank as f64 / full_rank);
+            }
+        }
+    }
+
+    /// Lets the host handle one instant, which may lie in the past, and do the jobs that it starts.
+    fn advance(&mut self, clock: Clock, now: SimTime) {
+        self.now = now;
+        if let Some(packet) = self.pending.take_if(|packet| clock.time_of(packet.at) <= now) {
+            // What has no readable header is put down to the first link from its sender.
+            let ports = &self.ports[&packet.from];
+            let parallel = Header::decode(&packet.bytes).map_or(0, |header| header.parallel);
+            let port = *ports.get(usize::from(parallel)).unwrap_or(&ports[0]);
+            let (number, node) = (self.packets_taken, self.station.node);
+            self.turn.mail.push(Delivery::real(now, number, node, port, packet.bytes));
+            self.packets_taken += 1;
+        }
+        self.host.step(now, &mut self.turn);
+        self.post(clock);
+
+        let slowdown = self.station.transfer.protocol.cpu(self.station.node).slowdown;
+        let mut is_working = true;
+        while is_working {
+            let began = ThreadTime::now();
+            is_working = self.host.work(&mut self.turn, || {
+                let took = began.elapsed();
+                self.job_time += took;
+                let extra = clock::nanos(took) as f64 * (slowdown - 1.0);
+                clock.now() + SimDuration::from_nanos(extra as u64)
+            });
+            self.post(clock);
+        }
+    }
+
+    fn post(&mut self, clock: Clock) {
+        for Delivery { at, to, bytes, .. } in self.turn.mail.drain(..) {
+            if let Some(due) = clock.instant_of(at) {
+                self.wire.send_at(due, self.station.peers[&to], bytes);
+            }
+        }
+    }
+
+    fn linger(&mut self) -> io::Result<()> {
+        let until = clock::now() + LINGER;
+        while !self.accord.neighbours_know_it_is_over() && clock::now() < until {
+            self.listen(Some(until))?;
+            self.speak();
+        }
+        Ok(())
+    }
+
+    /// Takes in statuses until a packet comes, there is something to say or `deadline` passes.
+    fn listen(&mut self, deadline: Option<Instant>) -> io::Result<()> {
+        let deadline = deadline.map_or(self.next_heartbeat, |at| at.min(self.next_heartbeat));
+        while let Some(datagram) = self.wire.receive(deadline)? {
+            match Status::decode(&datagram.bytes) {
+                None => {
+                    self.pending = Some(datagram);
+                    break;
+                }
+                Some(status) if status.fingerprint == self.station.fingerprint => {
+                    self.accord.hear(datagram.at, datagram.from, status);
+                }
+                Some(_) if self.accord.start().is_some() => {}
+                Some(_) => {
+                    // So that the neighbour, too, stops with the cause.
+                    self.accord.has_news = true;
+                    self.speak();
+                    let name = self.station.name(datagram.from);
+                    let cause = format!("{name} runs another scenario, input file or version");
+                    return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
+                }
+            }
+            if self.accord.has_news || clock::now() >= self.next_heartbeat {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn speak(&mut self) {
+        if std::mem::take(&mut self.accord.has_news) || clock::now() >= self.next_heartbeat {
+            for peer in self.ports.keys() {
+                let status = self.accord.status(clock::now());
+                self.wire.send_now(self.station.peers[peer], &status.encode());
+            }
+            self.next_heartbeat = clock::now() + HEARTBEAT;
+        }
+    }
+}
