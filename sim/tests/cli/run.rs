@@ -139,9 +139,9 @@ fn decoded_files_stay_in_their_folder_whatever_the_sinks_are_called() {
 fn logs_and_progress_stay_off_standard_output() {
     let folder = Folder::new();
     let quiet = folder.exits(0, &format!("run --json {QUICK}"));
-    let loud = folder.exits(0, &format!("run --json {QUICK} -vv"));
+    let loud = folder.exits(0, &format!("run --json {QUICK} -v"));
     assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &loud.stdout));
-    assert_says(&loud.stderr, &["DEBUG"]);
+    assert_says(&loud.stderr, &["decoded time=0.0"]);
 }
 
 #[test]
