@@ -1,16 +1,18 @@
 //! What a result means, in sentences that the terminal and the web page share.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use morpho_experiment::{
     Outcome, RunResult, Scenario,
-    result::{Resource, SinkResult},
+    bench::Row,
+    result::{LinkResult, Resource, SinkResult, Traffic},
     scenario::{Crypto, Mode, Strategy, Verify},
-    sweep::{Cell, CellSummary, Summary},
+    sweep::{Cell, CellSummary, Manifest, Summary},
 };
 
 use crate::format::{bytes, counted, percent, rate, seconds};
 
+const LISTED_NOTES: usize = 20;
 pub(crate) const MODEL_LABEL: &str =
     "The curve was the `model` stand-in: the same results as the real one, and no security.";
 
@@ -231,4 +233,161 @@ pub(crate) fn winner(summary: &Summary) -> Vec<String> {
         ));
     }
     lines
+}
+
+/// What a reader of a sweep must know, each with a short label.
+pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
+    let manifest = &summary.manifest;
+    let interval = if manifest.seeds > 1 {
+        "± is the 95% confidence interval of the mean"
+    } else {
+        "One seed gives no interval"
+    };
+    let mut notes = vec![(
+        "Key",
+        format!(
+            "{}. {interval}. Goodput is the worst sink's, and 0 unless every sink is correct; latency is the time until all have decoded.",
+            sweep_size(manifest)
+        ),
+    )];
+    let scenarios = || manifest.cells.iter().map(|cell| &cell.scenario);
+    if manifest.comparison && scenarios().any(|scenario| scenario.coding.mode != Mode::Routing) {
+        notes.push(("Note", "Signatures over plain bytes do not survive recoding, so those schemes ran under routing.".into()));
+    }
+    if scenarios().any(|scenario| scenario.security.crypto == Crypto::Model) {
+        notes.push(("Note", MODEL_LABEL.into()));
+    }
+    let signed = manifest.cells.iter().filter(|cell| cell.scenario.security.scheme != "none");
+    let forgeries = signed.filter_map(|cell| {
+        Some(format!("{}: {}", cell.scenario.security.scheme, cell.known_forgery.as_ref()?))
+    });
+    notes.extend(forgeries.collect::<BTreeSet<_>>().into_iter().map(|text| ("Forgeable", text)));
+
+    let mut others = Vec::new();
+    for (cell, statistics) in summary.iter() {
+        let label = if statistics.runs == 0 { "Skipped" } else { "Unfinished" };
+        others.extend(
+            statistics
+                .reason
+                .iter()
+                .map(|reason| (label, format!("{}: {reason}", manifest.describe(cell)))),
+        );
+    }
+    let warnings: BTreeSet<&String> =
+        summary.cells.iter().flat_map(|cell| &cell.warnings).collect();
+    for warning in warnings {
+        let mut warned =
+            summary.iter().filter(|(_, statistics)| statistics.warnings.contains(warning));
+        let scope = match (warned.next(), warned.count() + 1) {
+            (_, count) if count == summary.cells.len() => String::new(),
+            (Some((cell, _)), 1) => format!("{}: ", manifest.describe(cell)),
+            (_, count) => format!("in {count} cells: "),
+        };
+        others.push(("Warning", format!("{scope}{warning}")));
+        if others.len() > LISTED_NOTES {
+            break;
+        }
+    }
+    if others.len() > LISTED_NOTES {
+        others.truncate(LISTED_NOTES);
+        others.push(("", "... and more in runs.csv and each run's result.json".into()));
+    }
+    notes.extend(others);
+    notes
+}
+
+/// A cell's case, with the warning that its scheme calls for.
+pub(crate) fn cell_name(cell: &Cell) -> String {
+    match (cell.scenario.security.scheme.as_str(), &cell.known_forgery) {
+        ("none", _) if cell.case == "unsigned" => cell.case.clone(),
+        ("none", _) => format!("{} (unsigned)", cell.case),
+        (_, Some(_)) => format!("{} (forgeable)", cell.case),
+        (_, None) => cell.case.clone(),
+    }
+}
+
+/// Such as `20 runs: 4 cells x 5 seeds`.
+pub(crate) fn sweep_size(manifest: &Manifest) -> String {
+    let (cells, seeds) =
+        (counted(manifest.cells.len() as u64, "cell"), counted(manifest.seeds.into(), "seed"));
+    format!("{}: {cells} x {seeds}", counted(manifest.run_count() as u64, "run"))
+}
+
+/// How a cell's runs ended, such as `3 of 5, 2 corrupt`.
+pub(crate) fn outcomes(cell: &CellSummary) -> String {
+    let others = [
+        ("corrupt", cell.corrupt_runs),
+        ("failed", cell.failed_runs),
+        ("skipped", cell.skipped_runs),
+        ("missing", cell.missing_runs),
+    ];
+    let others = others
+        .iter()
+        .filter(|(_, count)| *count > 0)
+        .map(|(name, count)| format!("{count} {name}"));
+    let complete = (cell.runs > 0).then(|| format!("{} of {}", cell.complete_runs, cell.runs));
+    complete.into_iter().chain(others).collect::<Vec<_>>().join(", ")
+}
+
+/// The bytes that crossed links, by kind.
+pub(crate) fn traffic(result: &RunResult) -> String {
+    let sum = |kind: fn(&LinkResult) -> Traffic| {
+        result.links.iter().map(|link| kind(link).bytes).fold(0, u64::saturating_add)
+    };
+    let mut text = format!(
+        "{} in {} over all links",
+        bytes(sum(|link| link.data)),
+        counted(result.packet_hops, "data packet")
+    );
+    for (name, total) in [
+        ("signed per-generation material", sum(|link| link.material)),
+        ("feedback", sum(|link| link.feedback)),
+    ] {
+        if total > 0 {
+            text += &format!(", {} of {name}", bytes(total));
+        }
+    }
+    text
+}
+
+/// Dropped packets by reason, if there were any.
+pub(crate) fn drops(result: &RunResult) -> Option<String> {
+    let all = result
+        .nodes
+        .iter()
+        .flat_map(|node| &node.drops)
+        .chain(result.links.iter().flat_map(|link| &link.drops));
+    let reasons = totals(all.map(|(reason, &count)| (reason, count as f64)));
+    let parts: Vec<String> = reasons
+        .iter()
+        .map(|(reason, count)| format!("{} {count}", reason.replace(['-', '_'], " ")))
+        .collect();
+    (!parts.is_empty()).then(|| parts.join(", "))
+}
+
+/// How a sink's file turned out.
+pub(crate) fn sink_state(sink: &SinkResult) -> String {
+    match sink.stalled {
+        _ if sink.correct => "correct".into(),
+        _ if sink.wrong_bytes > 0 || sink.decoded => format!(
+            "{} in {}",
+            counted(sink.wrong_bytes, "wrong byte"),
+            counted(sink.generations_ruined, "generation")
+        ),
+        _ if !sink.reachable => "unreachable".into(),
+        Some(stall) => format!(
+            "stalled at rank {} of {} in generation {}",
+            stall.rank, stall.needed, stall.generation
+        ),
+        None => "unfinished".into(),
+    }
+}
+
+/// A benchmarked scheme's name, with its warning.
+pub(crate) fn bench_name(row: &Row) -> String {
+    if row.known_forgery.is_some() {
+        format!("{} (forgeable)", row.scheme)
+    } else {
+        row.scheme.clone()
+    }
 }

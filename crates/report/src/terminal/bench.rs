@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use morpho_experiment::bench::{BenchResult, Operation, Row, Workload};
 
 use super::{blocks, labelled, printable, table};
-use crate::format::Scale;
+use crate::{format::Scale, words};
 
 const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };
 
@@ -23,10 +23,12 @@ pub fn bench(result: &BenchResult) -> String {
             "Microseconds per packet on {}: the median, ± half the range of the rounds.\n",
             result.hardware
         )),
-        times("The default packet", of(Workload::Packet), name, by_operation),
+        times("The default packet", of(Workload::Packet), words::bench_name, by_operation),
     ];
     if shapes.len() * schemes.len() <= 64 {
-        let shape = |row: &Row| format!("{}, {} x {}", name(row), row.symbols, row.generation_size);
+        let shape = |row: &Row| {
+            format!("{}, {} x {}", words::bench_name(row), row.symbols, row.generation_size)
+        };
         let by_kind = |row: &Row| {
             (
                 (row.operation as usize, 0),
@@ -41,19 +43,19 @@ pub fn bench(result: &BenchResult) -> String {
         times(
             "Batch verification as more sources are mixed",
             of(Workload::Signers).filter(in_batch),
-            name,
+            words::bench_name,
             |row| ((row.signers, 0), format!("Signers:\n{}", row.signers)),
         ),
         times(
             "Aranha and Pagnin's workload: 10 signers of 16 messages",
             of(Workload::AranhaPagnin),
-            name,
+            words::bench_name,
             by_operation,
         ),
         times(
             "1024 signatures, some of them invalid",
             of(Workload::Invalid),
-            |row| format!("{}, {}% invalid", name(row), row.invalid_percent),
+            |row| format!("{}, {}% invalid", words::bench_name(row), row.invalid_percent),
             by_operation,
         ),
     ]);
@@ -68,14 +70,6 @@ pub fn bench(result: &BenchResult) -> String {
     }
     parts.push(labelled(notes));
     blocks(parts)
-}
-
-fn name(row: &Row) -> String {
-    if row.known_forgery.is_some() {
-        format!("{} (forgeable)", row.scheme)
-    } else {
-        row.scheme.clone()
-    }
 }
 
 fn heading(row: &Row) -> String {
@@ -141,7 +135,7 @@ fn fastest<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
     let line = |&symbols: &usize| {
         let winner = |size: &usize| {
             best.get(&(symbols, *size)).map_or("-".into(), |row| {
-                format!("{}\n{}", name(row), MICROSECONDS.number(row.median_us))
+                format!("{}\n{}", words::bench_name(row), MICROSECONDS.number(row.median_us))
             })
         };
         std::iter::once(symbols.to_string()).chain(sizes.iter().map(winner)).collect()

@@ -1,13 +1,10 @@
 //! The summary of one run.
 
-use morpho_experiment::{
-    RunResult,
-    result::{LinkResult, SinkResult, Traffic},
-};
+use morpho_experiment::{RunResult, result::SinkResult};
 
 use super::{blocks, labelled, printable, table};
 use crate::{
-    format::{bytes, counted, percent, rate, seconds},
+    format::{percent, rate, seconds},
     words,
 };
 
@@ -25,8 +22,12 @@ pub fn run(result: &RunResult) -> String {
             .map(|time| time.map_or("never".into(), |time| format!("by {}", seconds(time))));
         facts.push(("Decoded", format!("half the sinks {half}, 95% {most}, all {all}")));
     }
-    facts.extend([("Packet", packet(result)), ("Traffic", traffic(result)), ("CPU", cpu(result))]);
-    facts.extend(drops(result).map(|drops| ("Dropped", drops)));
+    facts.extend([
+        ("Packet", packet(result)),
+        ("Traffic", words::traffic(result)),
+        ("CPU", cpu(result)),
+    ]);
+    facts.extend(words::drops(result).map(|drops| ("Dropped", drops)));
     let pollution = words::pollution(result);
     if !pollution.is_empty() {
         facts.push(("Pollution", pollution.join("\n")));
@@ -51,20 +52,7 @@ fn sinks(result: &RunResult) -> String {
         sinks.sort_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
     }
     let row = |sink: &&SinkResult| {
-        let state = match sink.stalled {
-            _ if sink.correct => "correct".into(),
-            _ if sink.wrong_bytes > 0 || sink.decoded => format!(
-                "{} in {}",
-                counted(sink.wrong_bytes, "wrong byte"),
-                counted(sink.generations_ruined, "generation")
-            ),
-            _ if !sink.reachable => "unreachable".into(),
-            Some(stall) => format!(
-                "stalled at rank {} of {} in generation {}",
-                stall.rank, stall.needed, stall.generation
-            ),
-            None => "unfinished".into(),
-        };
+        let state = words::sink_state(sink);
         let generations = format!("{} of {}", sink.generations_decoded, result.generations);
         vec![
             sink.node.clone(),
@@ -95,26 +83,6 @@ fn packet(result: &RunResult) -> String {
     )
 }
 
-fn traffic(result: &RunResult) -> String {
-    let sum = |kind: fn(&LinkResult) -> Traffic| {
-        result.links.iter().map(|link| kind(link).bytes).fold(0, u64::saturating_add)
-    };
-    let mut text = format!(
-        "{} in {} over all links",
-        bytes(sum(|link| link.data)),
-        counted(result.packet_hops, "data packet")
-    );
-    for (name, total) in [
-        ("signed per-generation material", sum(|link| link.material)),
-        ("feedback", sum(|link| link.feedback)),
-    ] {
-        if total > 0 {
-            text += &format!(", {} of {name}", bytes(total));
-        }
-    }
-    text
-}
-
 fn cpu(result: &RunResult) -> String {
     let honest = || result.nodes.iter().filter(|node| node.attacks.is_empty());
     let tasks = words::totals(
@@ -135,18 +103,4 @@ fn cpu(result: &RunResult) -> String {
         busiest.node,
         percent(busiest.utilisation)
     )
-}
-
-fn drops(result: &RunResult) -> Option<String> {
-    let all = result
-        .nodes
-        .iter()
-        .flat_map(|node| &node.drops)
-        .chain(result.links.iter().flat_map(|link| &link.drops));
-    let reasons = words::totals(all.map(|(reason, &count)| (reason, count as f64)));
-    let parts: Vec<String> = reasons
-        .iter()
-        .map(|(reason, count)| format!("{} {count}", reason.replace(['-', '_'], " ")))
-        .collect();
-    (!parts.is_empty()).then(|| parts.join(", "))
 }

@@ -1,20 +1,14 @@
 //! The tables of a sweep and of a comparison.
 
-use std::collections::BTreeSet;
-
-use morpho_experiment::{
-    scenario::{Crypto, Mode},
-    sweep::{Cell, CellSummary, Manifest, Summary, Unit},
-};
+use morpho_experiment::sweep::{Cell, CellSummary, Manifest, Summary, Unit};
 
 use super::{blocks, labelled, printable, table};
 use crate::{
-    format::{Scale, counted, percent},
+    format::{Scale, percent},
     words,
 };
 
 const LISTED_CELLS: usize = 60;
-const LISTED_NOTES: usize = 20;
 
 /// The cells of a sweep that has not run, each with the reason why it will be skipped, if any.
 pub fn plan(manifest: &Manifest, skipped: &[Option<String>]) -> String {
@@ -25,11 +19,11 @@ pub fn plan(manifest: &Manifest, skipped: &[Option<String>]) -> String {
         let runs = skipped
             .as_ref()
             .map_or_else(|| manifest.seeds.to_string(), |reason| format!("skipped: {reason}"));
-        [vec![name(cell)], cell.values.clone(), vec![runs]].concat()
+        [vec![words::cell_name(cell)], cell.values.clone(), vec![runs]].concat()
     };
     blocks([
         table(&header, manifest.cells.iter().zip(skipped).map(row)),
-        format!("{}\n", size(manifest)),
+        format!("{}\n", words::sweep_size(manifest)),
     ])
 }
 
@@ -64,8 +58,8 @@ pub fn sweep(summary: &Summary) -> String {
             statistics.estimate(metric).map_or("-".into(), |estimate| show(estimate.mean))
         };
         let mut row = match manifest.comparison {
-            true => vec![name(cell), cell.scenario.coding.mode.to_string()],
-            false => [vec![name(cell)], cell.values.clone()].concat(),
+            true => vec![words::cell_name(cell), cell.scenario.coding.mode.to_string()],
+            false => [vec![words::cell_name(cell)], cell.values.clone()].concat(),
         };
         row.extend([
             statistics
@@ -76,7 +70,7 @@ pub fn sweep(summary: &Summary) -> String {
             mean("decode_time_p100_s", &|time| latency.number(time)),
             mean("cpu_per_packet_s", &|time| cpu.number(time)),
             statistics.limit.map_or("-", words::resource).into(),
-            outcomes(statistics),
+            words::outcomes(statistics),
         ]);
         row
     };
@@ -89,98 +83,7 @@ pub fn sweep(summary: &Summary) -> String {
     } else {
         String::new()
     };
-    blocks([answer, rows, labelled(notes(summary)), missing(summary)])
-}
-
-/// A cell's case, with the warning that its scheme calls for.
-fn name(cell: &Cell) -> String {
-    match (cell.scenario.security.scheme.as_str(), &cell.known_forgery) {
-        ("none", _) if cell.case == "unsigned" => cell.case.clone(),
-        ("none", _) => format!("{} (unsigned)", cell.case),
-        (_, Some(_)) => format!("{} (forgeable)", cell.case),
-        (_, None) => cell.case.clone(),
-    }
-}
-
-fn size(manifest: &Manifest) -> String {
-    let (cells, seeds) =
-        (counted(manifest.cells.len() as u64, "cell"), counted(manifest.seeds.into(), "seed"));
-    format!("{}: {cells} x {seeds}", counted(manifest.run_count() as u64, "run"))
-}
-
-fn outcomes(cell: &CellSummary) -> String {
-    let others = [
-        ("corrupt", cell.corrupt_runs),
-        ("failed", cell.failed_runs),
-        ("skipped", cell.skipped_runs),
-        ("missing", cell.missing_runs),
-    ];
-    let others = others
-        .iter()
-        .filter(|(_, count)| *count > 0)
-        .map(|(name, count)| format!("{count} {name}"));
-    let complete = (cell.runs > 0).then(|| format!("{} of {}", cell.complete_runs, cell.runs));
-    complete.into_iter().chain(others).collect::<Vec<_>>().join(", ")
-}
-
-fn notes(summary: &Summary) -> Vec<(&'static str, String)> {
-    let manifest = &summary.manifest;
-    let interval = if manifest.seeds > 1 {
-        "± is the 95% confidence interval of the mean"
-    } else {
-        "One seed gives no interval"
-    };
-    let mut notes = vec![(
-        "Key",
-        format!(
-            "{}. {interval}. Goodput is the worst sink's, and 0 unless every sink is correct; latency is the time until all have decoded.",
-            size(manifest)
-        ),
-    )];
-    let scenarios = || manifest.cells.iter().map(|cell| &cell.scenario);
-    if manifest.comparison && scenarios().any(|scenario| scenario.coding.mode != Mode::Routing) {
-        notes.push(("Note", "Signatures over plain bytes do not survive recoding, so those schemes ran under routing.".into()));
-    }
-    if scenarios().any(|scenario| scenario.security.crypto == Crypto::Model) {
-        notes.push(("Note", words::MODEL_LABEL.into()));
-    }
-    let signed = manifest.cells.iter().filter(|cell| cell.scenario.security.scheme != "none");
-    let forgeries = signed.filter_map(|cell| {
-        Some(format!("{}: {}", cell.scenario.security.scheme, cell.known_forgery.as_ref()?))
-    });
-    notes.extend(forgeries.collect::<BTreeSet<_>>().into_iter().map(|text| ("Forgeable", text)));
-
-    let mut others = Vec::new();
-    for (cell, statistics) in summary.iter() {
-        let label = if statistics.runs == 0 { "Skipped" } else { "Unfinished" };
-        others.extend(
-            statistics
-                .reason
-                .iter()
-                .map(|reason| (label, format!("{}: {reason}", manifest.describe(cell)))),
-        );
-    }
-    let warnings: BTreeSet<&String> =
-        summary.cells.iter().flat_map(|cell| &cell.warnings).collect();
-    for warning in warnings {
-        let mut warned =
-            summary.iter().filter(|(_, statistics)| statistics.warnings.contains(warning));
-        let scope = match (warned.next(), warned.count() + 1) {
-            (_, count) if count == summary.cells.len() => String::new(),
-            (Some((cell, _)), 1) => format!("{}: ", manifest.describe(cell)),
-            (_, count) => format!("in {count} cells: "),
-        };
-        others.push(("Warning", format!("{scope}{warning}")));
-        if others.len() > LISTED_NOTES {
-            break;
-        }
-    }
-    if others.len() > LISTED_NOTES {
-        others.truncate(LISTED_NOTES);
-        others.push(("", "... and more in runs.csv and each run's result.json".into()));
-    }
-    notes.extend(others);
-    notes
+    blocks([answer, rows, labelled(words::sweep_notes(summary)), missing(summary)])
 }
 
 fn missing(summary: &Summary) -> String {
