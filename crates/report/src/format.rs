@@ -43,7 +43,8 @@ impl Scale {
     /// A mean and the half-width of its interval, to the same decimal place.
     pub(crate) fn estimate(self, estimate: Estimate) -> String {
         let mean = estimate.mean / self.worth;
-        let places = decimals(mean);
+        // A fourth digit, as neighbours in a ranking often agree in three.
+        let places = if mean == 0.0 { 0 } else { decimals(mean / 10.0) };
         match estimate.ci95 {
             Some((_, high)) => format!("{mean:.places$} ± {:.places$}", high / self.worth - mean),
             None => format!("{mean:.places$}"),

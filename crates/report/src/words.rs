@@ -156,6 +156,10 @@ pub(crate) fn pollution(result: &RunResult) -> Vec<String> {
         counted(pollution.injected, "polluted packet")
     )];
     if pollution.injected + pollution.honest_rejected > 0 {
+        let travelled = match pollution.max_hops {
+            0 => String::new(),
+            hops => format!("travelled at most {}, ", counted(hops, "hop")),
+        };
         lines.push(format!(
             "honest nodes rejected {} and accepted {}; they rejected {}",
             pollution.rejected,
@@ -163,8 +167,7 @@ pub(crate) fn pollution(result: &RunResult) -> Vec<String> {
             counted(pollution.honest_rejected, "clean packet")
         ));
         lines.push(format!(
-            "it travelled at most {}, ruined {} of {}, and wasted {} of traffic and {} of CPU time",
-            counted(pollution.max_hops, "hop"),
+            "it {travelled}ruined {} of {} and wasted {} of traffic and {} of CPU time",
             pollution.generations_ruined,
             counted(result.generations, "generation"),
             bytes(pollution.wasted_bytes),
@@ -227,10 +230,7 @@ pub(crate) fn winner(summary: &Summary) -> Vec<String> {
         .find(signed)
         .filter(|best| sound.is_none_or(|sound| mean(best.1) > mean(sound.1)))
     {
-        lines.push(format!(
-            "The highest goodput of a signed transfer is that of {}, but it can be forged.",
-            name(best)
-        ));
+        lines.push(format!("Faster, but forgeable: {}.", name(best)));
     }
     lines
 }
@@ -257,11 +257,8 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
     if scenarios().any(|scenario| scenario.security.crypto == Crypto::Model) {
         notes.push(("Note", MODEL_LABEL.into()));
     }
-    let signed = manifest.cells.iter().filter(|cell| cell.scenario.security.scheme != "none");
-    let forgeries = signed.filter_map(|cell| {
-        Some(format!("{}: {}", cell.scenario.security.scheme, cell.known_forgery.as_ref()?))
-    });
-    notes.extend(forgeries.collect::<BTreeSet<_>>().into_iter().map(|text| ("Forgeable", text)));
+    notes.extend(by_scheme(manifest, |cell| &cell.known_forgery).map(|text| ("Forgeable", text)));
+    notes.extend(by_scheme(manifest, |cell| &cell.scheme_note).map(|text| ("Scheme", text)));
 
     let mut others = Vec::new();
     for (cell, statistics) in summary.iter() {
@@ -390,4 +387,26 @@ pub(crate) fn bench_name(row: &Row) -> String {
     } else {
         row.scheme.clone()
     }
+}
+
+/// Each remark that applies to a signed cell, after the schemes that it concerns.
+fn by_scheme(
+    manifest: &Manifest,
+    remark: fn(&Cell) -> &Option<String>,
+) -> impl Iterator<Item = String> {
+    let mut schemes = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for cell in manifest.cells.iter().filter(|cell| cell.scenario.security.scheme != "none") {
+        if let Some(remark) = remark(cell) {
+            schemes.entry(remark).or_default().insert(&cell.scenario.security.scheme);
+        }
+    }
+    let lines = schemes
+        .into_iter()
+        .map(|(remark, schemes)| format!("{}: {remark}", Vec::from_iter(schemes).join(", ")));
+    lines.collect::<BTreeSet<_>>().into_iter()
+}
+
+/// What else to know about a run's scheme.
+pub(crate) fn scheme_note(result: &RunResult) -> Option<String> {
+    Some(format!("{}: {}", result.scenario.security.scheme, result.scheme_note.as_ref()?))
 }

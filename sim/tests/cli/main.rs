@@ -3,6 +3,7 @@
 
 mod bench;
 mod run;
+mod samples;
 mod schemes;
 mod setup;
 mod sweep;

@@ -109,7 +109,7 @@ fn the_summary_tells_of_pollution_and_labels_what_is_insecure() {
     );
     assert_says(
         &folder.morpho(&format!("{run} --set security.scheme=li20")),
-        &["li20 can be forged"],
+        &["li20 can be forged", "original paper was not consulted"],
     );
 }
 

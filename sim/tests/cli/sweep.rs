@@ -23,11 +23,11 @@ fn study() -> Folder {
 }
 
 impl Folder {
-    fn rows(&self, name: &str) -> Vec<Row> {
+    pub(crate) fn rows(&self, name: &str) -> Vec<Row> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
-    fn column(&self, name: &str, column: &str) -> Vec<String> {
+    pub(crate) fn column(&self, name: &str, column: &str) -> Vec<String> {
         self.rows(name).into_iter().map(|mut row| row.remove(column).unwrap()).collect()
     }
 

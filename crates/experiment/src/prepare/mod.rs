@@ -142,10 +142,6 @@ impl Prepared {
     pub fn save_inputs(&self, folder: &Path) -> Result<(), Error> {
         self.inputs.save(folder)
     }
-
-    pub(crate) fn known_forgery(&self) -> Option<String> {
-        self.scheme.info().known_forgery.map(String::from)
-    }
 }
 
 /// The scheme that a user means by `name`, whatever its letter case, spaces and hyphens.

@@ -39,6 +39,8 @@ pub struct RunResult {
     pub warnings: Vec<String>,
     /// How the scheme can be forged, if a way is known.
     pub known_forgery: Option<String>,
+    /// Anything else to know about the scheme, such as that it has no proof.
+    pub scheme_note: Option<String>,
     /// The worst sink's goodput, in file bits per second.
     pub goodput_bps: f64,
     /// When sinks finished decoding.

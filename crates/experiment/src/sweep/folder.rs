@@ -118,6 +118,7 @@ impl SweepFolder {
     pub fn from_runs(runs: Vec<(String, PathBuf, RunResult)>, into: &Path) -> Result<Self, Error> {
         let cell = |(index, (name, _, result)): (usize, &(String, PathBuf, RunResult))| Cell {
             known_forgery: result.known_forgery.clone(),
+            scheme_note: result.scheme_note.clone(),
             ..Cell::new(index, name.clone(), result.scenario.clone(), result.inputs.clone())
         };
         let cells = runs.iter().enumerate().map(cell).collect();

@@ -67,6 +67,8 @@ pub struct Cell {
     pub values: Vec<String>,
     /// How its scheme can be forged, if a way is known.
     pub known_forgery: Option<String>,
+    /// Anything else to know about its scheme, such as that it has no proof.
+    pub scheme_note: Option<String>,
     /// Its scenario with defaults filled in, at the first seed.
     pub scenario: Scenario,
     /// The files that its runs read.

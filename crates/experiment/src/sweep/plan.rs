@@ -201,11 +201,12 @@ impl Plan {
                 Err(error) if error.kind() != ErrorKind::Unsupported => return Err(error),
                 checked => checked.err(),
             });
-            let known_forgery = prepared.known_forgery();
+            let info = prepared.scheme.info();
             let records = prepared.inputs.records();
             cells.push(Cell {
                 values: draft.values,
-                known_forgery,
+                known_forgery: info.known_forgery.map(String::from),
+                scheme_note: info.note.map(String::from),
                 ..Cell::new(cells.len(), draft.case, prepared.scenario, records)
             });
             inputs.merge(prepared.inputs);
@@ -237,6 +238,7 @@ impl Cell {
             case,
             values: Vec::new(),
             known_forgery: None,
+            scheme_note: None,
             scenario,
             inputs,
         }

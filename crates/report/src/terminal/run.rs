@@ -35,6 +35,7 @@ pub fn run(result: &RunResult) -> String {
     let caveats = words::caveats(&result.scenario, result.known_forgery.as_deref());
     let notes = caveats
         .into_iter()
+        .chain(words::scheme_note(result))
         .map(|text| ("Note", text))
         .chain(result.warnings.iter().map(|text| ("Warning", text.clone())));
     blocks([
