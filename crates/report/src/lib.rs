@@ -11,7 +11,10 @@
 //! # Ok::<(), morpho_experiment::Error>(())
 //! ```
 
+mod chart;
+pub mod figure;
 mod format;
 pub mod graph;
+pub mod html;
 pub mod terminal;
 mod words;

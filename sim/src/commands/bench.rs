@@ -7,7 +7,7 @@ use morpho_experiment::{
     prepare::find_scheme,
 };
 
-use super::report::report_bench;
+use super::report::{report_bench, save_bench};
 use crate::terminal::{self, Progress};
 
 /// Time signing, verifying and combining on this machine
@@ -65,7 +65,7 @@ impl Bench {
         let result =
             BenchResult::measure(&schemes, &plan, move |step| bar.show(step.done, step.total))?;
         if self.json {
-            result.save(&self.out)?;
+            save_bench(&result, &self.out)?;
             terminal::warn_if_unoptimised();
             return terminal::answer(&result.to_json());
         }

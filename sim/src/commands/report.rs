@@ -1,10 +1,23 @@
-use std::path::{Path, PathBuf};
+use std::{
+    fs::File,
+    io::{BufRead, BufReader},
+    path::{Path, PathBuf},
+};
 
-use morpho_experiment::{Error, Saved, bench::BenchResult, files, sweep::SweepFolder};
+use morpho_experiment::{
+    Error, RunResult, Saved, ScenarioFile, bench::BenchResult, files, sweep::SweepFolder,
+};
+use morpho_report::{
+    figure::{self, Axes},
+    html,
+};
+use morpho_topology::Network;
 
 use crate::terminal;
 
-/// Report on saved results: merge the shards of a sweep, or set runs side by side
+const RUNS_TABLE: &str = "runs.csv";
+
+/// Report on saved results: draw a figure, merge the shards of a sweep, or set runs side by side
 #[derive(clap::Args)]
 pub(crate) struct Report {
     /// Output folders: one of any kind, the shards of one sweep, or several runs
@@ -13,10 +26,32 @@ pub(crate) struct Report {
     /// The folder for the report and the merged runs [default: the first DIR]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    plot: Plot,
+}
+
+#[derive(clap::Args, Default)]
+struct Plot {
+    /// What to plot against: a scenario's key or `case`; for a benchmark, symbols,
+    /// generation_size or signers [default: the key with the most values]
+    #[arg(long, value_name = "KEY")]
+    x: Option<String>,
+    /// What to plot: a metric of runs.csv, or a benchmark's operation [default: goodput_bps, or
+    /// verify-batch]
+    #[arg(long, value_name = "METRIC")]
+    y: Option<String>,
+    /// The key whose values each get a curve; any other varied key gets panels
+    #[arg(long, value_name = "KEY")]
+    series: Option<String>,
+    /// Also write the figure to this file, fit for a paper
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
 }
 
 impl Report {
     pub(super) fn execute(self) -> Result<(), Error> {
+        let plot = &self.plot;
+        plot.svg.iter().try_for_each(|file| files::ensure_writable_file(file))?;
         let (mut runs, mut sweeps) = (Vec::new(), Vec::new());
         for path in &self.folders {
             match Saved::open(path)? {
@@ -25,7 +60,7 @@ impl Report {
                 }
                 Saved::Sweep(sweep) => sweeps.push(sweep),
                 Saved::Bench { result, folder } if self.folders.len() == 1 => {
-                    return report_bench(&result, self.out.as_deref().unwrap_or(&folder));
+                    return plot.bench(&result, self.out.as_deref().unwrap_or(&folder));
                 }
                 Saved::Bench { .. } => {
                     return Err(Error::bad_input(
@@ -35,14 +70,14 @@ impl Report {
             }
         }
         match (&runs[..], &sweeps[..]) {
-            ([], [first, ..]) => report_sweep(&SweepFolder::merge(
-                &sweeps,
-                self.out.as_deref().unwrap_or(first.path()),
-            )?),
-            ([(folder, _, result)], []) => {
-                let out: &Path = self.out.as_deref().unwrap_or(folder);
-                files::ensure_writable(out)?;
-                terminal::answer(&morpho_report::terminal::run(result))
+            ([], [first, ..]) => {
+                let sweep =
+                    SweepFolder::merge(&sweeps, self.out.as_deref().unwrap_or(first.path()))?;
+                refuse_if_only_tables_remain(&sweep)?;
+                plot.sweep(&sweep)
+            }
+            ([(folder, inputs, result)], []) => {
+                plot.run(result, inputs, self.out.as_deref().unwrap_or(folder))
             }
             (_, []) => {
                 let out = self.out.ok_or_else(|| {
@@ -56,7 +91,7 @@ impl Report {
                 let cases = runs
                     .into_iter()
                     .map(|(folder, inputs, result)| (name(&folder), inputs, result));
-                report_sweep(&SweepFolder::from_runs(cases.collect(), &out)?)
+                plot.sweep(&SweepFolder::from_runs(cases.collect(), &out)?)
             }
             _ => Err(Error::bad_input(
                 "these folders hold different kinds of result; report on each kind by itself",
@@ -65,17 +100,100 @@ impl Report {
     }
 }
 
-/// Writes a sweep's tables into its folder, and prints them.
-pub(super) fn report_sweep(sweep: &SweepFolder) -> Result<(), Error> {
-    let summary = sweep.write_tables()?;
-    terminal::answer(&morpho_report::terminal::sweep(&summary))?;
-    terminal::saved(sweep.path(), &["summary.csv", "runs.csv", "runs/"])
+impl Plot {
+    fn axes(&self) -> Axes {
+        let mut axes = Axes::default();
+        (axes.x, axes.y, axes.series) = (self.x.clone(), self.y.clone(), self.series.clone());
+        axes
+    }
+
+    fn run(&self, result: &RunResult, inputs: &Path, out: &Path) -> Result<(), Error> {
+        if self.axes() != Axes::default() {
+            return Err(Error::bad_input(
+                "one run has nothing to plot against; for --x, --y and --series, give a sweep or several runs",
+            ));
+        }
+        files::ensure_writable(out)?;
+        // The page can do without the graph's file, which only lends it labels and coordinates.
+        let rebuilt = ScenarioFile::from_scenario(&result.scenario, inputs).network().ok();
+        save_run_page(result, rebuilt.as_ref().map(|(_, network)| network), out)?;
+        self.save_figure(|| Ok(figure::run(result)))?;
+        terminal::answer(&morpho_report::terminal::run(result))?;
+        self.saved(out, &[html::FILE])
+    }
+
+    fn sweep(&self, sweep: &SweepFolder) -> Result<(), Error> {
+        let summary = sweep.write_tables()?;
+        let page = html::sweep(&summary, &self.axes())?;
+        self.save_figure(|| figure::sweep(&summary, &self.axes()))?;
+        save_page(&page, sweep.path())?;
+        terminal::answer(&morpho_report::terminal::sweep(&summary))?;
+        self.saved(sweep.path(), &[html::FILE, "summary.csv", RUNS_TABLE, "runs/"])
+    }
+
+    fn bench(&self, result: &BenchResult, out: &Path) -> Result<(), Error> {
+        self.save_bench(result, out)?;
+        terminal::answer(&morpho_report::terminal::bench(result))?;
+        self.saved(out, &[html::FILE, BenchResult::TABLE, BenchResult::FILE])
+    }
+
+    fn save_bench(&self, result: &BenchResult, out: &Path) -> Result<(), Error> {
+        files::ensure_writable(out)?;
+        result.save(out)?;
+        let page = html::bench(result, &self.axes())?;
+        self.save_figure(|| figure::bench(result, &self.axes()))?;
+        save_page(&page, out)
+    }
+
+    fn save_figure(&self, draw: impl FnOnce() -> Result<String, Error>) -> Result<(), Error> {
+        self.svg.as_ref().map_or(Ok(()), |file| files::write(file, draw()?.as_bytes()))
+    }
+
+    fn saved(&self, folder: &Path, names: &[&str]) -> Result<(), Error> {
+        terminal::saved(folder, names)?;
+        let Some(file) = &self.svg else { return Ok(()) };
+        let line = format!("Saved the figure as {}\n", file.display());
+        terminal::answer(&morpho_report::terminal::printable(&line))
+    }
 }
 
-/// Writes a benchmark's files into `out`, and prints its tables.
+/// A published sweep often comes without `runs/`, and writing its tables again would empty them.
+fn refuse_if_only_tables_remain(sweep: &SweepFolder) -> Result<(), Error> {
+    let table = File::open(sweep.path().join(RUNS_TABLE));
+    let has_rows = table.is_ok_and(|table| BufReader::new(table).lines().nth(1).is_some());
+    if has_rows && sweep.unmade_runs() == sweep.manifest().run_count() {
+        let folder = files::shell_word(sweep.path());
+        return Err(Error::bad_input(format!(
+            "{folder} has its tables, but none of the runs that a report is made from; `morpho sweep {folder}` makes them again"
+        )));
+    }
+    Ok(())
+}
+
+fn save_page(page: &str, folder: &Path) -> Result<(), Error> {
+    files::write(&folder.join(html::FILE), page.as_bytes())
+}
+
+/// Writes a run's page into `out`.
+pub(super) fn save_run_page(
+    result: &RunResult,
+    network: Option<&Network>,
+    out: &Path,
+) -> Result<(), Error> {
+    save_page(&html::run(result, network), out)
+}
+
+/// Writes a sweep's tables and page into its folder, and prints the tables.
+pub(super) fn report_sweep(sweep: &SweepFolder) -> Result<(), Error> {
+    Plot::default().sweep(sweep)
+}
+
+/// Writes a benchmark's files and page into `out`.
+pub(super) fn save_bench(result: &BenchResult, out: &Path) -> Result<(), Error> {
+    Plot::default().save_bench(result, out)
+}
+
+/// The same, and prints its tables.
 pub(super) fn report_bench(result: &BenchResult, out: &Path) -> Result<(), Error> {
-    files::ensure_writable(out)?;
-    result.save(out)?;
-    terminal::answer(&morpho_report::terminal::bench(result))?;
-    terminal::saved(out, &[BenchResult::TABLE, BenchResult::FILE])
+    Plot::default().bench(result, out)
 }

@@ -63,6 +63,7 @@ impl Run {
         if let Some(folder) = &self.save_decoded {
             simulated.save_decoded(folder)?;
         }
+        super::report::save_run_page(result, Some(&prepared.network), &out)?;
         if self.json {
             result
                 .warnings
@@ -71,6 +72,6 @@ impl Run {
             return terminal::answer(&result.to_json());
         }
         terminal::answer(&morpho_report::terminal::run(result))?;
-        terminal::saved(&out, &[RunResult::FILE])
+        terminal::saved(&out, &[morpho_report::html::FILE, RunResult::FILE])
     }
 }

@@ -1,0 +1,304 @@
+//! The page of one run.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use maud::{Markup, html};
+use morpho_experiment::{
+    Outcome, RunResult,
+    result::{LinkResult, NodeResult, SinkResult},
+};
+use morpho_topology::Network;
+
+use super::{
+    network,
+    parts::{self, Page, Tone, cells, notes, panels, sentence, shares, table, tiles},
+};
+use crate::{
+    figure,
+    format::{bytes, counted, percent, rate, seconds},
+    words,
+};
+
+const LISTED: usize = 10;
+const LISTED_OPERATIONS: usize = 7;
+
+/// The verdict, the network, and where the bytes and the CPU time went.
+///
+/// `network` is the one that the run used, and lends the drawing its labels and coordinates.
+/// Without it, nodes are placed by their links alone.
+pub fn run(result: &RunResult, network: Option<&Network>) -> String {
+    let map = network::map(result, network);
+    let body = html! {
+        (headline_figures(result))
+        (notes(warnings(result)))
+        div.columns {
+            section.wide[map.wide] { h2 { "The network" } (map.markup) }
+            section {
+                h2 { "Rank over time" }
+                p.faint { "Rank counts the independent packets that a sink holds." }
+                (panels(&figure::run::rank_over_time(result)))
+            }
+            @if result.sinks.len() > LISTED {
+                section { h2 { "Sinks that have decoded" } (panels(&figure::run::sinks_decoded(result))) }
+            }
+            @if !map.whole {
+                section { h2 { "Load across the network" } (panels(&figure::run::load(result))) }
+            }
+            (pollution(result))
+            (accountability(result))
+            (packet(result))
+            (sinks(result))
+            (cpu(result))
+            (nodes(result))
+            (links(result))
+        }
+        (parts::scenario("The scenario, with its defaults filled in", &result.scenario))
+    };
+    let model = words::caveats(&result.scenario, None);
+    let footer = html! {
+        @for caveat in model { p { (caveat) } }
+        p {
+            "Morpho " (result.version) ", digest " code { (result.digest) } ". Every figure is in "
+            code { (RunResult::FILE) } ", and " code { "morpho reproduce" } " checks it."
+        }
+    };
+    let tone = match result.outcome {
+        Outcome::Complete => Tone::Good,
+        Outcome::Corrupt => Tone::Bad,
+        _ => Tone::Doubtful,
+    };
+    let setup = words::setup(&result.scenario);
+    let subtitles = [Some(&setup), result.reason.as_ref()].into_iter().flatten();
+    let subtitles = subtitles.map(|text| sentence(text)).collect();
+    Page { kind: "run", tone, headline: words::verdict(result), subtitles, body, footer }.render()
+}
+
+fn headline_figures(result: &RunResult) -> Markup {
+    let (limit, packet, pollution) = (&result.limit, &result.packet, &result.pollution);
+    let capacity = match result.capacity_bps {
+        0.0 => "no sink has a path from the sources".into(),
+        capacity => format!(
+            "at the worst sink: {} of the network's {}",
+            percent(result.goodput_bps / capacity),
+            rate(capacity)
+        ),
+    };
+    let busiest = match limit.at.as_str() {
+        "" => ("Busiest", "nothing".into(), String::new()),
+        at => (
+            "Busiest",
+            words::resource(limit.resource).into(),
+            format!("{at}, busy {} of the time", percent(limit.utilisation)),
+        ),
+    };
+    let payload = format!("{} of {} bytes are file", packet.payload_bytes, packet.ip_bytes);
+    let attacked = result.nodes.iter().any(|node| !node.attacks.is_empty()).then(|| {
+        let context = format!("{} injected, {} rejected", pollution.injected, pollution.rejected);
+        ("Polluted packets", format!("{} accepted", pollution.accepted), context)
+    });
+    let always = [
+        ("Goodput", rate(result.goodput_bps), capacity),
+        busiest,
+        ("Payload share", percent(packet.payload_share), payload),
+    ];
+    tiles(always.into_iter().chain(attacked))
+}
+
+fn warnings(result: &RunResult) -> impl Iterator<Item = (&'static str, String)> {
+    let forgery =
+        result.known_forgery.as_ref().map(|how| match &*result.scenario.security.scheme {
+            "none" => ("Unsigned", "Anyone on the way can alter packets.".into()),
+            scheme => ("Forgeable", format!("{scheme}: {how}")),
+        });
+    forgery.into_iter().chain(result.warnings.iter().map(|text| ("Warning", text.clone())))
+}
+
+fn pollution(result: &RunResult) -> Markup {
+    let lines = words::pollution(result);
+    let met = |node: &NodeResult| {
+        let counts = node.pollution;
+        [counts.injected, counts.rejected, counts.accepted, counts.honest_rejected]
+    };
+    let mut nodes: Vec<&NodeResult> = result
+        .nodes
+        .iter()
+        .filter(|node| !node.attacks.is_empty() || met(node) != [0; 4])
+        .collect();
+    nodes.sort_by_key(|node| Reverse(met(node).into_iter().max()));
+    let row = |node: &&NodeResult| {
+        [vec![node_name(node)], cells(met(node).map(|count| count.to_string()))].concat()
+    };
+    let wire = result.links.iter().flat_map(|link| [link.data, link.material, link.feedback]);
+    let wire: f64 = wire.map(|traffic| traffic.bytes as f64).sum();
+    let (wasted_bytes, wasted_cpu) = (result.pollution.wasted_bytes, result.pollution.wasted_cpu_s);
+    let ruined = result.pollution.generations_ruined;
+    html! {
+        @if let Some((first, rest)) = lines.split_first() {
+            section {
+                h2 { "What pollution cost" }
+                (tiles([
+                    ("Generations ruined", ruined.to_string(), format!("of {}", result.generations)),
+                    ("Traffic wasted", bytes(wasted_bytes), share_of(wasted_bytes as f64, wire, "all traffic")),
+                    ("CPU time wasted", seconds(wasted_cpu), share_of(wasted_cpu, honest_cpu(result), "honest nodes' time")),
+                ]))
+                p { (first) ". " @for line in rest { (sentence(line)) " " } }
+                @if let Some(capacity) = result.capacity_without_attackers_bps {
+                    p { "Without the attackers, the network's capacity is " (rate(capacity)) "." }
+                }
+            }
+            section {
+                h2 { "Where pollution went" }
+                (table(
+                    &["Node", ">Injected", ">Rejected", ">Accepted", ">Clean but rejected"],
+                    nodes.iter().take(LISTED).map(row),
+                ))
+                (unlisted(nodes.len(), "met no more"))
+            }
+        }
+    }
+}
+
+fn accountability(result: &RunResult) -> Markup {
+    let Some(scheme) = &result.scenario.security.accountability else { return html! {} };
+    let (packet, proven) = (&result.packet, &result.pollution.proven_polluters);
+    let times = honest(result).filter_map(|node| node.cpu_s_by_task.get("accountability"));
+    let time = times.fold(0.0, |sum, time| sum + time);
+    let size = packet.accountability_bytes;
+    let polluters = result.nodes.iter().filter(|node| node.pollution.injected > 0).count();
+    html! {
+        section {
+            h2 { "Accountability" }
+            p.faint { "Each node also signs what it sends, with " (scheme) ", so that a bad packet proves who sent it." }
+            (tiles([
+                ("Bytes per packet", bytes(size), share_of(size as f64, packet.ip_bytes as f64, "the packet")),
+                ("CPU time", seconds(time), share_of(time, honest_cpu(result), "honest nodes' time")),
+                ("Proven polluters", proven.len().to_string(), format!("{} polluted", counted(polluters as u64, "attacker"))),
+            ]))
+            @if !proven.is_empty() {
+                p { "Proven: " (proven[..proven.len().min(LISTED)].join(", ")) }
+                (unlisted(proven.len(), "were proven too"))
+            }
+        }
+    }
+}
+
+fn packet(result: &RunResult) -> Markup {
+    let parts: Vec<_> =
+        words::packet_parts(result).into_iter().map(|(name, size)| (name, size as f64)).collect();
+    html! {
+        section {
+            h2 { "A packet's " (result.packet.ip_bytes) " bytes" }
+            (shares(&parts, |size| format!("{size} B")))
+            p.faint { (sentence(&words::traffic(result))) }
+            @if let Some(drops) = words::drops(result) { p.faint { "Dropped: " (drops) "." } }
+        }
+    }
+}
+
+fn cpu(result: &RunResult) -> Markup {
+    let summed = |by: fn(&NodeResult) -> &BTreeMap<String, f64>| {
+        words::totals(honest(result).flat_map(by).map(|(name, &time)| (name, time)))
+    };
+    let tasks = summed(|node| &node.cpu_s_by_task);
+    let mut operations = summed(|node| &node.cpu_s_by_operation);
+    if operations.len() > LISTED_OPERATIONS {
+        let rest = operations.drain(LISTED_OPERATIONS - 1..).map(|(_, time)| time).sum();
+        operations.push(("all others", rest));
+    }
+    html! {
+        section {
+            h2 { "CPU time by task" }
+            @if tasks.is_empty() {
+                p { "No CPU time was charged." }
+            } @else {
+                p.faint { (seconds(honest_cpu(result))) " of simulated time, over all honest nodes." }
+                (shares(&tasks, seconds))
+            }
+        }
+        @if !operations.is_empty() {
+            section {
+                h2 { "CPU time by operation" }
+                p.faint { "The same time, as the CPU profile prices it." }
+                (shares(&operations, seconds))
+            }
+        }
+    }
+}
+
+fn sinks(result: &RunResult) -> Markup {
+    let mut sinks: Vec<&SinkResult> = result.sinks.iter().collect();
+    if sinks.len() > LISTED {
+        sinks.sort_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
+    }
+    let row = |sink: &&SinkResult| {
+        let state = html! { span.trouble[!sink.correct] { (words::sink_state(sink)) } };
+        let figures = cells([sink.time_s.map_or("-".into(), seconds), rate(sink.goodput_bps)]);
+        [vec![html! { (sink.node) }, state], figures].concat()
+    };
+    html! {
+        section {
+            h2 { "Sinks" }
+            (table(&["Sink", "File", ">Time", ">Goodput"], sinks.iter().take(LISTED).map(row)))
+            (unlisted(sinks.len(), "did no worse"))
+        }
+    }
+}
+
+fn nodes(result: &RunResult) -> Markup {
+    let mut nodes: Vec<&NodeResult> = result.nodes.iter().collect();
+    nodes.sort_by(|a, b| b.utilisation.total_cmp(&a.utilisation));
+    let row = |node: &&NodeResult| {
+        let (busy, sent) = (percent(node.utilisation), bytes(node.sent.bytes));
+        [vec![node_name(node)], cells([node.role.to_string(), busy, seconds(node.cpu_s), sent])]
+            .concat()
+    };
+    html! {
+        section {
+            h2 { "The busiest CPUs" }
+            (table(&["Node", "Role", ">Busy", ">CPU time", ">Sent"], nodes.iter().take(LISTED).map(row)))
+            (unlisted(nodes.len(), "were no busier"))
+        }
+    }
+}
+
+fn links(result: &RunResult) -> Markup {
+    let mut links: Vec<&LinkResult> =
+        result.links.iter().filter(|link| !link.feedback_only).collect();
+    links.sort_by(|a, b| b.utilisation.total_cmp(&a.utilisation));
+    let row = |link: &&LinkResult| {
+        cells([
+            format!("{} → {}", link.from, link.to),
+            percent(link.utilisation),
+            rate(link.rate_bps),
+            link.data.packets.to_string(),
+            link.drops.values().copied().fold(0, u64::saturating_add).to_string(),
+        ])
+    };
+    html! {
+        section {
+            h2 { "The busiest links" }
+            (table(&["Link", ">Busy", ">Rate", ">Data packets", ">Lost"], links.iter().take(LISTED).map(row)))
+            (unlisted(links.len(), "were no busier"))
+        }
+    }
+}
+
+fn honest(result: &RunResult) -> impl Iterator<Item = &NodeResult> {
+    result.nodes.iter().filter(|node| node.attacks.is_empty())
+}
+
+fn honest_cpu(result: &RunResult) -> f64 {
+    honest(result).map(|node| node.cpu_s).sum()
+}
+
+fn node_name(node: &NodeResult) -> Markup {
+    html! { (node.node) @if !node.attacks.is_empty() { " " mark { "attacker" } } }
+}
+
+fn share_of(part: f64, whole: f64, name: &str) -> String {
+    format!("{} of {name}", percent(if whole > 0.0 { part / whole } else { 0.0 }))
+}
+
+fn unlisted(count: usize, remark: &str) -> Markup {
+    html! { @if count > LISTED { p.faint { (count - LISTED) " more " (remark) "." } } }
+}
