@@ -38,7 +38,7 @@ impl Axis {
         }
     }
 
-    /// Whole decades around the positive values.
+    /// Round numbers around the positive values.
     pub(crate) fn logarithmic(label: &str, unit: Unit, values: &[f64]) -> Self {
         let sorted =
             distinct(values.iter().copied().filter(|value| (1e-100..1e100).contains(value)));
@@ -46,16 +46,21 @@ impl Axis {
             return Self::linear(label, unit, values);
         };
         let scale = Scale::of((least * most).sqrt(), unit);
-        let low = (libm::log10(least / scale.worth) + 1e-9).floor();
-        let high = (libm::log10(most / scale.worth) - 1e-9).ceil().max(low + 1.0);
-        let decades = (low as i32..=high as i32).step_by((high - low) as usize / 8 + 1);
-        Self {
-            title: title(label, scale, true),
-            scale,
-            range: [low, high].map(power_of_ten),
-            ticks: decades.map(|decade| power_of_ten(decade.into())).collect(),
-            logarithmic: true,
-        }
+        let [least, most] = [least, most].map(|value| value / scale.worth);
+        let [low, high] = [least, most].map(|value| libm::log10(value).floor() as i32);
+        let factors: &[f64] = if most / least < 200.0 { &[1.0, 2.0, 5.0] } else { &[1.0] };
+        let stride = (high - low) / 8 + 1;
+        let decades = (low - stride..=high + stride)
+            .step_by(stride as usize)
+            .map(|decade| power_of_ten(decade.into()));
+        let round: Vec<f64> =
+            decades.flat_map(|decade| factors.iter().map(move |factor| factor * decade)).collect();
+        let first = round.iter().rposition(|&tick| tick <= least * 1.000_001).unwrap_or(0);
+        let last =
+            round.iter().position(|&tick| tick >= most * 0.999_999).unwrap_or(round.len() - 1);
+        let ticks = round[first.min(last.max(1) - 1)..=last.max(1)].to_vec();
+        let range = [ticks[0], ticks[ticks.len() - 1]];
+        Self { title: title(label, scale, true), scale, range, ticks, logarithmic: true }
     }
 
     /// For the values of a setting: logarithmic, with a tick at each, if that spaces them better.
@@ -141,6 +146,10 @@ mod tests {
         let time = Axis::logarithmic("Time", Unit::Seconds, &[2e-4, 0.05]);
         assert_eq!((&*time.title, &*ticks(&time)), ("Time (ms, log scale)", "0.1 1 10 100"));
         assert!((time.place(1e-3) - 1.0 / 3.0).abs() < 1e-12);
+        assert_eq!(
+            ticks(&Axis::logarithmic("", Unit::Count, &[300.0, 1100.0])),
+            "200 500 1000 2000"
+        );
     }
 
     #[test]

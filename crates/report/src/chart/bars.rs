@@ -53,7 +53,7 @@ impl Bars<'_> {
             if let Some(heading) = bar.group.as_ref().filter(|&heading| group != Some(heading)) {
                 let fitted = text::shorten(heading, 1.1 * FONT, WIDTH - 2.0 * PADDING);
                 rows.push(html! {
-                    rect y=(px(bottom + 2.0)) width=(WIDTH) height=(ROW + 2.0) fill="white" {}
+                    rect y=(px(bottom)) width=(WIDTH) height=(ROW + 4.0) fill="white" {}
                     text x=(PADDING) y=(px(bottom + ROW)) font-weight="bold" { (fitted) }
                 });
                 (bottom, group) = (bottom + ROW + 5.0, Some(heading));
@@ -96,7 +96,7 @@ impl Bars<'_> {
         html! {
             @if let Ok(value) = bar.value {
                 (block(bar.fill, at(0.0), at(value.middle), y))
-                @if let Some((low, high)) = value.interval.filter(|(low, high)| low < high) {
+                @if let Some((low, high)) = value.interval.filter(|&(low, high)| at(high) - at(low) >= 0.5) {
                     path d={ "M" (xy(at(low), y - 3.5)) "v7m0-3.5H" (px(at(high))) "m0-3.5v7" }
                         fill="none" stroke=(INK) stroke-width="1.3" {}
                 }

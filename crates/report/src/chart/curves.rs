@@ -38,6 +38,8 @@ pub(crate) struct Curve {
     pub label: Label,
     /// Chooses its colour, dashes and marker, so that it can look the same in every panel.
     pub style: usize,
+    /// Whether a value holds until the next one.
+    pub stepped: bool,
     /// From left to right. The line breaks where there is no value.
     pub points: Vec<(f64, Option<Value>)>,
 }
@@ -98,7 +100,11 @@ impl Curve {
                 continue;
             };
             let (across, up) = at(x, value.middle);
-            line.extend([if joined { "L" } else { "M" }, &xy(across, up)]);
+            line += &match (joined, self.stepped) {
+                (false, _) => format!("M{}", xy(across, up)),
+                (true, false) => format!("L{}", xy(across, up)),
+                (true, true) => format!("H{}V{}", px(across), px(up)),
+            };
             // Staggered, so that curves that coincide all show.
             if (index + self.style * (stride / 3 + 1)).is_multiple_of(stride)
                 || (!joined && index > 0)

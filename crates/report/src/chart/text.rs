@@ -1,5 +1,7 @@
 //! Fits text into a drawing without knowing the reader's fonts.
 
+use std::fmt;
+
 /// Text without the characters that XML forbids even when escaped.
 pub(crate) fn legal(text: &str) -> String {
     text.replace(|c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}', "\u{fffd}")
@@ -63,6 +65,13 @@ impl Label {
     pub(super) fn fitted(&self, size: f64, room: f64) -> String {
         let warning = self.warning.map(|warning| format!(" ({warning})")).unwrap_or_default();
         shorten(&self.name, size, room - width(&warning, size)) + &warning
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)?;
+        self.warning.map_or(Ok(()), |warning| write!(f, " ({warning})"))
     }
 }
 

@@ -107,15 +107,15 @@ pub(crate) fn against(
         // A scheme that does nothing here has no place on a logarithmic axis.
         if let Some(row) = own.iter().find(|row| row.median_us > 0.0) {
             let points = own.iter().map(|row| ((x.of)(row) as f64, Some(time(row)))).collect();
-            curves.push(Curve { label: label(row), style, points });
+            curves.push(Curve { label: label(row), style, stepped: false, points });
         }
     }
     let lengths: Vec<f64> = rows.iter().map(|row| (x.of)(row) as f64).collect();
     let times: Vec<f64> =
         rows.iter().flat_map(|row| [row.min_us / 1e6, row.max_us / 1e6]).collect();
     let across = &Axis::of_setting(x.label, Unit::Count, &lengths);
-    let up = &Axis::logarithmic(&format!("{name}: time per packet"), Unit::Seconds, &times);
-    let draw = |curves| Curves { x: across, y: up, curves, guide: None }.draw();
+    let up = &Axis::logarithmic("Time per packet", Unit::Seconds, &times);
+    let draw = |curves| Curves { x: across, y: up, curves, guide: None }.draw().headed(name);
     let panels = curves.chunks(MOST_CURVES).map(draw).collect();
     Some(Figure { title: format!("{name}, against {}", x.label.to_lowercase()), panels, notes })
 }

@@ -55,9 +55,7 @@ pub(crate) fn sinks_decoded(result: &RunResult) -> Figure {
     times.sort_by(f64::total_cmp);
     let share = |count: usize| count as f64 / result.sinks.len().max(1) as f64;
     let mut points = vec![(0.0, 0.0)];
-    for (index, time) in spread(&times, MOST_POINTS) {
-        points.extend([(time, points[points.len() - 1].1), (time, share(index + 1))]);
-    }
+    points.extend(spread(&times, MOST_POINTS).map(|(index, time)| (time, share(index + 1))));
     points.push((result.duration_s, share(times.len())));
     figure(
         result,
@@ -99,7 +97,7 @@ fn spread<T: Copy>(items: &[T], most: usize) -> impl Iterator<Item = (usize, T)>
 
 fn curve(label: Label, style: usize, points: impl IntoIterator<Item = (f64, f64)>) -> Curve {
     let points = points.into_iter().map(|(x, y)| (x, Some(Value::exact(y))));
-    Curve { label, style, points: points.collect() }
+    Curve { label, style, stepped: true, points: points.collect() }
 }
 
 fn figure(

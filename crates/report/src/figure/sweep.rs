@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use morpho_experiment::{
     Error,
-    sweep::{CellSummary, Metric, Summary},
+    sweep::{Cell, CellSummary, Metric, Summary, Unit},
 };
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     chart::{Axis, Bar, Bars, Curve, Curves, Figure, Fill, Guide, Label, Panel, Value},
-    format::counted,
+    format::{counted, quantity},
 };
 
 const GOODPUT: &str = "goodput_bps";
@@ -49,6 +49,31 @@ pub(crate) fn figure(arrangement: &Arrangement, metric: &Metric, most_panels: us
         panels: parts.map(|part| plot.panel(part).headed(&part.heading)).collect(),
         notes: notes(summary, metric),
     }
+}
+
+/// Where each curve starts and ends, in words, if there are few enough to say.
+pub(crate) fn trend(arrangement: &Arrangement, metric: &Metric) -> Option<String> {
+    const MOST_TOLD: usize = 4;
+    let (numbers, unit) = arrangement.x.numbers.as_ref().filter(|_| arrangement.as_curves)?;
+    let [Part { groups, .. }] = &arrangement.panels[..] else { return None };
+    let ends =
+        [f64::min, f64::max].map(|pick| numbers.iter().copied().reduce(pick).unwrap_or_default());
+    let tell = |(name, cells): &(String, Vec<usize>)| {
+        let [first, last] = ends.map(|end| {
+            let &cell = cells.iter().find(|&&cell| numbers[cell] == end)?;
+            Some(quantity(value(&arrangement.summary.cells[cell], metric)?.middle, metric.unit))
+        });
+        let name = label(arrangement.summary, if name.is_empty() { "it" } else { name }, cells);
+        Some(format!("{name} goes from {} to {}", first?, last?))
+    };
+    let curves = groups
+        .iter()
+        .map(tell)
+        .collect::<Option<Vec<_>>>()
+        .filter(|told| told.len() <= MOST_TOLD)?;
+    let [least, most] =
+        ends.map(|end| if *unit == Unit::Count { end.to_string() } else { quantity(end, *unit) });
+    Some(format!("{} from {least} to {most}: {}.", arrangement.x.name(), curves.join("; ")))
 }
 
 fn value(cell: &CellSummary, metric: &Metric) -> Option<Value> {
@@ -120,8 +145,12 @@ impl Plot<'_> {
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             let next = self.styles.len();
             let style = *self.styles.entry(name.clone()).or_insert(next);
-            let label = if name.is_empty() { Label::default() } else { self.label(name, cells) };
-            curves.push(Curve { label, style, points });
+            let label = if name.is_empty() {
+                Label::default()
+            } else {
+                label(self.arrangement.summary, name, cells)
+            };
+            curves.push(Curve { label, style, stepped: false, points });
         }
         let x = &Axis::of_setting(x.name(), *unit, numbers);
         Curves { x, y: &self.axis, curves: &curves, guide: self.guide }.draw()
@@ -137,8 +166,8 @@ impl Plot<'_> {
         };
         Bar {
             group: (!group.is_empty()).then(|| group.into()),
-            label: self.label(&self.arrangement.bar_name(cell), &[cell]),
-            fill: match self.warning(cell) {
+            label: label(self.arrangement.summary, &self.arrangement.bar_name(cell), &[cell]),
+            fill: match warning(&self.arrangement.summary.manifest.cells[cell]) {
                 Some(UNSIGNED) => Fill::Hollow,
                 Some(_) => Fill::Hatched,
                 None => Fill::Solid,
@@ -146,23 +175,21 @@ impl Plot<'_> {
             value: self.values[cell].ok_or(absence),
         }
     }
+}
 
-    fn warning(&self, cell: usize) -> Option<&'static str> {
-        let cell = &self.arrangement.summary.manifest.cells[cell];
-        let unsigned = cell.scenario.security.scheme == "none";
-        if unsigned { Some(UNSIGNED) } else { cell.known_forgery.as_ref().map(|_| FORGEABLE) }
-    }
+/// What a reader must be told wherever this cell appears.
+pub(crate) fn warning(cell: &Cell) -> Option<&'static str> {
+    let unsigned = cell.scenario.security.scheme == "none";
+    if unsigned { Some(UNSIGNED) } else { cell.known_forgery.as_ref().map(|_| FORGEABLE) }
+}
 
-    fn label(&self, name: &str, cells: &[usize]) -> Label {
-        let count =
-            |warning| cells.iter().filter(|&&cell| self.warning(cell) == Some(warning)).count();
-        let warning = match (count(FORGEABLE), count(UNSIGNED)) {
-            (0, unsigned) => {
-                (unsigned == cells.len() && !name.contains(UNSIGNED)).then_some(UNSIGNED)
-            }
-            (forgeable, _) if forgeable == cells.len() => Some(FORGEABLE),
-            _ => Some("partly forgeable"),
-        };
-        Label { name: name.into(), warning }
-    }
+fn label(summary: &Summary, name: &str, cells: &[usize]) -> Label {
+    let warnings = || cells.iter().map(|&cell| warning(&summary.manifest.cells[cell]));
+    let count = |kind| warnings().filter(|&warning| warning == Some(kind)).count();
+    let warning = match (count(FORGEABLE), count(UNSIGNED)) {
+        (0, unsigned) => (unsigned == cells.len() && !name.contains(UNSIGNED)).then_some(UNSIGNED),
+        (forgeable, _) if forgeable == cells.len() => Some(FORGEABLE),
+        _ => Some("partly forgeable"),
+    };
+    Label { name: name.into(), warning }
 }

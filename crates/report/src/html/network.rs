@@ -15,9 +15,9 @@ use crate::graph::{self, Drawing, DrawnEdge, DrawnNode};
 /// Any graph with this many edges can be read, and a sparse one up to [`MOST_SPARSE_NODES`].
 const MOST_EDGES: usize = 300;
 const MOST_SPARSE_NODES: usize = 1000;
-const EXCERPT_NODES: usize = 45;
+const EXCERPT_NODES: usize = 36;
 /// Past this a drawing needs the page's whole width.
-const NODES_IN_A_COLUMN: usize = 16;
+const NODES_IN_A_COLUMN: usize = 40;
 
 pub(super) struct Map {
     pub markup: Markup,
@@ -41,19 +41,24 @@ pub(super) fn map(result: &RunResult, network: Option<&Network>) -> Map {
         Some(network) => morpho_topology::layout(network),
         None => layout(&drawing).unwrap_or_default(),
     };
-    drawing.nodes.iter_mut().zip(positions).for_each(|(node, at)| node.position = at);
+    // Drawing the nodes closer keeps labels larger than shrinking the finished picture would.
+    let wide = drawing.nodes.len() > NODES_IN_A_COLUMN;
+    let closer = if wide { 0.8 } else { (3.0 / (drawing.nodes.len() as f64).sqrt()).min(1.0) };
+    for (node, at) in drawing.nodes.iter_mut().zip(positions) {
+        node.position = at.map(|part| part * closer);
+    }
     let markup = html! {
         p.faint {
             @if !whole {
-                "Of " (nodes) " nodes and " (edges) " links, " (drawing.nodes.len()) " nodes are drawn: "
-                "shortest paths from a source to the slowest sinks, the busiest links, and the most "
-                "active attackers with the neighbours that stopped them. "
+                "An excerpt: " (drawing.nodes.len()) " of " (nodes) " nodes, on the way from a source to "
+                @if result.pollution.injected > 0 { "the most active attackers, the nodes that stopped them, " }
+                "the slowest sink and the busiest links. "
             }
             "A link is as wide as it was busy."
         }
         figure.network { (PreEscaped(drawing.svg("The network, with the load on each link"))) }
     };
-    Map { markup, wide: drawing.nodes.len() > NODES_IN_A_COLUMN, whole }
+    Map { markup, wide, whole }
 }
 
 /// A result lists each edge as two links, the second being the way back.
@@ -128,8 +133,12 @@ fn excerpt(whole: &Drawing, result: &RunResult) -> Drawing {
     for node in worth_a_look(whole, result, &neighbours) {
         let path = std::iter::successors(Some(node), |&node| parents[node]);
         let path: Vec<usize> = path.take_while(|node| !kept.contains(node)).collect();
-        let fits = kept.len() + path.len() <= EXCERPT_NODES;
-        kept.extend(if fits { path } else { vec![node] });
+        if kept.len() + path.len() <= EXCERPT_NODES {
+            kept.extend(path);
+        } else if kept.len() < NODES_IN_A_COLUMN && kept.len() + 10 < path.len() {
+            // So far from any source that only its own surroundings can be shown.
+            kept.extend(path.into_iter().take(2));
+        }
     }
 
     let place: BTreeMap<usize, usize> = kept.iter().copied().zip(0..).collect();
@@ -155,20 +164,20 @@ fn worth_a_look(whole: &Drawing, result: &RunResult, neighbours: &[Vec<usize>]) 
     let mut attackers: Vec<usize> =
         (0..whole.nodes.len()).filter(|&node| whole.nodes[node].attacker).collect();
     attackers.sort_by_key(|&node| Reverse(result.nodes[node].pollution.injected));
-    let mut chosen = Vec::new();
+    let slowest = result.sinks.iter().min_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
+    let mut chosen =
+        Vec::from_iter(slowest.and_then(|sink| indices(result).get(&*sink.node).copied()));
+    let mut edges: Vec<&DrawnEdge> = whole.edges.iter().collect();
+    edges.sort_by(|a, b| b.load.unwrap_or_default().total_cmp(&a.load.unwrap_or_default()));
+    let mut busiest = edges.iter().take(EXCERPT_NODES).flat_map(|edge| edge.ends);
+    chosen.extend(busiest.by_ref().take(2));
     for &attacker in attackers.iter().take(3) {
         let mut guards = neighbours[attacker].clone();
         guards.retain(|&node| whole.nodes[node].rejected > 0);
         guards.sort_by_key(|&node| Reverse(whole.nodes[node].rejected));
         chosen.extend(std::iter::once(attacker).chain(guards.into_iter().take(3)));
     }
-    let mut sinks: Vec<_> = result.sinks.iter().collect();
-    sinks.sort_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
-    let indices = indices(result);
-    chosen.extend(sinks.iter().take(3).filter_map(|sink| indices.get(&*sink.node)));
-    let mut edges: Vec<&DrawnEdge> = whole.edges.iter().collect();
-    edges.sort_by(|a, b| b.load.unwrap_or_default().total_cmp(&a.load.unwrap_or_default()));
-    chosen.extend(edges.iter().take(4).flat_map(|edge| edge.ends));
+    chosen.extend(busiest);
     chosen
 }
 

@@ -83,9 +83,19 @@ pub(super) fn notes<'a>(notes: impl IntoIterator<Item = (&'a str, String)>) -> M
                         "Note" | "Key" => b { (kind) ": " }
                         _ => { mark { (kind) } " " }
                     }
-                    (text)
+                    (prose(&text))
                 }
             }
+        }
+    }
+}
+
+/// One of Morpho's messages, with what it puts in backticks as code.
+pub(super) fn prose(text: &str) -> Markup {
+    let paired = text.matches('`').count().is_multiple_of(2);
+    html! {
+        @for (index, piece) in text.split(|c| paired && c == '`').enumerate() {
+            @if index % 2 == 1 { code { (piece) } } @else { (piece) }
         }
     }
 }

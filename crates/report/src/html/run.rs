@@ -47,8 +47,8 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
             (pollution(result))
             (accountability(result))
             (packet(result))
-            (sinks(result))
             (cpu(result))
+            (sinks(result))
             (nodes(result))
             (links(result))
         }
@@ -56,7 +56,7 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
     };
     let model = words::caveats(&result.scenario, None);
     let footer = html! {
-        @for caveat in model { p { (caveat) } }
+        @for caveat in model { p { (parts::prose(&caveat)) } }
         p {
             "Morpho " (result.version) ", digest " code { (result.digest) } ". Every figure is in "
             code { (RunResult::FILE) } ", and " code { "morpho reproduce" } " checks it."
@@ -83,12 +83,13 @@ fn headline_figures(result: &RunResult) -> Markup {
             rate(capacity)
         ),
     };
+    let only = if limit.utilisation < 0.5 { "and only " } else { "" };
     let busiest = match limit.at.as_str() {
         "" => ("Busiest", "nothing".into(), String::new()),
         at => (
             "Busiest",
             words::resource(limit.resource).into(),
-            format!("{at}, busy {} of the time", percent(limit.utilisation)),
+            format!("{at}, {only}{} of the time", percent(limit.utilisation)),
         ),
     };
     let payload = format!("{} of {} bytes are file", packet.payload_bytes, packet.ip_bytes);
@@ -114,7 +115,43 @@ fn warnings(result: &RunResult) -> impl Iterator<Item = (&'static str, String)> 
 }
 
 fn pollution(result: &RunResult) -> Markup {
-    let lines = words::pollution(result);
+    let Some(attack) = words::pollution(result).into_iter().next() else { return html! {} };
+    let pollution = &result.pollution;
+    let wire = result.links.iter().flat_map(|link| [link.data, link.material, link.feedback]);
+    let wire: f64 = wire.map(|traffic| traffic.bytes as f64).sum();
+    let (traffic, time) = (pollution.wasted_bytes, pollution.wasted_cpu_s);
+    let costs = [
+        (
+            "Generations ruined",
+            pollution.generations_ruined.to_string(),
+            format!("of {}", result.generations),
+        ),
+        ("Traffic wasted", bytes(traffic), share_of(traffic as f64, wire, "all traffic")),
+        ("CPU time wasted", seconds(time), share_of(time, honest_cpu(result), "the total")),
+    ];
+    html! {
+        section {
+            h2 { "What pollution cost" }
+            (tiles(costs))
+            p {
+                (attack) ". "
+                @if pollution.injected > 0 {
+                    "Pollution travelled at most " (counted(pollution.max_hops, "hop")) ", and "
+                    @match pollution.detection_time_s {
+                        Some(time) => { "was first noticed after " (seconds(time)) ". " }
+                        None => "nobody noticed it. ",
+                    }
+                }
+                @if let Some(capacity) = result.capacity_without_attackers_bps {
+                    "Without the attackers, the network's capacity is " (rate(capacity)) "."
+                }
+            }
+        }
+        (polluted_nodes(result))
+    }
+}
+
+fn polluted_nodes(result: &RunResult) -> Markup {
     let met = |node: &NodeResult| {
         let counts = node.pollution;
         [counts.injected, counts.rejected, counts.accepted, counts.honest_rejected]
@@ -125,35 +162,18 @@ fn pollution(result: &RunResult) -> Markup {
         .filter(|node| !node.attacks.is_empty() || met(node) != [0; 4])
         .collect();
     nodes.sort_by_key(|node| Reverse(met(node).into_iter().max()));
+    let (victims, attackers): (Vec<&NodeResult>, Vec<_>) =
+        nodes.iter().partition(|node| node.attacks.is_empty());
+    let room = LISTED - victims.len().min(LISTED / 2);
     let row = |node: &&NodeResult| {
         [vec![node_name(node)], cells(met(node).map(|count| count.to_string()))].concat()
     };
-    let wire = result.links.iter().flat_map(|link| [link.data, link.material, link.feedback]);
-    let wire: f64 = wire.map(|traffic| traffic.bytes as f64).sum();
-    let (wasted_bytes, wasted_cpu) = (result.pollution.wasted_bytes, result.pollution.wasted_cpu_s);
-    let ruined = result.pollution.generations_ruined;
+    let rows = attackers.iter().take(room).chain(&victims).take(LISTED).map(row);
     html! {
-        @if let Some((first, rest)) = lines.split_first() {
-            section {
-                h2 { "What pollution cost" }
-                (tiles([
-                    ("Generations ruined", ruined.to_string(), format!("of {}", result.generations)),
-                    ("Traffic wasted", bytes(wasted_bytes), share_of(wasted_bytes as f64, wire, "all traffic")),
-                    ("CPU time wasted", seconds(wasted_cpu), share_of(wasted_cpu, honest_cpu(result), "honest nodes' time")),
-                ]))
-                p { (first) ". " @for line in rest { (sentence(line)) " " } }
-                @if let Some(capacity) = result.capacity_without_attackers_bps {
-                    p { "Without the attackers, the network's capacity is " (rate(capacity)) "." }
-                }
-            }
-            section {
-                h2 { "Where pollution went" }
-                (table(
-                    &["Node", ">Injected", ">Rejected", ">Accepted", ">Clean but rejected"],
-                    nodes.iter().take(LISTED).map(row),
-                ))
-                (unlisted(nodes.len(), "met no more"))
-            }
+        section {
+            h2 { "Where pollution went" }
+            (table(&["Node", ">Injected", ">Rejected", ">Accepted", ">Clean but rejected"], rows))
+            (unlisted(nodes.len(), "made or met some"))
         }
     }
 }
@@ -171,7 +191,7 @@ fn accountability(result: &RunResult) -> Markup {
             p.faint { "Each node also signs what it sends, with " (scheme) ", so that a bad packet proves who sent it." }
             (tiles([
                 ("Bytes per packet", bytes(size), share_of(size as f64, packet.ip_bytes as f64, "the packet")),
-                ("CPU time", seconds(time), share_of(time, honest_cpu(result), "honest nodes' time")),
+                ("CPU time", seconds(time), share_of(time, honest_cpu(result), "the total")),
                 ("Proven polluters", proven.len().to_string(), format!("{} polluted", counted(polluters as u64, "attacker"))),
             ]))
             @if !proven.is_empty() {

@@ -3,13 +3,14 @@
 use maud::{Markup, html};
 use morpho_experiment::{
     Error,
+    scenario::Mode,
     sweep::{Cell, CellSummary, Metric, Summary, Unit},
 };
 
 use super::parts::{self, Page, Tone, cells, notes, panels, sentence, table};
 use crate::{
-    figure::{self, Axes, arrangement::Arrangement},
-    format::{Scale, counted, percent, quantity},
+    figure::{self, Axes, arrangement::Arrangement, sweep::warning},
+    format::{Scale, counted, percent, quantity, rate},
     words,
 };
 
@@ -76,6 +77,12 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
     };
     let mut lines =
         if manifest.comparison { words::winner(summary) } else { extremes(summary, metrics[0]) };
+    if manifest.comparison {
+        lines.extend(baselines(summary));
+    } else if let Some(trend) = figure::sweep::trend(&arrangement, metrics[0]) {
+        lines.truncate(1);
+        lines.push(trend);
+    }
     lines.push(census(summary));
     let kind = if manifest.comparison { "comparison" } else { "sweep" };
     let unsound = summary.cells.iter().any(|cell| cell.failed_runs + cell.missing_runs > 0);
@@ -119,11 +126,16 @@ fn extremes(summary: &Summary, metric: &Metric) -> Vec<String> {
     lines
 }
 
-fn warning(cell: &Cell) -> Option<&'static str> {
-    match &*cell.scenario.security.scheme {
-        "none" => Some("unsigned"),
-        _ => cell.known_forgery.as_ref().map(|_| "forgeable"),
-    }
+/// What the same transfer reaches without signatures.
+fn baselines(summary: &Summary) -> Option<String> {
+    let unsigned = summary.iter().filter(|(cell, _)| cell.scenario.security.scheme == "none");
+    let goodputs = unsigned.filter_map(|(cell, found)| {
+        let goodput = rate(found.estimate("goodput_bps")?.mean);
+        let how = if cell.scenario.coding.mode == Mode::Routing { "routing" } else { "coding" };
+        Some(format!("{how} reaches {goodput}"))
+    });
+    let goodputs: Vec<String> = goodputs.collect();
+    (!goodputs.is_empty()).then(|| format!("Without signatures, {}.", goodputs.join(" and ")))
 }
 
 /// How all the runs ended.
