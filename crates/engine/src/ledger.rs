@@ -38,7 +38,7 @@ pub struct LinkTally {
     pub data: Traffic,
     /// Per-generation material.
     pub material: Traffic,
-    /// Reports.
+    /// Reports and proofs.
     pub feedback: Traffic,
     /// Polluted data packets.
     pub polluted: Traffic,
@@ -72,6 +72,8 @@ pub struct PollutionTally {
     pub first_injection: Option<SimTime>,
     /// When it first rejected a polluted one.
     pub first_rejection: Option<SimTime>,
+    /// The nodes against which it holds proof.
+    pub convicted: Vec<usize>,
     /// Each job's time in picoseconds, times the share of its packets that were polluted.
     pub wasted_picos: u128,
 }
@@ -240,6 +242,12 @@ impl Ledger {
             }
             Event::Suspicion { port, suspect, .. } => {
                 info!(time = %now, node = self.name(), from = self.peer(port), suspect, "trust in a link changed");
+            }
+            Event::Convicted { polluter, .. } => {
+                self.fold(now, b'c', 0, polluter as u64);
+                self.tally.pollution.convicted.push(polluter);
+                let polluter = self.protocol.network().nodes[polluter].id.as_str();
+                info!(time = %now, node = self.name(), polluter, "holds proof of pollution");
             }
             Event::Urgent { generation, .. } => {
                 info!(time = %now, node = self.name(), generation, "asking every neighbour");

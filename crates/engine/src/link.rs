@@ -50,7 +50,7 @@ pub(crate) struct OneWay {
     starts: VecDeque<SimTime>,
     free_at: SimTime,
     last_arrival: SimTime,
-    /// One for each kind of packet, so that a scheme's material does not shift the data's losses.
+    /// One each for data, material and the rest, so that a scheme's material does not shift the data's losses.
     losses: Vec<(Box<dyn Loss>, Stream)>,
     jitter: Option<Box<Stream>>,
     outages: Vec<Range<SimTime>>,
@@ -106,7 +106,7 @@ impl OneWay {
 
         let lost = self
             .losses
-            .get_mut(kind as usize)
+            .get_mut((kind as usize).min(Kind::Feedback as usize))
             .is_some_and(|(model, stream)| model.loses_next(stream));
         let is_down =
             self.outages.iter().any(|span| span.start < self.last_arrival && start < span.end);

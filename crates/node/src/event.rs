@@ -50,7 +50,7 @@ pub enum DropReason {
     OutsideWindow,
     /// Too many packets from its link were waiting for the CPU.
     CpuQueueFull,
-    /// Its link is in quarantine.
+    /// Its link is in quarantine, or comes from a proven polluter.
     Quarantined,
     /// It was not verified, and a neighbour found pollution in what was made from it.
     Disowned,
@@ -129,6 +129,12 @@ pub enum Event {
         port: usize,
         /// Whether it is suspect now.
         suspect: bool,
+    },
+    /// The node holds proof that another signed a polluted packet, and has cut it off.
+    #[non_exhaustive]
+    Convicted {
+        /// That other node.
+        polluter: usize,
     },
     /// The node gave up on the plan for a generation and asked all its neighbours.
     #[non_exhaustive]

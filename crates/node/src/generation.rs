@@ -49,6 +49,8 @@ pub(crate) struct Input {
     /// Those of them that are no longer waiting for the CPU.
     pub(crate) checked: u32,
     pub(crate) slots: SlotSet,
+    /// Material that arrived and has not been rejected.
+    pub(crate) material: SlotSet,
     /// The sequence number of the latest packet that was rejected or disowned.
     pub(crate) complaint: Option<u32>,
     /// Whether the neighbour sends this generation unless told otherwise.

@@ -35,7 +35,12 @@ impl Health {
 
     /// Whether what is wanted of it should be asked for elsewhere too.
     pub(crate) fn is_suspect(&self) -> bool {
-        self.is_distrusted() || self.silence > self.patience
+        self.is_distrusted() || self.is_cut_off() || self.silence > self.patience
+    }
+
+    /// Whether it is ignored for good.
+    pub(crate) fn is_cut_off(&self) -> bool {
+        self.ignored_until == SimTime::NEVER
     }
 
     pub(crate) fn awaited(&mut self, time: SimDuration) {
@@ -50,7 +55,7 @@ impl Health {
     pub(crate) fn rejected(&mut self, now: SimTime, quarantine: Option<SimDuration>) {
         self.strikes = (self.strikes + 1).min(MOST_STRIKES);
         if let Some(quarantine) = quarantine.filter(|_| self.is_distrusted()) {
-            self.ignored_until = now + quarantine;
+            self.ignored_until = self.ignored_until.max(now + quarantine);
         }
     }
 

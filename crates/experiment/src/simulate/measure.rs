@@ -162,6 +162,7 @@ fn pollution(nodes: &[NodeResult], run: &Run) -> Pollution {
         everyone().fold((0, 0), |(sent, hops), node| (sent + node.sent, hops + node.total_hops));
     let ruined: BTreeSet<&u32> =
         run.nodes.iter().flat_map(|node| &node.receipt).flat_map(|sink| &sink.ruined).collect();
+    let convicted: BTreeSet<&usize> = honest().flat_map(|node| &node.convicted).collect();
     let injected_at = everyone().filter_map(|node| node.first_injection).min();
     let rejected_at = honest().filter_map(|node| node.first_rejection).min();
     Pollution {
@@ -179,6 +180,7 @@ fn pollution(nodes: &[NodeResult], run: &Run) -> Pollution {
         detection_time_s: rejected_at
             .zip(injected_at)
             .map(|(rejected, injected)| (rejected - injected).as_secs_f64()),
+        proven_polluters: convicted.into_iter().map(|&node| nodes[node].node.clone()).collect(),
         ..Pollution::default()
     }
 }

@@ -14,6 +14,7 @@ pub(crate) fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
     let (network, files) = (prepared.network.clone(), prepared.payloads.clone());
     let mut setup = Setup::new(network, files, &prepared.cpus[0], prepared.scheme.clone());
     setup.cpus.clone_from(&prepared.cpus);
+    setup.accountability.clone_from(&prepared.accountability);
     setup.settings = settings(&prepared.scenario);
     setup.attacks = prepared.attackers.iter().map(attack).collect();
     setup.crypto = match prepared.scenario.security.crypto {
@@ -23,6 +24,7 @@ pub(crate) fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
     Protocol::new(setup).map_err(|refusal| {
         let key = match refusal.subject {
             Subject::Scheme => "security.scheme",
+            Subject::Accountability => "security.accountability",
             Subject::Strategy => "coding.strategy",
             _ if prepared.scenario.coding.chunk_size.is_some() => "coding.chunk_size",
             _ if prepared.scenario.coding.generation_size == 16 => "links.mtu",

@@ -56,7 +56,7 @@ impl<'a> Trace<'a> {
                     peer: peer(packet.port),
                     kind: Some(packet.kind.name()),
                     generation: header
-                        .filter(|_| packet.kind != Kind::Feedback)
+                        .filter(|_| matches!(packet.kind, Kind::Data | Kind::Material))
                         .map(|header| header.generation),
                     sequence: header.map(|header| header.sequence),
                     bytes: Some(IP_UDP_BYTES + packet.bytes.len()),
@@ -101,6 +101,9 @@ impl<'a> Trace<'a> {
             }
             Happening::Event(Event::Urgent { generation, .. }) => {
                 Line { event: "urgent", generation: Some(generation), ..base }
+            }
+            Happening::Event(Event::Convicted { polluter, .. }) => {
+                Line { event: "convict", peer: Some(id(polluter)), ..base }
             }
             _ => return Ok(()),
         };

@@ -7,7 +7,7 @@ use morpho_schemes::{Claim, Family, Verdict};
 use super::Node;
 use crate::buffer::Piece;
 use crate::generation::{Arrival, Generation};
-use crate::wire::at_or_before;
+use crate::wire::{Proof, at_or_before};
 use crate::{DropReason, Event, Mode, SimTime, Task};
 
 /// The packets of one job, each with what was found.
@@ -15,6 +15,8 @@ pub(super) struct Checked {
     items: Vec<Item>,
     /// The link that had the batch to itself, because it has been bad.
     alone: Option<usize>,
+    /// Bad packets that bear their senders' signatures.
+    proofs: Vec<Proof>,
 }
 
 struct Item {
@@ -129,7 +131,39 @@ impl Node {
             }
         }
         self.verify(&mut items, &to_verify);
-        (!items.is_empty()).then_some(Checked { items, alone })
+        let proofs = self.check_senders(&mut items);
+        (!items.is_empty()).then_some(Checked { items, alone, proofs })
+    }
+
+    /// Under accountability, refuses what its sender did not sign, and keeps what convicts it.
+    fn check_senders(&mut self, items: &mut [Item]) -> Vec<Proof> {
+        let Some(books) = &mut self.accountability else { return Vec::new() };
+        let matters = |item: &&mut Item| {
+            !matches!(
+                item.finding,
+                Finding::NeedsMaterial | Finding::Dropped(DropReason::Redundant)
+            )
+        };
+        let items: Vec<&mut Item> = items.iter_mut().filter(matters).collect();
+        let messages: Vec<_> = items
+            .iter()
+            .map(|item| (self.ports[item.arrival.port].peer, &item.arrival.message[..]))
+            .collect();
+        let verdicts = books.are_signed(&messages, self.work.meter(Task::Accountability));
+        let mut proofs = Vec::new();
+        for (Item { arrival, finding, .. }, is_signed) in items.into_iter().zip(verdicts) {
+            match (is_signed, &finding) {
+                (true, Finding::Dropped(_)) => proofs.push(Proof {
+                    accused: self.ports[arrival.port].peer,
+                    message: arrival.message.clone(),
+                }),
+                (false, Finding::Valid(_) | Finding::Unverified(_)) => {
+                    *finding = Finding::Dropped(DropReason::Invalid)
+                }
+                _ => {}
+            }
+        }
+        proofs
     }
 
     fn verify(&mut self, items: &mut [Item], chosen: &[usize]) {
@@ -155,7 +189,12 @@ impl Node {
         }
     }
 
-    pub(super) fn apply_verdicts(&mut self, now: SimTime, Checked { items, alone }: Checked) {
+    pub(super) fn apply_verdicts(
+        &mut self,
+        now: SimTime,
+        Checked { items, alone, proofs }: Checked,
+    ) {
+        proofs.iter().for_each(|proof| self.convict(proof));
         if self.protocol.settings.shrink_batches {
             self.resize_batches(&items, alone);
         }

@@ -199,6 +199,6 @@ fn entry(generation: u32, state: &Generation, port: usize) -> Option<Entry> {
         complaint: input.complaint,
         raised: input.raised.clone(),
         slots: state.buffer.slots.or(&input.slots),
-        material: state.held_material(),
+        material: state.held_material().or(&input.material),
     })
 }

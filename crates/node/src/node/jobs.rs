@@ -7,7 +7,7 @@ use super::check::Checked;
 use super::recode::Made;
 use crate::generation::{Arrival, Stage};
 use crate::signing::{self, Signed};
-use crate::wire::body;
+use crate::wire::{Proof, body};
 use crate::{DropReason, Event, Job, JobId, SimTime, Task};
 
 /// A job's results, hidden until its time has passed.
@@ -16,18 +16,22 @@ pub(super) enum Outcome {
     Admitted { generation: u32, epoch: u64, verdicts: Vec<(Arrival, bool)> },
     Checked(Checked),
     Made(Made),
+    Proved(Option<Proof>),
     Decoded { generation: u32, bytes: Vec<u8> },
 }
 
 impl Node {
     /// Starts a job if a core is free and there is work. The oldest generation goes first, and
-    /// packets from distrusted links only when there is nothing else to do.
+    /// proofs and packets from distrusted links only when there is nothing else to do.
     pub fn poll_job(&mut self, now: SimTime) -> Option<Job<'_>> {
         self.refresh_stale(now);
         if self.running.len() >= self.protocol.cpu(self.id).cores {
             return None;
         }
         let outcome = [false, true].into_iter().find_map(|distrusted| {
+            if distrusted && let Some(proof) = self.check_proof() {
+                return Some(Outcome::Proved(proof));
+            }
             let mut next = 0;
             loop {
                 let generation = *self.runnable.range(next..).next()?;
@@ -96,6 +100,7 @@ impl Node {
             }
             Outcome::Checked(checked) => self.apply_verdicts(now, checked),
             Outcome::Made(made) => self.enqueue(made),
+            Outcome::Proved(proof) => proof.iter().for_each(|proof| self.convict(proof)),
             Outcome::Decoded { generation, bytes } => {
                 if self.generations.get(&generation).is_some_and(|state| !state.gave_up) {
                     self.rescued = 0;
@@ -157,6 +162,7 @@ impl Node {
             };
             state.warming = false;
             if !valid {
+                state.lanes[arrival.port].input.material.remove(arrival.header.slot);
                 self.note_drop(&arrival, DropReason::Invalid);
                 self.blame(now, arrival.port);
                 continue;

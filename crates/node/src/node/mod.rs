@@ -1,5 +1,6 @@
 //! One node: source, relay or sink, as the protocol makes it.
 
+mod accountability;
 mod check;
 mod feedback;
 mod jobs;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use morpho_coding::Stream;
 use morpho_schemes::Agent;
 
+use self::accountability::Accountability;
 use self::jobs::Outcome;
 use crate::attack::Attacker;
 use crate::generation::Generation;
@@ -37,6 +39,7 @@ pub struct Node {
     agent: Agent,
     /// Whether it checks any signatures, and so must check material too.
     verifies: bool,
+    accountability: Option<Accountability>,
     ports: Vec<Port>,
     window: Window,
     finished: Finished,
@@ -56,6 +59,7 @@ pub struct Node {
     counter: u64,
 
     events: VecDeque<Event>,
+    /// Reports and proofs, which do not wait for data.
     reports: VecDeque<Transmit>,
     /// Whether neighbours should hear news before the next tick.
     announce: bool,
@@ -80,7 +84,7 @@ impl Node {
     ///
     /// # Panics
     /// If the network has no such node.
-    pub fn new(protocol: Arc<Protocol>, id: usize, weights: Stream) -> Self {
+    pub fn new(protocol: Arc<Protocol>, id: usize, mut weights: Stream) -> Self {
         let settings = &protocol.settings;
         let ports = Port::all(&protocol, id);
         let consumers: Vec<bool> = match protocol.plan {
@@ -90,12 +94,14 @@ impl Node {
                 (0..protocol.network.sinks.len()).map(|at| protocol.plan.reaches(id, at)).collect()
             }
         };
+        let accountability = Accountability::new(&protocol, id, &mut weights);
         let agent = protocol.dealer.agent(id, weights);
         let must_verify = protocol.sink_position(id).is_some() || settings.verify_probability > 0.0;
         Self {
             id,
             verifies: must_verify && agent.can_verify(),
             agent,
+            accountability,
             ports,
             window: Window::new(
                 consumers.into_iter(),

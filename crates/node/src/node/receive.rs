@@ -3,8 +3,8 @@
 use super::Node;
 use crate::generation::Arrival;
 use crate::health::Health;
-use crate::wire::{Report, body};
-use crate::{DropReason, Event, Header, Kind, Mark, Mode, SimTime};
+use crate::wire::{Proof, Report, body};
+use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Mode, SimTime};
 
 impl Node {
     /// Takes the UDP payload of a packet that arrived on a port. A driver that has no mark for it
@@ -12,7 +12,27 @@ impl Node {
     pub fn handle_packet(&mut self, now: SimTime, port: usize, packet: Vec<u8>, mark: Mark) {
         let layout = self.protocol.layout;
         let Some(link) = self.ports.get_mut(port) else { return };
+        if link.health.is_cut_off() {
+            let (is_data, reason) = (
+                Header::decode(&packet).is_none_or(|header| header.kind == Kind::Data),
+                DropReason::Quarantined,
+            );
+            return self.events.extend(is_data.then_some(Event::Dropped {
+                port,
+                message: None,
+                reason,
+                mark,
+            }));
+        }
         let mut whole = match Header::decode(&packet) {
+            Some(header) if header.kind == Kind::Proof => {
+                let most = Proof::PREFIX_BYTES + HEADER_BYTES + layout.body_bytes();
+                let Some(message) = link.reports.push(header, packet, most) else { return };
+                match self.receive_proof(port, &message) {
+                    Some(()) => return,
+                    None => None,
+                }
+            }
             Some(header) if header.kind == Kind::Feedback && link.sends_data => {
                 let Some(message) = link.reports.push(header, packet, Report::MOST_BYTES) else {
                     return;
@@ -83,11 +103,12 @@ impl Node {
         self.frontier = self.frontier.max(generation);
 
         if kind == Kind::Material {
-            let is_copy = |other: &Arrival| other.port == arrival.port && other.header.slot == slot;
+            let arrived = &mut state.lanes[arrival.port].input.material;
             let held = &mut state.material[usize::from(slot)];
-            if held.is_some() || state.waiting_material.iter().any(is_copy) {
+            if held.is_some() || arrived.contains(slot) {
                 return Err((arrival, DropReason::Redundant));
             } else if self.verifies {
+                arrived.insert(slot);
                 state.waiting_material.push(arrival);
             } else {
                 *held = Some(body(&arrival.message).into());

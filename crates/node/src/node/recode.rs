@@ -91,7 +91,12 @@ impl Node {
                 (None, _) => None,
             };
             self.counter += 1;
-            let message = message.unwrap_or_default();
+            let mut message = message.unwrap_or_default();
+            if let Some(books) =
+                self.accountability.as_mut().filter(|_| piece.is_some() && !message.is_empty())
+            {
+                books.sign(&mut message, self.work.meter(Task::Accountability));
+            }
             messages
                 .push((port, Queued { generation, number: self.counter, pick, message, piece }));
         }

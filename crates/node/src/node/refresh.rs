@@ -6,6 +6,7 @@ use super::Node;
 use crate::buffer::Buffer;
 use crate::generation::{Generation, Lane, Pick, Stage};
 use crate::policy::{self, View, rescue};
+use crate::wire::Entry;
 use crate::{DropReason, SimTime};
 
 impl Node {
@@ -161,6 +162,11 @@ impl Node {
         let (gossips, protocol) = (self.gossips(), &*self.protocol);
         let (settings, cpu) = (&protocol.settings, protocol.cpu(self.id));
         let Some(state) = self.generations.get_mut(&generation) else { return };
+        for (lane, _) in
+            state.lanes.iter_mut().zip(&self.ports).filter(|(_, port)| port.health.is_cut_off())
+        {
+            (lane.output.peer, lane.output.peer_is_content) = (Entry::default(), true);
+        }
         let mut view = View {
             now,
             protocol,

@@ -1,5 +1,7 @@
 //! Puts messages on links, no faster than the links take them, so that what is sent is fresh.
 
+use morpho_coding::Meter;
+
 use super::Node;
 use crate::attack::{Deed, Scene};
 use crate::generation::Pick;
@@ -138,7 +140,7 @@ impl Node {
                 to: link.peer,
                 header,
                 piece: &piece,
-                message: &message,
+                message: &message[..message.len() - protocol.layout.accountability_bytes],
             };
             match attacker.intercept(now, &mut scene) {
                 None => {}
@@ -155,7 +157,11 @@ impl Node {
         self.launch(port, kind, message, mark);
     }
 
-    fn launch(&mut self, port: usize, kind: Kind, message: Vec<u8>, mut mark: Mark) {
+    fn launch(&mut self, port: usize, kind: Kind, mut message: Vec<u8>, mut mark: Mark) {
+        // An attacker signs too, as its packets would not be looked at otherwise.
+        if let Some(books) = self.accountability.as_mut().filter(|_| mark.is_injected()) {
+            books.sign(&mut message, &mut Meter::new());
+        }
         let mut plain_body = 0;
         if kind == Kind::Data {
             plain_body = self.protocol.layout.payload().end - HEADER_BYTES;

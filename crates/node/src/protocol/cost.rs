@@ -3,7 +3,7 @@
 //! One generation is rehearsed on the `model` backend, which counts the same operations as `real`.
 
 use morpho_coding::{Meter, Op, Stream, Symbol};
-use morpho_schemes::{Claim, Dealer};
+use morpho_schemes::{Claim, Dealer, Notaries};
 
 use super::Protocol;
 use crate::buffer::Piece;
@@ -24,9 +24,16 @@ struct Costs {
 }
 
 /// What one generation takes on the busiest CPU.
-pub(super) fn busiest_cpu(protocol: &Protocol, model: &Dealer) -> SimDuration {
+pub(super) fn busiest_cpu(
+    protocol: &Protocol,
+    model: &Dealer,
+    notaries: Option<&Notaries>,
+) -> SimDuration {
     let (network, settings) = (&protocol.network, &protocol.settings);
-    let costs = rehearse(protocol, model).unwrap_or_default();
+    let mut costs = rehearse(protocol, model).unwrap_or_default();
+    if let Some(notaries) = notaries {
+        rehearse_accountability(protocol, notaries, &mut costs);
+    }
     let sends = if settings.feedback { 1.0 } else { settings.redundancy };
     let mut loads = vec![(0.0, 0.0); network.nodes.len()];
     for arc in network.data_arcs() {
@@ -68,12 +75,18 @@ fn rehearse(protocol: &Protocol, model: &Dealer) -> Option<Costs> {
     let mut stream = Stream::new(0, "rehearsal", 0);
     let [mut signer, mut verifier] = [source, next].map(|node| model.agent(node, stream.clone()));
     let mut costs = Costs::default();
-    let signed = signing::sign(protocol, &mut signer, source, 0, &mut costs.sign_generation);
-    if let Some(material) = &signed.material {
-        verifier.admit(0, 0, material, &mut costs.first_batch);
+    let mut rows = Vec::new();
+    for &(owner, _) in protocol.session(0) {
+        costs.sign_generation.clear();
+        let mut agent = model.agent(owner, stream.clone());
+        let signed = signing::sign(protocol, &mut agent, owner, 0, &mut costs.sign_generation);
+        if let Some(material) = &signed.material {
+            verifier.admit(0, signed.position, material, &mut costs.first_batch);
+        }
+        rows.extend(signed.pieces);
     }
 
-    let rows: Vec<&Piece> = signed.pieces.iter().collect();
+    let rows: Vec<&Piece> = rows.iter().collect();
     costs.batch = rows.len().min(protocol.settings.batch).min(16);
     let mut opened = Vec::new();
     for row in &rows[..costs.batch] {
@@ -104,4 +117,14 @@ fn rehearse(protocol: &Protocol, model: &Dealer) -> Option<Costs> {
         costs.decode_generation.record_sized(Op::FieldSum, size.div_ceil(2), Symbol::BITS, sums);
     }
     Some(costs)
+}
+
+fn rehearse_accountability(protocol: &Protocol, notaries: &Notaries, costs: &mut Costs) {
+    let mut notary = notaries.notary(0, Stream::new(0, "rehearsal", 0));
+    let message = vec![0; protocol.layout.body_bytes()];
+    let signature = notary.sign(&message, costs.send_one.meter(Task::Accountability));
+    let batch = vec![(0, &message[..], &signature[..]); costs.batch.max(1)];
+    notary.verify(&batch, &mut costs.first_batch);
+    notary.verify(&batch, &mut costs.later_batch);
+    notary.verify(&batch[..1], &mut costs.verify_one);
 }

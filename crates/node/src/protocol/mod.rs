@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use morpho_coding::{Meter, Shape, Stream, Symbol};
 use morpho_curve::Crypto;
-use morpho_schemes::{Dealer, Family, SchemeHandle, Transfer};
+use morpho_schemes::{Dealer, Family, Notaries, SchemeHandle, Transfer};
 use morpho_topology::{Network, Session};
 
 pub(crate) use self::plan::Plan;
@@ -45,6 +45,7 @@ pub struct Protocol {
     pub(crate) layout: Layout,
     pub(crate) timing: Timing,
     pub(crate) dealer: Dealer,
+    pub(crate) notaries: Option<Notaries>,
     pub(crate) generations: u32,
     /// Distinct packets that a source makes per generation, where relays do not recode.
     pub(crate) slots: usize,
@@ -57,19 +58,29 @@ impl Protocol {
     /// Plans a transfer and deals its keys.
     pub fn new(setup: Setup) -> Result<Self, Refusal> {
         setup.check()?;
-        let Setup { network, files, cpus, scheme, crypto, mut settings, attacks } = setup;
+        let Setup { network, files, cpus, scheme, accountability, crypto, mut settings, attacks } =
+            setup;
         let sessions = sessions(&network, &scheme, &mut settings)?;
         let plan = Plan::new(&network, &settings, &sessions)
             .map_err(|error| Refusal::new(Subject::Strategy, error.cause, error.fix))?;
 
         let mut transfer = describe(&network, &settings, &sessions, &plan, files[0].len());
+        let notaries = |crypto| {
+            let deal = |scheme: &SchemeHandle| scheme.notaries(&transfer, crypto);
+            accountability
+                .as_ref()
+                .map(deal)
+                .transpose()
+                .map_err(|why| Refusal::unsupported(Subject::Accountability, why))
+        };
+        let (notaries, model_notaries) = (notaries(crypto)?, notaries(Crypto::Model)?);
         let layout = fit::Fit {
             settings: &settings,
             scheme: &scheme,
             transfer: &mut transfer,
             mtu: network.data_arcs().map(|arc| network.link(arc).mtu).min().unwrap_or(1500),
             coding_hops: matches!(plan, Plan::Flow(_)).then(|| plan.depth()),
-            accountability_bytes: 0,
+            accountability_bytes: notaries.as_ref().map_or(0, Notaries::signature_bytes),
         }
         .layout()?;
         let per_source = files[0].len().div_ceil(sessions[0][0].1 * layout.payload_bytes).max(1);
@@ -94,6 +105,7 @@ impl Protocol {
         let mut protocol = Self {
             timing: Timing::new(&network, &settings, &plan, &layout, SimDuration::ZERO),
             dealer: deal(crypto)?,
+            notaries,
             family: scheme.info().family,
             slots: slot_count(&settings),
             network,
@@ -108,7 +120,7 @@ impl Protocol {
             arcs,
             sink_positions,
         };
-        let cpu = cost::busiest_cpu(&protocol, &deal(Crypto::Model)?);
+        let cpu = cost::busiest_cpu(&protocol, &deal(Crypto::Model)?, model_notaries.as_ref());
         let Self { network, settings, plan, .. } = &protocol;
         protocol.timing = Timing::new(network, settings, plan, &layout, cpu);
         Ok(protocol)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use morpho_curve::Crypto;
-use morpho_schemes::{SchemeHandle, Unsupported};
+use morpho_schemes::{Family, SchemeHandle, Unsupported};
 use morpho_topology::Network;
 
 use crate::{AttackSpec, Cpu, Settings};
@@ -20,6 +20,8 @@ pub struct Setup {
     pub cpus: Vec<Cpu>,
     /// The scheme with which sources sign.
     pub scheme: SchemeHandle,
+    /// A scheme over plain bytes with which each node also signs what it sends.
+    pub accountability: Option<SchemeHandle>,
     /// The backend that computes signatures.
     pub crypto: Crypto,
     /// How nodes code, forward and defend themselves.
@@ -32,7 +34,8 @@ impl Setup {
     /// An honest transfer with real signatures and default settings, on equal processors.
     pub fn new(network: Network, files: Vec<Arc<[u8]>>, cpu: &Cpu, scheme: SchemeHandle) -> Self {
         let (cpus, settings) = (vec![cpu.clone(); network.nodes.len()], Settings::default());
-        Self { network, files, cpus, scheme, crypto: Crypto::Real, settings, attacks: Vec::new() }
+        let (crypto, attacks) = (Crypto::Real, Vec::new());
+        Self { network, files, cpus, scheme, accountability: None, crypto, settings, attacks }
     }
 
     pub(super) fn check(&self) -> Result<(), Refusal> {
@@ -53,7 +56,27 @@ impl Setup {
                 "the setup is not valid",
                 format!("give it {rule}"),
             )),
-            None => Ok(()),
+            None => self.check_accountability(),
+        }
+    }
+
+    /// Refuses what would let an honest node be framed, or leave nothing to prove.
+    fn check_accountability(&self) -> Result<(), Refusal> {
+        let info = self.scheme.info();
+        let refuse = |cause: String, fix| Err(Refusal::new(Subject::Accountability, cause, fix));
+        if self.accountability.is_none() {
+            Ok(())
+        } else if info.designated || matches!(info.family, Family::Unsigned | Family::Path) {
+            let cause = format!(
+                "under `{}` a third node cannot tell that a packet is polluted, so nothing can be proved",
+                info.name
+            );
+            refuse(cause, "use a scheme that every node can verify, such as `bon09`")
+        } else if self.settings.verify_probability < 1.0 {
+            let cause = "a relay that does not verify every packet could be framed by those that it passes on";
+            refuse(cause.into(), "verify at every hop, with probability 1")
+        } else {
+            Ok(())
         }
     }
 }
@@ -81,6 +104,8 @@ pub enum Subject {
     Packet,
     /// The scheme cannot do what is asked.
     Scheme,
+    /// Nodes cannot be held accountable in this transfer.
+    Accountability,
     /// The network cannot be planned.
     Strategy,
 }

@@ -3,11 +3,13 @@
 
 mod data;
 mod fragment;
+mod proof;
 mod report;
 
 pub(crate) use data::Content;
 pub use data::Layout;
 pub(crate) use fragment::{Reassembly, fragments};
+pub(crate) use proof::{Proof, exhibit, statement};
 pub(crate) use report::{Entry, Report};
 
 /// Bytes of IPv4 and UDP headers, which count against the MTU and take time on the wire.
@@ -26,6 +28,8 @@ pub enum Kind {
     Material = 1,
     /// A receiver's report.
     Feedback = 2,
+    /// Proof that a node signed a polluted packet.
+    Proof = 3,
 }
 
 impl Kind {
@@ -35,6 +39,7 @@ impl Kind {
             Self::Data => "data",
             Self::Material => "material",
             Self::Feedback => "feedback",
+            Self::Proof => "proof",
         }
     }
 }
@@ -47,7 +52,7 @@ pub struct Header {
     pub kind: Kind,
     /// Which of several parallel links between two nodes it crosses.
     pub parallel: u8,
-    /// The message's number on its link, from 1. Feedback is numbered apart.
+    /// The message's number on its link, from 1. Feedback and proofs are numbered apart.
     pub sequence: u32,
     /// The generation; 0 in feedback.
     pub generation: u32,
@@ -72,6 +77,7 @@ impl Header {
             (VERSION, 0) => Kind::Data,
             (VERSION, 1) => Kind::Material,
             (VERSION, 2) => Kind::Feedback,
+            (VERSION, 3) => Kind::Proof,
             _ => return None,
         };
         let header = Self {
