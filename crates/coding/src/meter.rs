@@ -47,6 +47,10 @@ operations! {
     ScalarHash = "scalar_hash",
     /// A short input hashed to G1.
     G1Hash = "g1_hash",
+    /// `size` short inputs hashed to the curve together, without clearing the cofactor.
+    G1Map = "g1_map" sized,
+    /// The step that takes a sum of such points into G1.
+    G1ClearCofactor = "g1_clear_cofactor",
     /// One group operation in G1.
     G1Add = "g1_add",
     /// A sum of `size` elements of G1 times public scalars of at most `bits` bits.

@@ -49,6 +49,11 @@ pub trait Backend: Sealed + Copy + Debug + Eq + Send + Sync + 'static {
     #[doc(hidden)]
     type Lines: Send + Sync;
 
+    /// Hashes each tag and message to a point that only `clear_cofactor` takes into G1.
+    #[doc(hidden)]
+    fn map_to_curve(inputs: &[(String, &[u8])]) -> Vec<Self::RawG1>;
+    #[doc(hidden)]
+    fn clear_cofactor(point: &Self::RawG1) -> Self::RawG1;
     #[doc(hidden)]
     fn lines(point: &Self::RawG2) -> Self::Lines;
     /// No term holds the identity.

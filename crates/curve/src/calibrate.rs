@@ -10,7 +10,9 @@ use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol};
 
 use crate::backend::{Kind, Raw};
 use crate::profile::{Grid, Price};
-use crate::{Element, FixedBases, G1, G2, Gt, Label, Prepared, Profile, Real, Secret, pairing};
+use crate::{
+    Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret, pairing,
+};
 
 const ROUNDS: usize = 9;
 /// The least time for which each operation runs in each round.
@@ -223,6 +225,14 @@ impl Probes {
         };
         self.fixed(Op::ScalarHash, move |call, m| label(call).to_symbol(m));
         self.fixed(Op::G1Hash, move |call, m| G1::<Real>::hash(&label(call), m));
+        for size in [1, 2, 4, 16, 64] {
+            self.push((Op::G1Map, size, Symbol::BITS), 1, move |call, meter| {
+                let labels: Vec<Label> = (0..size as usize).map(|i| label(64 * call + i)).collect();
+                Hashed::<Real>::all(&labels, meter)
+            });
+        }
+        let hashed = Hashed::<Real>::all(&[label(0)], &mut Meter::new())[0];
+        self.fixed(Op::G1ClearCofactor, move |_, m| Hashed::msm([(hashed, Symbol::ONE)], m));
         self.fixed(Op::G2Hash, move |call, m| G2::<Real>::hash(&label(call), m));
         self.push((Op::Sha256Block, 0, 0), 22, |_, meter| {
             let label = Label::new("calibration", "packet");

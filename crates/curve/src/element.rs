@@ -7,6 +7,8 @@ use morpho_coding::{Meter, Op, Symbol};
 use crate::backend::{Backend, Flaw, Kind, Raw, RawPoint};
 use crate::{Label, Secret};
 
+pub(crate) const G1_SUITE: &str = "BLS12381G1_XMD:SHA-256_SSWU_RO_";
+
 /// An element of G1: 48 bytes on the wire.
 pub type G1<B> = Element<<B as Backend>::RawG1>;
 /// An element of G2: 96 bytes on the wire.
@@ -184,11 +186,12 @@ impl<R: RawPoint> Element<R> {
     /// its counterpart for G2.
     pub fn hash(label: &Label, meter: &mut Meter) -> Self {
         let (op, suite) = match R::KIND {
-            Kind::G1 => (Op::G1Hash, "BLS12381G1_XMD:SHA-256_SSWU_RO_"),
+            Kind::G1 => (Op::G1Hash, G1_SUITE),
             _ => (Op::G2Hash, "BLS12381G2_XMD:SHA-256_SSWU_RO_"),
         };
         meter.record(op, 1);
-        label.hash_with(suite, meter, |tag, message| Self(R::hash(tag, message)))
+        let (tag, message) = label.parts(suite, meter);
+        Self(R::hash(tag.as_bytes(), message))
     }
 }
 

@@ -68,7 +68,8 @@ impl Label {
     /// Hashes to a secret scalar, with RFC 9380's `hash_to_field`.
     pub fn to_secret(&self, meter: &mut Meter) -> Secret {
         meter.record(Op::ScalarHash, 1);
-        Secret(self.hash_with("BLS12381FR_XMD:SHA-256", meter, hash_to_scalar))
+        let (tag, message) = self.parts("BLS12381FR_XMD:SHA-256", meter);
+        Secret(hash_to_scalar(tag.as_bytes(), message))
     }
 
     /// The same hash, as a public scalar.
@@ -79,25 +80,18 @@ impl Label {
     /// Hashes to 32 bytes: SHA-256 of the tag's length, the tag and the input.
     pub fn digest(&self, meter: &mut Meter) -> [u8; 32] {
         meter.record(Op::Sha256Block, 2);
-        self.hash_with("SHA-256", meter, |tag, message| {
-            Sha256::new()
-                .chain_update((tag.len() as u64).to_le_bytes())
-                .chain_update(tag)
-                .chain_update(message)
-                .finalize()
-                .into()
-        })
+        let (tag, message) = self.parts("SHA-256", meter);
+        Sha256::new()
+            .chain_update((tag.len() as u64).to_le_bytes())
+            .chain_update(tag)
+            .chain_update(message)
+            .finalize()
+            .into()
     }
 
-    /// Calls `hash` with the tag and the input. Each hash's own price covers a short input.
-    pub(crate) fn hash_with<T>(
-        &self,
-        suite: &str,
-        meter: &mut Meter,
-        hash: impl FnOnce(&[u8], &[u8]) -> T,
-    ) -> T {
+    /// The tag and the input. This charges for a long input; a hash's own price covers a short one.
+    pub(crate) fn parts(&self, suite: &str, meter: &mut Meter) -> (String, &[u8]) {
         meter.record(Op::Sha256Block, self.message.len() / 64);
-        let tag = ["MORPHO-V01-", self.scheme, "-", self.purpose, "-with-", suite].concat();
-        hash(tag.as_bytes(), &self.message)
+        (["MORPHO-V01-", self.scheme, "-", self.purpose, "-with-", suite].concat(), &self.message)
     }
 }

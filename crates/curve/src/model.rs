@@ -5,10 +5,10 @@ use std::marker::PhantomData;
 
 use blstrs::Scalar;
 use morpho_coding::{Meter, Symbol};
+use sha2::{Digest, Sha256};
 
 use crate::Real;
 use crate::backend::{Backend, Crypto, Flaw, Kind, Raw, RawPoint, Sealed};
-use crate::real::hash_to_scalar;
 
 const COMPRESSED: u8 = 0x80;
 const INFINITY: u8 = 0x40;
@@ -32,6 +32,14 @@ impl Backend for Model {
     type RawG2 = Exponent<<Real as Backend>::RawG2>;
     type RawGt = Exponent<<Real as Backend>::RawGt>;
     type Lines = Symbol;
+
+    fn map_to_curve(inputs: &[(String, &[u8])]) -> Vec<Self::RawG1> {
+        inputs.iter().map(|(tag, input)| Exponent::hash(tag.as_bytes(), input)).collect()
+    }
+
+    fn clear_cofactor(point: &Self::RawG1) -> Self::RawG1 {
+        *point
+    }
 
     fn lines(point: &Self::RawG2) -> Symbol {
         point.0
@@ -157,7 +165,11 @@ impl<R: RawPoint> RawPoint for Exponent<R> {
     type Table = Vec<Symbol>;
 
     fn hash(tag: &[u8], message: &[u8]) -> Self {
-        Self::new(hash_to_scalar(tag, message).into())
+        // Any exponent that is fixed by the input will do, so this takes the cheapest way to one.
+        let hash = Sha256::new().chain_update(tag).chain_update([0]).chain_update(message);
+        let mut bytes: [u8; 32] = hash.finalize().into();
+        bytes[31] &= 0x3f;
+        Self::new(Symbol::from_bytes(&bytes).unwrap_or(Symbol::ONE))
     }
 
     fn table(bases: &[Self]) -> Self::Table {

@@ -248,6 +248,24 @@ fn hashing_to_the_curve_gives_the_values_of_rfc_9380() {
 }
 
 #[test]
+fn sums_of_unfinished_hashes_equal_sums_of_whole_ones() {
+    fn check<B: Backend>() {
+        let (stream, meter) = (&mut Stream::new(1, "hashed", 0), &mut Meter::new());
+        for (count, bits) in [(0, 8), (1, 1), (2, 8), (16, 150), (200, 255)] {
+            let labels: Vec<_> = (0..count).map(|i| Label::new("test", "row").number(i)).collect();
+            let scalars: Vec<_> =
+                labels.iter().map(|_| scalar(stream, bits) + Symbol::ONE).collect();
+            let whole: Vec<_> = labels.iter().map(|label| G1::<B>::hash(label, meter)).collect();
+            let unfinished = Hashed::<B>::all(&labels, meter).into_iter().zip(scalars.clone());
+            let expected = G1::<B>::msm(whole.into_iter().zip(scalars), meter);
+            assert_eq!(Hashed::msm(unfinished, meter), expected);
+        }
+    }
+    check::<Real>();
+    check::<Model>();
+}
+
+#[test]
 fn labels_keep_domains_and_fields_apart() {
     let labels = [
         Label::new("a", "b").bytes(b"xy").bytes(b"z"),

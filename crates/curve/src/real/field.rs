@@ -2,6 +2,7 @@
 //! because a call would cost more than the work.
 
 use std::fmt::Debug;
+use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::ops::{Add, Mul, Neg, Sub};
 
@@ -89,7 +90,7 @@ fn subtract_limbs(a: &[u64; 6], b: &[u64; 6]) -> [u64; 6] {
         (difference[i], borrow) = a[i].borrowing_sub(b[i], borrow);
     }
     // Hidden from the optimiser, which would otherwise branch on a coin toss.
-    let mask = std::hint::black_box(u64::from(borrow).wrapping_neg());
+    let mask = black_box(u64::from(borrow).wrapping_neg());
     add_limbs(&difference, &MODULUS.map(|limb| limb & mask))
 }
 
@@ -104,7 +105,8 @@ impl Add for Fp {
     type Output = Self;
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        let l = subtract_limbs(&add_limbs(&self.0.l, &other.0.l), &MODULUS);
+        // Against constants, the optimiser breaks the chain of borrows apart.
+        let l = subtract_limbs(&add_limbs(&self.0.l, &other.0.l), black_box(&MODULUS));
         Self(blst_fp { l })
     }
 }
@@ -259,4 +261,20 @@ impl Field for Fp2 {
         imaginary.take_if(&other[1], mask);
         *self = Self::new(real, imaginary);
     }
+}
+
+/// Inverts many values with one inversion (Montgomery 1987). Zeros stay zero.
+pub(super) fn invert_all<F: Field>(mut values: Vec<F>) -> Vec<F> {
+    let mut products = Vec::with_capacity(values.len());
+    let mut product = F::ONE;
+    for value in values.iter().filter(|value| !value.is_zero()) {
+        products.push(product);
+        product = product * *value;
+    }
+    let mut inverse = product.invert();
+    let non_zero = values.iter_mut().rev().filter(|value| !value.is_zero());
+    for (value, before) in non_zero.zip(products.into_iter().rev()) {
+        (*value, inverse) = (inverse * before, inverse * *value);
+    }
+    values
 }

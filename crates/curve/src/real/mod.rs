@@ -5,6 +5,7 @@
 mod digits;
 mod field;
 mod groups;
+mod map;
 mod msm;
 mod point;
 mod target;
@@ -29,6 +30,16 @@ impl Backend for Real {
     type RawGt = Target;
     type Lines = Lines;
 
+    fn map_to_curve(inputs: &[(String, &[u8])]) -> Vec<Self::RawG1> {
+        let elements =
+            inputs.iter().flat_map(|(tag, input)| map::hash_to_field(tag.as_bytes(), input));
+        map::map_pairs(&elements.collect::<Vec<_>>())
+    }
+
+    fn clear_cofactor(point: &Self::RawG1) -> Self::RawG1 {
+        map::clear_cofactor(point)
+    }
+
     fn lines(point: &Self::RawG2) -> Lines {
         Lines::new(point)
     }
@@ -38,9 +49,9 @@ impl Backend for Real {
     }
 }
 
-/// RFC 9380's `hash_to_field` for the scalar field: 48 bytes from `expand_message_xmd`, reduced.
-pub(crate) fn hash_to_scalar(tag: &[u8], message: &[u8]) -> Scalar {
-    let mut bytes = [0; 48];
+/// RFC 9380's `expand_message_xmd` with SHA-256.
+fn expand_message<const LENGTH: usize>(tag: &[u8], message: &[u8]) -> [u8; LENGTH] {
+    let mut bytes = [0; LENGTH];
     // SAFETY: each pointer comes with the length of its own slice.
     unsafe {
         blst::blst_expand_message_xmd(
@@ -52,5 +63,10 @@ pub(crate) fn hash_to_scalar(tag: &[u8], message: &[u8]) -> Scalar {
             tag.len(),
         );
     }
-    Scalar::from_be_bytes_mod_order(&bytes)
+    bytes
+}
+
+/// RFC 9380's `hash_to_field` for the scalar field.
+pub(crate) fn hash_to_scalar(tag: &[u8], message: &[u8]) -> Scalar {
+    Scalar::from_be_bytes_mod_order(&expand_message::<48>(tag, message))
 }

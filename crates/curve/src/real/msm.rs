@@ -8,7 +8,7 @@ use morpho_coding::Symbol;
 use super::digits::{bit_length, dense, sparse, split};
 use super::field::Field;
 use super::groups::Coordinate;
-use super::point::{Addition, Affine, Jacobian, Lists, add_in_batch, normalise};
+use super::point::{Addition, Affine, Jacobian, Lists, Pick, add_in_batch, normalise};
 
 /// How many points are gathered at once, so that they stay in the cache.
 const GATHERED: usize = 3000;
@@ -17,28 +17,6 @@ const FIXED_POINTS: usize = 1 << 15;
 /// A fixed table also holds each base times 2^32, 2^64 and 2^96, which saves doublings.
 const PIECES: usize = 4;
 const PIECE_BITS: usize = 128 / PIECES;
-
-/// Names a stored point, perhaps negated, perhaps times z^2.
-#[derive(Clone, Copy)]
-struct Pick {
-    index: u32,
-    negative: bool,
-    high: bool,
-}
-
-impl Pick {
-    #[inline(always)]
-    fn of<F: Coordinate>(&self, points: &[Affine<F>]) -> Affine<F> {
-        let mut point = points[self.index as usize];
-        if self.high {
-            point.x = point.x.scale(F::CUBE_ROOT);
-        }
-        if self.negative != self.high {
-            point.y = -point.y;
-        }
-        point
-    }
-}
 
 /// The odd multiples of some points, up to 2^(window - 1).
 struct OddMultiples<F> {
@@ -90,8 +68,7 @@ impl<F: Coordinate> OddMultiples<F> {
 
     fn weigh(&self, picks: &[(u32, Pick)], positions: usize, runs: usize) -> Vec<Jacobian<F>> {
         let mut sums = Vec::with_capacity(runs);
-        Lists::gather(positions * runs, picks, |pick| pick.of(&self.multiples))
-            .weigh(positions, &mut sums);
+        Lists::gather(positions * runs, picks, &self.multiples).weigh(positions, &mut sums);
         sums
     }
 }
@@ -215,20 +192,24 @@ fn by_buckets<F: Coordinate>(
             }
         }
         if picks.len() >= GATHERED || index + 1 == digits {
-            let lists = Lists::gather(first_list + per_digit, &picks, |pick| pick.of(points));
+            let lists = Lists::gather(first_list + per_digit, &picks, points);
             buckets.extend(lists.sums());
             picks.clear();
         }
     }
     // Each bit of a size, from the top: its buckets join that bit's list, then fold onto the
     // buckets of the sizes without it.
-    let mut entries = Vec::with_capacity(buckets.len());
+    let mut weighed = Vec::with_capacity(buckets.len());
     let mut additions = Vec::new();
     for bit in (0..window).rev() {
         for index in 0..digits {
             let bucket = |size: usize| index * per_digit + size - 1;
             for size in 1 << bit..(2 << bit).min(per_digit + 1) {
-                entries.push(((index * window + bit) as u32, buckets[bucket(size)]));
+                if !buckets[bucket(size)].is_infinite() {
+                    let pick = Pick { index: weighed.len() as u32, ..Pick::default() };
+                    picks.push(((index * window + bit) as u32, pick));
+                    weighed.push(buckets[bucket(size)]);
+                }
                 if size > 1 << bit {
                     additions.push(Addition::new(bucket(size - (1 << bit)), bucket(size)));
                 }
@@ -236,8 +217,7 @@ fn by_buckets<F: Coordinate>(
         }
         add_in_batch(&mut buckets, &mut additions);
     }
-    entries.retain(|(_, point)| !point.is_infinite());
-    Lists::gather(digits * window, &entries, |point| *point).weigh(digits * window, sums);
+    Lists::gather(digits * window, &picks, &weighed).weigh(digits * window, sums);
 }
 
 /// Precomputed multiples of points that are used again and again.

@@ -2,7 +2,8 @@
 
 use std::ops::Neg;
 
-use super::field::Field;
+use super::field::{Field, invert_all};
+use super::groups::Coordinate;
 
 /// A point in affine coordinates. As in blst, (0, 0) stands for the identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,24 +93,10 @@ impl<F: Field> Jacobian<F> {
     }
 }
 
-/// Converts many points with one inversion (Montgomery 1987).
+/// Converts many points with one inversion.
 pub(super) fn normalise<F: Field>(points: &[Jacobian<F>]) -> Vec<Affine<F>> {
-    let mut affine = vec![Affine::INFINITY; points.len()];
-    let mut product = F::ONE;
-    for (point, out) in points.iter().zip(&mut affine) {
-        if !point.z.is_zero() {
-            out.x = product;
-            product = product * point.z;
-        }
-    }
-    let mut inverse = product.invert();
-    for (point, out) in points.iter().zip(&mut affine).rev() {
-        if !point.z.is_zero() {
-            *out = point.with_inverse(inverse * out.x);
-            inverse = inverse * point.z;
-        }
-    }
-    affine
+    let inverses = invert_all(points.iter().map(|point| point.z).collect());
+    points.iter().zip(inverses).map(|(point, inverse)| point.with_inverse(inverse)).collect()
 }
 
 /// One addition of a batch: `points[to] += points[from]`.
@@ -175,6 +162,14 @@ pub(super) fn add_in_batch<F: Field>(points: &mut [Affine<F>], additions: &mut V
     }
 }
 
+/// Names a stored point, perhaps negated, perhaps times z^2.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Pick {
+    pub(super) index: u32,
+    pub(super) negative: bool,
+    pub(super) high: bool,
+}
+
 /// Lists of points to be summed, stored one after another.
 pub(super) struct Lists<F> {
     points: Vec<Affine<F>>,
@@ -182,15 +177,11 @@ pub(super) struct Lists<F> {
     spans: Vec<(usize, usize)>,
 }
 
-impl<F: Field> Lists<F> {
-    /// Sorts `entries` into `count` lists; each entry names its list and yields a point.
-    pub(super) fn gather<E>(
-        count: usize,
-        entries: &[(u32, E)],
-        point: impl Fn(&E) -> Affine<F>,
-    ) -> Self {
+impl<F: Coordinate> Lists<F> {
+    /// Sorts `picks` into `count` lists; each comes with the number of its list.
+    pub(super) fn gather(count: usize, picks: &[(u32, Pick)], stored: &[Affine<F>]) -> Self {
         let mut spans = vec![(0, 0); count];
-        for (list, _) in entries {
+        for (list, _) in picks {
             spans[*list as usize].1 += 1;
         }
         let mut next = 0;
@@ -198,11 +189,21 @@ impl<F: Field> Lists<F> {
             *start = next;
             next += std::mem::take(length);
         }
-        let mut points = vec![Affine::INFINITY; entries.len()];
-        for (list, entry) in entries {
+        let mut sorted = vec![Pick::default(); picks.len()];
+        for (list, pick) in picks {
             let (start, length) = &mut spans[*list as usize];
-            points[*start + *length] = point(entry);
+            sorted[*start + *length] = *pick;
             *length += 1;
+        }
+        // A loop that only copies lets the cache misses of a large table overlap.
+        let mut points: Vec<_> = sorted.iter().map(|pick| stored[pick.index as usize]).collect();
+        for (point, pick) in points.iter_mut().zip(sorted) {
+            if pick.high {
+                point.x = point.x.scale(F::CUBE_ROOT);
+            }
+            if pick.negative != pick.high {
+                point.y = -point.y;
+            }
         }
         Self { points, spans }
     }

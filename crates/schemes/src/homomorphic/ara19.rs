@@ -17,7 +17,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol, combine, dot};
-use morpho_curve::{Backend, FixedBases, G1, Label, Prepared, Secret};
+use morpho_curve::{Backend, FixedBases, G1, Hashed, Label, Prepared, Secret};
 
 use super::keys::{
     G1_BYTES, G2_BYTES, Own, PublicKey, SCALAR_BYTES, Secrets, hashed_generators, is_aggregate,
@@ -150,7 +150,7 @@ impl<B: Backend> Party<B> for Ara19Party<B> {
                 labels.extend(self.labels.terms(generation, index, coefficient, meter));
             }
             let value = self.directory.base.sum(&[symbol], meter);
-            let message = G1::<B>::msm(labels, meter).plus(&value, meter);
+            let message = Hashed::msm(labels, meter).plus(&value, meter);
             signature.g1[column] = message.times_secret(key, meter);
         }
         write_share(&mut signature.scalars, position, packet.payload());
@@ -193,7 +193,7 @@ impl<B: Backend> Party<B> for Ara19Party<B> {
             for (position, (labels, value)) in sums.into_iter().enumerate() {
                 let value = self.directory.base.sum(&[value], meter);
                 let key = &self.directory.keys[first.signer(position)].prepared;
-                messages.push((G1::<B>::msm(labels, meter).plus(&value, meter), key.clone()));
+                messages.push((Hashed::msm(labels, meter).plus(&value, meter), key.clone()));
             }
         }
         let signature = G1::<B>::msm(signatures, meter);

@@ -13,7 +13,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
-use morpho_curve::{Backend, FixedBases, G1, Label, Prepared, Secret};
+use morpho_curve::{Backend, FixedBases, Hashed, Label, Prepared, Secret};
 
 use super::ara19::{FORGERY, share_scalars, shares, write_share};
 use super::batch::accumulate;
@@ -96,7 +96,7 @@ impl<B: Backend> Party<B> for VectorParty<B> {
         let rows =
             (self.rows).terms(generation, own.start, &packet.coefficients()[own.clone()], meter);
         let columns = self.directory.columns[position].sum(packet.payload(), meter);
-        let message = G1::<B>::msm(rows, meter).plus(&columns, meter);
+        let message = Hashed::msm(rows, meter).plus(&columns, meter);
         let mut signature = Slots::<B>::zero(self.directory.layout);
         signature.g1[0] = message.times_secret(key, meter);
         write_share(&mut signature.scalars, position, packet.payload());
@@ -128,7 +128,7 @@ impl<B: Backend> Party<B> for VectorParty<B> {
             {
                 let columns = self.directory.columns[position].sum(share, meter);
                 let key = &self.directory.keys[first.signer(position)].prepared;
-                messages.push((G1::<B>::msm(rows, meter).plus(&columns, meter), key.clone()));
+                messages.push((Hashed::msm(rows, meter).plus(&columns, meter), key.clone()));
             }
         }
         is_aggregate(batch.g1(0, meter), &self.directory.generator, &messages, meter)

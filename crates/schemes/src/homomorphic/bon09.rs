@@ -14,7 +14,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
-use morpho_curve::{Backend, FixedBases, G1, Prepared, Secret};
+use morpho_curve::{Backend, FixedBases, G1, Hashed, Prepared, Secret};
 
 use super::batch::accumulate;
 use super::keys::{
@@ -114,7 +114,7 @@ pub(super) fn message<B: Backend>(
         row_terms.extend(rows.terms(part.generation(), 0, packet.coefficients(), meter));
         accumulate(&mut payload, packet.payload());
     }
-    G1::<B>::msm(row_terms, meter).plus(&columns.sum(&payload, meter), meter)
+    Hashed::msm(row_terms, meter).plus(&columns.sum(&payload, meter), meter)
 }
 
 pub(super) struct Bon09Party<B: Backend> {
@@ -135,7 +135,7 @@ impl<B: Backend> Party<B> for Bon09Party<B> {
         let rows = self.rows.terms(generation, 0, packet.coefficients(), meter);
         let logarithm = Secret::dot(&secret.logarithms, packet.payload(), meter);
         let columns = G1::<B>::from_secret(&logarithm, meter);
-        let message = G1::<B>::msm(rows, meter).plus(&columns, meter);
+        let message = Hashed::msm(rows, meter).plus(&columns, meter);
         Some(Slots::new([message.times_secret(&secret.key, meter)], []))
     }
 

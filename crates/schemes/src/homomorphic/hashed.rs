@@ -1,7 +1,7 @@
 //! Points hashed from a generation's id, which tie a signature to its generation and rows.
 
 use morpho_coding::{Meter, Symbol};
-use morpho_curve::{Backend, G1};
+use morpho_curve::{Backend, Hashed};
 
 use crate::{Generation, GenerationCache};
 
@@ -10,7 +10,7 @@ use crate::{Generation, GenerationCache};
 #[derive(Debug)]
 pub struct HashedPoints<B: Backend> {
     scheme: &'static str,
-    cache: GenerationCache<Vec<Option<G1<B>>>>,
+    cache: GenerationCache<Vec<Option<Hashed<B>>>>,
 }
 
 impl<B: Backend> HashedPoints<B> {
@@ -19,7 +19,7 @@ impl<B: Backend> HashedPoints<B> {
         Self { scheme, cache: GenerationCache::new() }
     }
 
-    /// Each non-zero scalar with its point, ready for [`Element::msm`](morpho_curve::Element::msm).
+    /// Each non-zero scalar with its point, ready for [`Hashed::msm`].
     /// The scalars belong to the points `first`, `first + 1` and so on.
     pub fn terms(
         &mut self,
@@ -27,20 +27,19 @@ impl<B: Backend> HashedPoints<B> {
         first: usize,
         scalars: &[Symbol],
         meter: &mut Meter,
-    ) -> Vec<(G1<B>, Symbol)> {
+    ) -> Vec<(Hashed<B>, Symbol)> {
         let points = self.cache.get_or_insert_with(generation.index, Vec::new);
         if points.len() < first + scalars.len() {
             points.resize(first + scalars.len(), None);
         }
-        let mut terms = Vec::with_capacity(scalars.len());
-        for (index, &scalar) in (first..).zip(scalars) {
-            if !scalar.is_zero() {
-                let label = || generation.label(self.scheme, "row").number(index as u64);
-                let point = points[index].get_or_insert_with(|| G1::<B>::hash(&label(), meter));
-                terms.push((*point, scalar));
-            }
+        let used = || (first..).zip(scalars).filter(|(_, scalar)| !scalar.is_zero());
+        let missing: Vec<usize> = used().map(|(i, _)| i).filter(|&i| points[i].is_none()).collect();
+        let label = |&index: &usize| generation.label(self.scheme, "row").number(index as u64);
+        let labels: Vec<_> = missing.iter().map(label).collect();
+        for (index, point) in missing.into_iter().zip(Hashed::all(&labels, meter)) {
+            points[index] = Some(point);
         }
-        terms
+        used().filter_map(|(index, &scalar)| Some((points[index]?, scalar))).collect()
     }
 
     /// Frees a generation's points.

@@ -14,7 +14,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Op, Stream, Symbol, dot};
-use morpho_curve::{Backend, FixedBases, G1, Label, Prepared, Secret};
+use morpho_curve::{Backend, FixedBases, Hashed, Label, Prepared, Secret};
 
 use super::identities::{DerivedKeys, Identities};
 use super::keys::{G1_BYTES, G2_BYTES, Own, SCALAR_BYTES, hashed_generators, is_aggregate};
@@ -105,7 +105,7 @@ impl<B: Backend> Party<B> for Li20Party<B> {
         let (_, key) = self.own.in_generation(generation)?;
         let rows = self.rows.terms(generation, 0, packet.coefficients(), meter);
         let checksum = self.checksums.of(generation, packet.payload(), meter);
-        let message = G1::<B>::msm(rows, meter).plus(&self.base.sum(&[checksum], meter), meter);
+        let message = Hashed::msm(rows, meter).plus(&self.base.sum(&[checksum], meter), meter);
         Some(Slots::new([message.times_secret(key, meter)], []))
     }
 
@@ -118,7 +118,7 @@ impl<B: Backend> Party<B> for Li20Party<B> {
                 rows.extend(self.rows.terms(generation, 0, packet.coefficients(), meter));
                 checksum += self.checksums.of(generation, packet.payload(), meter);
             }
-            let message = G1::<B>::msm(rows, meter).plus(&self.base.sum(&[checksum], meter), meter);
+            let message = Hashed::msm(rows, meter).plus(&self.base.sum(&[checksum], meter), meter);
             messages.push((message, self.keys.of(session.generation().session, meter)));
         }
         is_aggregate(batch.g1(0, meter), &self.generator, &messages, meter)

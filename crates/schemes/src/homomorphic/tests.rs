@@ -226,7 +226,8 @@ fn only_the_rows_in_use_are_hashed_and_only_once() {
     for (count, hashes) in [(2, 2), (3, 1), (3, 0)] {
         rig.meter.clear();
         rig.verify(1, &rows[..count], 1);
-        assert_eq!(rig.meter.count(Op::G1Hash), hashes);
+        let maps = rig.meter.usage().iter().filter(|usage| usage.op == Op::G1Map);
+        assert_eq!(maps.map(|usage| usage.size).sum::<u32>(), hashes);
     }
 }
 

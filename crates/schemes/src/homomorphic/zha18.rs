@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream};
-use morpho_curve::{Backend, FixedBases, G1, Label, Prepared, Secret};
+use morpho_curve::{Backend, FixedBases, Hashed, Label, Prepared, Secret};
 
 use super::identities::{DerivedKeys, Identities};
 use super::keys::{G1_BYTES, G2_BYTES, Own, SCALAR_BYTES, hashed_generators, is_aggregate};
@@ -73,7 +73,7 @@ impl<B: Backend> Party<B> for Zha18Party<B> {
         let (_, key) = self.own.in_generation(generation)?;
         let rows = self.rows.terms(generation, 0, packet.coefficients(), meter);
         let columns = self.columns.sum(packet.payload(), meter);
-        let message = G1::<B>::msm(rows, meter).plus(&columns, meter);
+        let message = Hashed::msm(rows, meter).plus(&columns, meter);
         Some(Slots::new([message.times_secret(key, meter)], []))
     }
 
