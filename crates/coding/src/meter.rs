@@ -49,8 +49,8 @@ operations! {
     G1Hash = "g1_hash",
     /// `size` short inputs hashed to the curve together, without clearing the cofactor.
     G1Map = "g1_map" sized,
-    /// The step that takes a sum of such points into G1.
-    G1ClearCofactor = "g1_clear_cofactor",
+    /// The step that takes such a point, or a sum of them, into G1, for `size` points together.
+    G1ClearCofactor = "g1_clear_cofactor" sized,
     /// One group operation in G1.
     G1Add = "g1_add",
     /// A sum of `size` elements of G1 times public scalars of at most `bits` bits.
@@ -59,10 +59,10 @@ operations! {
     G1MsmShared = "g1_msm_shared" sized,
     /// Such a sum over points of G1 whose multiples are in a table.
     G1MsmFixed = "g1_msm_fixed" sized,
-    /// An element of G1 times a secret, in constant time.
-    G1MulSecret = "g1_mul_secret",
-    /// The generator of G1 times a secret, in constant time.
-    G1MulGenerator = "g1_mul_generator",
+    /// `size` elements of G1 times one secret, in constant time.
+    G1MulSecret = "g1_mul_secret" sized,
+    /// The generator of G1 times each of `size` secrets, in constant time.
+    G1MulGenerator = "g1_mul_generator" sized,
     /// An element of G1 compressed.
     G1Encode = "g1_encode",
     /// An element of G1 decompressed and checked to be in the subgroup.

@@ -49,11 +49,12 @@ pub trait Backend: Sealed + Copy + Debug + Eq + Send + Sync + 'static {
     #[doc(hidden)]
     type Lines: Send + Sync;
 
-    /// Hashes each tag and message to a point that only `clear_cofactor` takes into G1.
+    /// Hashes each tag and message to a point that only `clear_and_add` takes into G1.
     #[doc(hidden)]
     fn map_to_curve(inputs: &[(String, &[u8])]) -> Vec<Self::RawG1>;
+    /// Clears the cofactor of each pair's first point, and adds its second.
     #[doc(hidden)]
-    fn clear_cofactor(point: &Self::RawG1) -> Self::RawG1;
+    fn clear_and_add(pairs: &[[Self::RawG1; 2]]) -> Vec<Self::RawG1>;
     #[doc(hidden)]
     fn lines(point: &Self::RawG2) -> Self::Lines;
     /// No term holds the identity.
@@ -138,8 +139,8 @@ pub trait Raw: Copy + Debug + Eq + Send + Sync + 'static {
     /// One sum of multiples per row. There is at least one point, none is the identity, and
     /// there is at least one row, each with a scalar for every point.
     fn combine(points: &[Self], rows: &[&[Symbol]]) -> Vec<Self>;
-    fn times_secret(&self, secret: &Scalar) -> Self;
-    fn generator_times_secret(secret: &Scalar) -> Self;
+    fn times_secret(elements: &[Self], secret: &Scalar) -> Vec<Self>;
+    fn generator_times_secrets(secrets: &[Scalar]) -> Vec<Self>;
     fn encode(&self, out: &mut Vec<u8>);
     fn decode(bytes: &[u8]) -> Option<Self>;
     fn flawed(flaw: Flaw) -> Vec<u8>;

@@ -158,6 +158,18 @@ impl Probes {
         self.push((op, 0, 0), 1, work);
     }
 
+    /// `work` also gets a number of operations to do together: just one, unless `op` is sized.
+    fn batches<T>(&mut self, op: Op, work: impl Fn(usize, usize, &mut Meter) -> T + 'static) {
+        if !op.is_sized() {
+            return self.fixed(op, move |call, meter| work(call, 1, meter));
+        }
+        let work = Rc::new(work);
+        for size in [1, 2, 4, 8, 16, 64] {
+            let work = work.clone();
+            self.push((op, size, Symbol::BITS), 1, move |call, m| work(call, size as usize, m));
+        }
+    }
+
     /// Non-zero scalars of at most `bits` bits.
     fn scalars(&mut self, count: usize, bits: u32) -> Vec<Symbol> {
         let mut draw = || loop {
@@ -225,14 +237,14 @@ impl Probes {
         };
         self.fixed(Op::ScalarHash, move |call, m| label(call).to_symbol(m));
         self.fixed(Op::G1Hash, move |call, m| G1::<Real>::hash(&label(call), m));
-        for size in [1, 2, 4, 16, 64] {
-            self.push((Op::G1Map, size, Symbol::BITS), 1, move |call, meter| {
-                let labels: Vec<Label> = (0..size as usize).map(|i| label(64 * call + i)).collect();
-                Hashed::<Real>::all(&labels, meter)
-            });
-        }
-        let hashed = Hashed::<Real>::all(&[label(0)], &mut Meter::new())[0];
-        self.fixed(Op::G1ClearCofactor, move |_, m| Hashed::msm([(hashed, Symbol::ONE)], m));
+        let labels =
+            move |call: usize, size| Vec::from_iter((0..size).map(|i| label(64 * call + i)));
+        self.batches(Op::G1Map, move |call, size, m| Hashed::<Real>::all(&labels(call, size), m));
+        let hashed = Hashed::<Real>::all(&labels(0, 64), &mut Meter::new());
+        self.batches(Op::G1ClearCofactor, move |_, size, meter| {
+            let sums = hashed[..size].iter().map(|&h| ([(h, Symbol::ONE)], Element::generator()));
+            Hashed::sums(sums, meter)
+        });
         self.fixed(Op::G2Hash, move |call, m| G2::<Real>::hash(&label(call), m));
         self.push((Op::Sha256Block, 0, 0), 22, |_, meter| {
             let label = Label::new("calibration", "packet");
@@ -261,10 +273,15 @@ impl Probes {
         let secret = Secret::random(&mut self.stream);
         let (a, b) = (elements[0], elements[1]);
         self.fixed(ops.add, move |_, meter| black_box(a).plus(&b, meter));
-        self.fixed(ops.mul_secret, move |_, m| a.times_secret(&secret, m));
+        self.batches(ops.mul_secret, move |_, size, meter| {
+            Element::all_times_secret(&elements[..size], &secret, meter)
+        });
         if ops.mul_generator != ops.mul_secret {
-            let multiply = move |_, meter: &mut Meter| Element::<R>::from_secret(&secret, meter);
-            self.fixed(ops.mul_generator, multiply);
+            let secrets: Vec<Secret> =
+                self.scalars(128, 255).into_iter().map(Secret::from).collect();
+            self.batches(ops.mul_generator, move |call, size, meter| {
+                Element::<R>::from_secrets(&secrets[call % 64..][..size], meter)
+            });
         }
         let mut bytes = Vec::new();
         a.encode(&mut bytes, &mut Meter::new());

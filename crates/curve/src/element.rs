@@ -37,6 +37,15 @@ pub(crate) fn charged_bits(scalars: &[Symbol]) -> u32 {
     }
 }
 
+/// Counts operations that are done together, as one batch if their price depends on that.
+pub(crate) fn record_batch(op: Op, count: usize, meter: &mut Meter) {
+    if op.is_sized() {
+        meter.record_sized(op, count, Symbol::BITS, count.min(1));
+    } else {
+        meter.record(op, count);
+    }
+}
+
 impl<R: Raw> Element<R> {
     /// The length of the encoding.
     pub const BYTES: usize = R::KIND.bytes();
@@ -80,14 +89,26 @@ impl<R: Raw> Element<R> {
 
     /// This element times a secret, in constant time.
     pub fn times_secret(&self, secret: &Secret, meter: &mut Meter) -> Self {
-        meter.record(R::KIND.ops().mul_secret, 1);
-        Self(self.0.times_secret(&secret.0))
+        Self::all_times_secret(&[*self], secret, meter)[0]
+    }
+
+    /// Each element times one secret, in constant time. In G1 that is faster than one at a time.
+    pub fn all_times_secret(elements: &[Self], secret: &Secret, meter: &mut Meter) -> Vec<Self> {
+        record_batch(R::KIND.ops().mul_secret, elements.len(), meter);
+        let elements: Vec<R> = elements.iter().map(|element| element.0).collect();
+        R::times_secret(&elements, &secret.0).into_iter().map(Self).collect()
     }
 
     /// The generator times a secret, in constant time, and in G1 and G2 from a table.
     pub fn from_secret(secret: &Secret, meter: &mut Meter) -> Self {
-        meter.record(R::KIND.ops().mul_generator, 1);
-        Self(R::generator_times_secret(&secret.0))
+        Self::from_secrets(&[*secret], meter)[0]
+    }
+
+    /// The same for several secrets. In G1 that is faster than one at a time.
+    pub fn from_secrets(secrets: &[Secret], meter: &mut Meter) -> Vec<Self> {
+        record_batch(R::KIND.ops().mul_generator, secrets.len(), meter);
+        let scalars: Vec<_> = secrets.iter().map(|secret| secret.0).collect();
+        R::generator_times_secrets(&scalars).into_iter().map(Self).collect()
     }
 
     /// The sum of each element times its public scalar: a multi-scalar multiplication.

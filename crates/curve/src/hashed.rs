@@ -2,7 +2,7 @@
 
 use morpho_coding::{Meter, Op, Symbol};
 
-use crate::element::{Element, G1, G1_SUITE};
+use crate::element::{Element, G1, G1_SUITE, record_batch};
 use crate::{Backend, Label};
 
 /// What [`Element::hash`] gives in G1, before its last step. That step is linear, so
@@ -17,18 +17,27 @@ impl<B: Backend> Hashed<B> {
             return Vec::new();
         }
         let inputs: Vec<_> = labels.iter().map(|label| label.parts(G1_SUITE, meter)).collect();
-        meter.record_sized(Op::G1Map, labels.len(), Symbol::BITS, 1);
+        record_batch(Op::G1Map, labels.len(), meter);
         B::map_to_curve(&inputs).into_iter().map(Self).collect()
     }
 
     /// The sum of each hash times its public scalar, as [`Element::msm`] would give it.
     pub fn msm(terms: impl IntoIterator<Item = (Self, Symbol)>, meter: &mut Meter) -> G1<B> {
-        let terms = terms.into_iter().map(|(hashed, scalar)| (Element(hashed.0), scalar));
-        let sum = Element::msm(terms, meter);
-        if sum.is_identity() {
-            return sum;
-        }
-        meter.record(Op::G1ClearCofactor, 1);
-        Element(B::clear_cofactor(&sum.0))
+        Self::sums([(terms, G1::<B>::identity())], meter)[0]
+    }
+
+    /// Several such sums, each with one more point added. That is cheaper than one at a time.
+    pub fn sums<T: IntoIterator<Item = (Self, Symbol)>>(
+        sums: impl IntoIterator<Item = (T, G1<B>)>,
+        meter: &mut Meter,
+    ) -> Vec<G1<B>> {
+        let pair = |(terms, addend): (T, G1<B>)| {
+            let terms = terms.into_iter().map(|(hashed, scalar)| (Element(hashed.0), scalar));
+            [Element::msm(terms, meter).0, addend.0]
+        };
+        let pairs: Vec<[B::RawG1; 2]> = sums.into_iter().map(pair).collect();
+        let finite = pairs.iter().filter(|[sum, _]| !Element(*sum).is_identity()).count();
+        record_batch(Op::G1ClearCofactor, finite, meter);
+        B::clear_and_add(&pairs).into_iter().map(Element).collect()
     }
 }

@@ -37,8 +37,8 @@ impl Backend for Model {
         inputs.iter().map(|(tag, input)| Exponent::hash(tag.as_bytes(), input)).collect()
     }
 
-    fn clear_cofactor(point: &Self::RawG1) -> Self::RawG1 {
-        *point
+    fn clear_and_add(pairs: &[[Self::RawG1; 2]]) -> Vec<Self::RawG1> {
+        pairs.iter().map(|[point, addend]| point.add(addend)).collect()
     }
 
     fn lines(point: &Self::RawG2) -> Symbol {
@@ -127,12 +127,13 @@ impl<R: Raw> Raw for Exponent<R> {
         rows.iter().map(sum).collect()
     }
 
-    fn times_secret(&self, secret: &Scalar) -> Self {
-        Self::new(self.0 * Symbol::from(*secret))
+    fn times_secret(elements: &[Self], secret: &Scalar) -> Vec<Self> {
+        let secret = Symbol::from(*secret);
+        elements.iter().map(|element| Self::new(element.0 * secret)).collect()
     }
 
-    fn generator_times_secret(secret: &Scalar) -> Self {
-        Self::new(Symbol::from(*secret))
+    fn generator_times_secrets(secrets: &[Scalar]) -> Vec<Self> {
+        secrets.iter().map(|&secret| Self::new(secret.into())).collect()
     }
 
     fn encode(&self, out: &mut Vec<u8>) {
@@ -157,7 +158,7 @@ impl<R: Raw> Raw for Exponent<R> {
     }
 
     fn real_encoding(&self, out: &mut Vec<u8>) {
-        R::generator_times_secret(&self.0.into()).encode(out);
+        R::generator_times_secrets(&[self.0.into()])[0].encode(out);
     }
 }
 

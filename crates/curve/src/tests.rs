@@ -127,6 +127,31 @@ fn sums_agree_with_blstrs_term_by_term() {
     assert_eq!(bytes_of(&ours), G2Affine::from(g2).to_compressed());
 }
 
+#[test]
+fn secret_multiples_agree_with_blstrs() {
+    let (stream, meter) = (&mut Stream::new(1, "secret", 0), &mut Meter::new());
+    let (points, logarithms) = awkward_points::<RealG1>(70, stream);
+    let secrets: Vec<Secret> = logarithms.iter().map(|&logarithm| logarithm.into()).collect();
+    assert_eq!(Element::from_secrets(&secrets, meter), points);
+    let small = (0..70u64).flat_map(|k| [Symbol::from(k), -Symbol::from(k)]);
+    let random: Vec<Symbol> = (0..40).map(|_| Symbol::random(stream)).collect();
+    for (index, secret) in edges().into_iter().chain(small).chain(random).enumerate() {
+        let expected = |logarithm: Symbol| {
+            G1Affine::from(G1Projective::generator() * Scalar::from(logarithm * secret))
+                .to_compressed()
+        };
+        assert_eq!(
+            bytes_of(&G1::<Real>::from_secret(&secret.into(), meter)),
+            expected(Symbol::ONE)
+        );
+        let count = if index % 50 == 0 { points.len() } else { 1 + index % 3 };
+        let products = Element::all_times_secret(&points[..count], &secret.into(), meter);
+        for (product, &logarithm) in products.iter().zip(&logarithms) {
+            assert_eq!(bytes_of(product), expected(logarithm));
+        }
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 48,

@@ -19,7 +19,7 @@ const SPEED_UPS: [(&str, &str, &str, f64); 6] = [
     ("bon09 verify, batch of 256", "bon09 256", "verify", 160.0),
     ("cat12 verify, batch of 256", "cat12 256", "verify", 260.0),
     ("bon09 verify, alone, rows cached", "bon09 1", "verify", 17.0),
-    ("bon09 sign", "bon09 sign", "sign", 80.0),
+    ("bon09 sign, a generation at a time", "bon09 sign", "sign", 80.0),
     ("Combine 16 signatures", "bon09 combine", "combine", 140.0),
 ];
 const OVER_FLOOR: [(&str, &str, f64); 2] = [
@@ -46,7 +46,7 @@ fn main() {
     let round = |_| {
         BTreeMap::from([
             ("old sign", time(1, 1, || old.sign())),
-            ("bon09 sign", time(40, 1, || bon09.sign())),
+            ("bon09 sign", time(3, 16, || bon09.sign())),
             ("new sign", time(1, 1, || new.sign())),
             ("old combine", time(1, 1, || old.combine())),
             ("bon09 combine", time(200, 1, || bon09.combine())),

@@ -18,11 +18,13 @@ fn main() {
     let mut schemes = ["bon09", "cat12"].map(|name| (name, Ours::new(name)));
 
     let mut group = criterion.benchmark_group("sign");
+    group.throughput(Throughput::Elements(1));
     for (release, textbook) in &textbooks {
         group.bench_function(format!("textbook-{release}"), |b| b.iter(|| textbook.sign()));
     }
+    group.throughput(Throughput::Elements(16));
     for (name, ours) in &mut schemes {
-        group.bench_function(*name, |b| b.iter(|| ours.sign()));
+        group.bench_function(format!("{name}/16"), |b| b.iter(|| ours.sign()));
     }
     group.finish();
 

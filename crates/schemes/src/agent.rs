@@ -97,6 +97,9 @@ pub(crate) trait Role: Send {
         false
     }
     fn sign(&mut self, message: Message, meter: &mut Meter) -> Signature;
+    fn sign_all(&mut self, messages: &[Message], meter: &mut Meter) -> Vec<Signature> {
+        messages.iter().map(|&message| self.sign(message, meter)).collect()
+    }
     fn open(
         &mut self,
         message: Message,
@@ -193,6 +196,11 @@ impl Agent {
     /// signature that does not verify.
     pub fn sign(&mut self, message: Message, meter: &mut Meter) -> Signature {
         self.0.sign(message, meter)
+    }
+
+    /// Signs several, which for the rows of one generation is faster than one at a time.
+    pub fn sign_all(&mut self, messages: &[Message], meter: &mut Meter) -> Vec<Signature> {
+        self.0.sign_all(messages, meter)
     }
 
     /// Decodes a signature that node `from` sent, checks its subgroups and removes any mask.

@@ -125,14 +125,24 @@ impl Rig {
 
     /// A generation's rows, each signed by its owner.
     pub(crate) fn sign(&mut self, generation: u32, rows: Vec<CodedPacket>) -> Vec<Signed> {
-        let sign = |(row, packet): (usize, CodedPacket)| {
-            let owner = self.owner(generation, row);
-            let mut signed =
-                Signed { generation, slot: row as u16, packet, signature: Signature::default() };
-            signed.signature = self.agents[owner].sign(signed.message(), &mut self.meter);
-            signed
+        let unsigned = |(row, packet): (usize, CodedPacket)| Signed {
+            generation,
+            slot: row as u16,
+            packet,
+            signature: Signature::default(),
         };
-        rows.into_iter().enumerate().map(sign).collect()
+        let mut rows: Vec<Signed> = rows.into_iter().enumerate().map(unsigned).collect();
+        for (source, own) in self.sources(generation) {
+            let end = own.end.min(rows.len());
+            self.sign_as(source, &mut rows[own.start.min(end)..end]);
+        }
+        rows
+    }
+
+    pub(crate) fn sign_as(&mut self, node: usize, packets: &mut [Signed]) {
+        let messages: Vec<Message> = packets.iter().map(Signed::message).collect();
+        let signatures = self.agents[node].sign_all(&messages, &mut self.meter);
+        packets.iter_mut().zip(signatures).for_each(|(packet, signed)| packet.signature = signed);
     }
 
     pub(crate) fn seal(

@@ -61,11 +61,6 @@ pub(super) fn dense(value: u128, window: usize, index: usize) -> i32 {
         Some(shift) => value.checked_shr(shift as u32).unwrap_or(0),
         None => value << 1,
     };
-    booth(with_carry as u32, window)
-}
-
-/// The digit for a window's bits, which `bits` holds above the previous window's top bit.
-pub(super) fn booth(bits: u32, window: usize) -> i32 {
-    let bits = (bits & ((2 << window) - 1)) as i32;
+    let bits = with_carry as i32 & ((2 << window) - 1);
     ((bits + 1) >> 1) - ((bits >> window) << window)
 }

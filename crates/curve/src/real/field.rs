@@ -59,6 +59,14 @@ pub trait Field:
     /// Takes `other` where `mask` is all ones and stays put where it is zero, without branching.
     fn take_if(&mut self, other: &Self, mask: u64);
 
+    /// A sum that need not be reduced, and so may only be multiplied next. Montgomery's product of
+    /// two values below three times the modulus is still fully reduced, as the modulus is below a
+    /// ninth of the radix.
+    #[inline(always)]
+    fn loose_add(self, other: Self) -> Self {
+        self + other
+    }
+
     #[inline(always)]
     fn double(self) -> Self {
         self + self
@@ -150,6 +158,11 @@ impl Field for Fp {
         ],
     });
     const INVERSION_COST: usize = 90;
+
+    #[inline(always)]
+    fn loose_add(self, other: Self) -> Self {
+        Self(blst_fp { l: add_limbs(&self.0.l, &other.0.l) })
+    }
 
     #[inline(always)]
     fn square(self) -> Self {

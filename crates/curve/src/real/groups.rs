@@ -1,6 +1,5 @@
 //! G1 and G2: encoding, hashing and constant-time multiplication, on blst.
 
-use std::hint::black_box;
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
@@ -8,16 +7,12 @@ use blst::{BLST_ERROR, blst_fp, blst_p1, blst_p1_affine, blst_p2, blst_p2_affine
 use blstrs::Scalar;
 use morpho_coding::Symbol;
 
-use super::digits::booth;
+use super::digits::Z;
 use super::field::{Field, Fp, Fp2, returning};
 use super::msm::{self, FixedTable};
-use super::point::{Affine, Jacobian, normalise};
+use super::point::{Affine, Jacobian};
+use super::secret;
 use crate::backend::{Flaw, Kind, Raw, RawPoint};
-
-/// The window of the constant-time table for the generator, and the windows in a scalar.
-const WINDOW: usize = 6;
-const WINDOWS: usize = 255 / WINDOW + 1;
-const ROW: usize = 1 << (WINDOW - 1);
 
 /// A coordinate field, standing for the group whose points have coordinates in it.
 pub trait Coordinate: Field {
@@ -26,14 +21,14 @@ pub trait Coordinate: Field {
     const CUBE_ROOT: Fp;
 
     fn generator() -> Affine<Self>;
-    fn generator_table() -> &'static [Affine<Self>];
+    fn generator_table() -> &'static [Vec<Affine<Self>>];
     fn compress(point: &Affine<Self>, out: &mut Vec<u8>);
     /// Checks that the point is on the curve, but not that it is in the subgroup.
     fn decompress(bytes: &[u8]) -> Option<Affine<Self>>;
     fn in_subgroup(point: &Affine<Self>) -> bool;
     fn hash(tag: &[u8], message: &[u8]) -> Jacobian<Self>;
     fn multiply_in_constant_time(point: &Affine<Self>, scalar: &[u8; 32]) -> Jacobian<Self>;
-    fn add_in_constant_time(sum: &Jacobian<Self>, point: &Affine<Self>) -> Jacobian<Self>;
+    fn add_completely(sum: &Jacobian<Self>, point: &Affine<Self>) -> Jacobian<Self>;
 }
 
 macro_rules! coordinate {
@@ -70,8 +65,9 @@ macro_rules! coordinate {
                 unsafe { *blst::$generator() }.into()
             }
 
-            fn generator_table() -> &'static [Affine<Self>] {
-                static TABLE: LazyLock<Vec<Affine<$field>>> = LazyLock::new(window_multiples);
+            fn generator_table() -> &'static [Vec<Affine<Self>>] {
+                static TABLE: LazyLock<Vec<Vec<Affine<$field>>>> =
+                    LazyLock::new(secret::generator_rows);
                 &TABLE
             }
 
@@ -91,8 +87,7 @@ macro_rules! coordinate {
             }
 
             fn in_subgroup(point: &Affine<Self>) -> bool {
-                // SAFETY: the argument is a live reference, and is only read.
-                unsafe { blst::$in_group(&point.into()) }
+                $in_group(point)
             }
 
             fn hash(tag: &[u8], message: &[u8]) -> Jacobian<Self> {
@@ -116,7 +111,7 @@ macro_rules! coordinate {
                 returning!(blst::$multiply, &point, scalar.as_ptr(), 255).into()
             }
 
-            fn add_in_constant_time(sum: &Jacobian<Self>, point: &Affine<Self>) -> Jacobian<Self> {
+            fn add_completely(sum: &Jacobian<Self>, point: &Affine<Self>) -> Jacobian<Self> {
                 let (x, y, z) = (sum.x.0, sum.y.0, sum.z.0);
                 returning!(blst::$add, &$jacobian { x, y, z }, &point.into()).into()
             }
@@ -140,7 +135,7 @@ coordinate!(
     blst_p1_affine_generator,
     blst_p1_affine_compress,
     blst_p1_uncompress,
-    blst_p1_affine_in_g1,
+    is_in_g1,
     blst_hash_to_g1,
     blst_p1_from_affine,
     blst_p1_mult,
@@ -163,32 +158,30 @@ coordinate!(
     blst_p2_affine_generator,
     blst_p2_affine_compress,
     blst_p2_uncompress,
-    blst_p2_affine_in_g2,
+    is_in_g2,
     blst_hash_to_g2,
     blst_p2_from_affine,
     blst_p2_mult,
     blst_p2_add_or_double_affine
 );
 
-/// For each window w, the generator times 2^(WINDOW * w) times 1 to `ROW`.
-fn window_multiples<F: Coordinate>() -> Vec<Affine<F>> {
-    let mut multiples = Vec::with_capacity(WINDOWS * ROW);
-    let mut base = F::generator();
-    for _ in 0..WINDOWS {
-        let mut multiple = Jacobian::INFINITY;
-        for _ in 0..ROW {
-            multiple.add_affine(&base);
-            multiples.push(multiple);
-        }
-        multiple.double();
-        base = multiple.to_affine();
+/// Whether a point of G1's curve is in G1: there alone does the endomorphism multiply by z^2
+/// (Scott 2021). This is blst's test, without its constant-time additions.
+fn is_in_g1(point: &Affine<Fp>) -> bool {
+    let once = point.times_sparse(Z);
+    if once.z.is_zero() {
+        return point.is_infinite();
     }
-    normalise(&multiples)
+    // The formulas do not involve b, so (x, y) serves as an affine point of an isomorphic curve.
+    let twice = Affine { x: once.x, y: once.y }.times_sparse(Z);
+    let (z, expected) = (twice.z * once.z, point.times_z_squared());
+    let zz = z.square();
+    !z.is_zero() && twice.x == expected.x * zz && twice.y == expected.y * zz * z
 }
 
-/// All ones if `a == b`, else zero, without a branch.
-pub(super) fn equality_mask(a: u32, b: u32) -> u64 {
-    black_box((u64::from(a ^ b).wrapping_sub(1) >> 63).wrapping_neg())
+fn is_in_g2(point: &Affine<Fp2>) -> bool {
+    // SAFETY: the argument is a live reference, and is only read.
+    unsafe { blst::blst_p2_affine_in_g2(&point.into()) }
 }
 
 impl<F: Coordinate> Raw for Affine<F> {
@@ -211,40 +204,24 @@ impl<F: Coordinate> Raw for Affine<F> {
     }
 
     fn add(&self, other: &Self) -> Self {
-        F::add_in_constant_time(&(*self).into(), other).to_affine()
+        F::add_completely(&(*self).into(), other).to_affine()
     }
 
     fn combine(points: &[Self], rows: &[&[Symbol]]) -> Vec<Self> {
         msm::combine(points, rows)
     }
 
-    fn times_secret(&self, secret: &Scalar) -> Self {
-        F::multiply_in_constant_time(self, &secret.to_bytes_le()).to_affine()
+    fn times_secret(points: &[Self], scalar: &Scalar) -> Vec<Self> {
+        if F::KIND == Kind::G1 {
+            return secret::multiply(points, scalar);
+        }
+        // In G2 blst splits the scalar in four, which is faster than our two.
+        let bytes = scalar.to_bytes_le();
+        points.iter().map(|point| F::multiply_in_constant_time(point, &bytes).to_affine()).collect()
     }
 
-    /// Reads every entry of a table, and adds one per window.
-    fn generator_times_secret(secret: &Scalar) -> Self {
-        // One zero byte below the scalar gives the first window its carry.
-        let mut bytes = [0; 36];
-        bytes[1..33].copy_from_slice(&secret.to_bytes_le());
-        let mut sum = Jacobian::INFINITY;
-        for (window, row) in F::generator_table().chunks(ROW).enumerate() {
-            let at = window * WINDOW + 7;
-            let bits = u32::from(u16::from_le_bytes([bytes[at / 8], bytes[at / 8 + 1]]));
-            let digit = booth(bits >> (at % 8), WINDOW);
-            let sign = digit >> 31;
-            let size = ((digit ^ sign) - sign) as u32;
-            let mut chosen = Self::INFINITY;
-            for (multiple, entry) in (1..).zip(row) {
-                let mask = equality_mask(multiple, size);
-                chosen.x.take_if(&entry.x, mask);
-                chosen.y.take_if(&entry.y, mask);
-            }
-            let negated = -chosen.y;
-            chosen.y.take_if(&negated, black_box(i64::from(sign) as u64));
-            sum = F::add_in_constant_time(&sum, &chosen);
-        }
-        sum.to_affine()
+    fn generator_times_secrets(scalars: &[Scalar]) -> Vec<Self> {
+        secret::multiply_generator(scalars)
     }
 
     fn encode(&self, out: &mut Vec<u8>) {
@@ -288,5 +265,42 @@ impl<F: Coordinate> RawPoint for Affine<F> {
 
     fn table_sum(table: &Self::Table, scalars: &[Symbol]) -> Self {
         table.sum(scalars)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::map::{clear_cofactor, hash_to_field, map_pairs};
+    use super::*;
+
+    /// Any multiple, without the endomorphism that holds only in the subgroup.
+    fn times(point: Affine<Fp>, factors: &[u64]) -> Affine<Fp> {
+        factors.iter().fold(point, |point, &factor| point.times_sparse(factor).to_affine())
+    }
+
+    #[test]
+    fn the_subgroup_test_agrees_with_blst_on_points_of_every_small_order() {
+        // These are the primes of 1 - z; the curve's exponent is their product times r.
+        let primes = [3, 11, 10177, 859_267, 52_437_899];
+        assert_eq!(primes.iter().product::<u64>(), Z + 1);
+        let mut refused = 0;
+        for seed in 0..8 {
+            let point = map_pairs(&hash_to_field(b"subgroup", &[seed]))[0];
+            // r = z^4 - z^2 + 1.
+            let torsion = times(point, &[Z; 4]).add(&-times(point, &[Z; 2])).add(&point);
+            let mut candidates =
+                vec![point, torsion, clear_cofactor(&point).to_affine(), Affine::INFINITY];
+            for prime in primes {
+                let small = times(torsion, &[(Z + 1) / prime]);
+                candidates.extend([small, small.add(&Fp::generator())]);
+            }
+            for candidate in candidates {
+                // SAFETY: the argument is a live reference, and is only read.
+                let expected = unsafe { blst::blst_p1_affine_in_g1(&(&candidate).into()) };
+                assert_eq!(is_in_g1(&candidate), expected);
+                refused += usize::from(!expected);
+            }
+        }
+        assert!(refused > 80, "{refused}");
     }
 }

@@ -145,15 +145,8 @@ pub(super) fn hash_to_field(tag: &[u8], message: &[u8]) -> [Fp; 2] {
 }
 
 /// Multiplies by 1 - z, which takes any point of the curve into G1.
-pub(super) fn clear_cofactor(point: &Affine<Fp>) -> Affine<Fp> {
-    let mut sum = Jacobian::from(*point);
-    for bit in (0..Z.ilog2()).rev() {
-        sum.double();
-        if (Z + 1) >> bit & 1 == 1 {
-            sum.add_affine(point);
-        }
-    }
-    sum.to_affine()
+pub(super) fn clear_cofactor(point: &Affine<Fp>) -> Jacobian<Fp> {
+    point.times_sparse(Z + 1)
 }
 
 #[cfg(test)]
@@ -168,7 +161,7 @@ mod tests {
         let pairs = [[u, v], [u, u], [u, -u], [Fp::ZERO, v], [pole, v]];
         for (ours, [u, v]) in map_pairs(pairs.as_flattened()).iter().zip(pairs) {
             let theirs = Jacobian::from(returning!(blst::blst_map_to_g1, &u.0, &v.0));
-            assert_eq!(clear_cofactor(ours), theirs.to_affine());
+            assert_eq!(clear_cofactor(ours).to_affine(), theirs.to_affine());
         }
     }
 }

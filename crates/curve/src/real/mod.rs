@@ -8,6 +8,7 @@ mod groups;
 mod map;
 mod msm;
 mod point;
+mod secret;
 mod target;
 
 use blstrs::Scalar;
@@ -36,8 +37,13 @@ impl Backend for Real {
         map::map_pairs(&elements.collect::<Vec<_>>())
     }
 
-    fn clear_cofactor(point: &Self::RawG1) -> Self::RawG1 {
-        map::clear_cofactor(point)
+    fn clear_and_add(pairs: &[[Self::RawG1; 2]]) -> Vec<Self::RawG1> {
+        let sum = |[point, addend]: &[Self::RawG1; 2]| {
+            let mut sum = map::clear_cofactor(point);
+            sum.add_affine(addend);
+            sum
+        };
+        point::normalise(&pairs.iter().map(sum).collect::<Vec<_>>())
     }
 
     fn lines(point: &Self::RawG2) -> Lines {

@@ -18,9 +18,40 @@ const FIXED_POINTS: usize = 1 << 15;
 const PIECES: usize = 4;
 const PIECE_BITS: usize = 128 / PIECES;
 
-/// The odd multiples of some points, up to 2^(window - 1).
+/// All the points, then all times three, and so on for each odd number below 2^(window - 1).
+pub(super) fn odd_multiples<F: Field>(points: &[Affine<F>], window: usize) -> Vec<Affine<F>> {
+    let (count, rows) = (points.len(), 1 << (window - 2));
+    let mut multiples = Vec::with_capacity(count * (rows + 1));
+    multiples.extend_from_slice(points);
+    if rows > 1 {
+        let mut additions = Vec::with_capacity(count);
+        let mut append_sums = |all: &mut Vec<Affine<F>>, addends: &[Affine<F>]| {
+            let start = all.len();
+            all.extend_from_within(start - count..);
+            all.extend_from_slice(addends);
+            additions.extend((start..start + count).map(|i| Addition::new(i, i + count)));
+            add_in_batch(all, &mut additions);
+            all.truncate(start + count);
+        };
+        append_sums(&mut multiples, points);
+        let doubles = multiples.split_off(count);
+        if count * 12 >= F::INVERSION_COST {
+            (1..rows).for_each(|_| append_sums(&mut multiples, &doubles));
+        } else {
+            let mut sums: Vec<Jacobian<F>> = points.iter().map(|&p| p.into()).collect();
+            for i in 0..count * (rows - 1) {
+                let mut sum = sums[i];
+                sum.add_affine(&doubles[i % count]);
+                sums.push(sum);
+            }
+            multiples.extend(normalise(&sums[count..]));
+        }
+    }
+    multiples
+}
+
+/// A table from [`odd_multiples`].
 struct OddMultiples<F> {
-    /// All the points, then all times three, and so on.
     multiples: Vec<Affine<F>>,
     count: usize,
     window: usize,
@@ -28,34 +59,7 @@ struct OddMultiples<F> {
 
 impl<F: Coordinate> OddMultiples<F> {
     fn new(points: &[Affine<F>], window: usize) -> Self {
-        let (count, rows) = (points.len(), 1 << (window - 2));
-        let mut multiples = Vec::with_capacity(count * (rows + 1));
-        multiples.extend_from_slice(points);
-        if rows > 1 {
-            let mut additions = Vec::with_capacity(count);
-            let mut append_sums = |all: &mut Vec<Affine<F>>, addends: &[Affine<F>]| {
-                let start = all.len();
-                all.extend_from_within(start - count..);
-                all.extend_from_slice(addends);
-                additions.extend((start..start + count).map(|i| Addition::new(i, i + count)));
-                add_in_batch(all, &mut additions);
-                all.truncate(start + count);
-            };
-            append_sums(&mut multiples, points);
-            let doubles = multiples.split_off(count);
-            if count * 12 >= F::INVERSION_COST {
-                (1..rows).for_each(|_| append_sums(&mut multiples, &doubles));
-            } else {
-                let mut sums: Vec<Jacobian<F>> = points.iter().map(|&p| p.into()).collect();
-                for i in 0..count * (rows - 1) {
-                    let mut sum = sums[i];
-                    sum.add_affine(&doubles[i % count]);
-                    sums.push(sum);
-                }
-                multiples.extend(normalise(&sums[count..]));
-            }
-        }
-        Self { multiples, count, window }
+        Self { multiples: odd_multiples(points, window), count: points.len(), window }
     }
 
     fn pick(&self, point: usize, digit: i32, high: bool) -> Pick {

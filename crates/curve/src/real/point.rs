@@ -30,6 +30,26 @@ impl<F: Field> Affine<F> {
     }
 }
 
+impl<F: Coordinate> Affine<F> {
+    /// Right for points of the subgroup, and for no others.
+    #[inline(always)]
+    pub(super) fn times_z_squared(&self) -> Self {
+        Self { x: self.x.scale(F::CUBE_ROOT), y: -self.y }
+    }
+
+    /// For a public factor with few bits set.
+    pub(super) fn times_sparse(&self, factor: u64) -> Jacobian<F> {
+        let mut sum = Jacobian::from(*self);
+        for bit in (0..factor.ilog2()).rev() {
+            sum.double();
+            if factor >> bit & 1 == 1 {
+                sum.add_affine(self);
+            }
+        }
+        sum
+    }
+}
+
 impl<F: Field> Neg for Affine<F> {
     type Output = Self;
     #[inline(always)]
@@ -51,13 +71,16 @@ impl<F: Field> Jacobian<F> {
         if self.z.is_zero() {
             return;
         }
+        let twice = |value: F| value.loose_add(value);
         let xx = self.x.square();
-        let slope = xx.double() + xx;
-        let yy2 = self.y.square().double();
-        let s = (self.x * yy2).double();
-        self.z = (self.y * self.z).double();
-        self.x = slope.square() - s.double();
-        self.y = slope * (s - self.x) - yy2.square().double();
+        let slope = twice(xx).loose_add(xx);
+        let y2 = twice(self.y);
+        let yy2 = self.y * y2;
+        let yy4 = twice(yy2);
+        let s = self.x * yy4;
+        self.z = y2 * self.z;
+        self.x = slope.square() - s - s;
+        self.y = slope * (s - self.x) - yy2 * yy4;
     }
 
     pub(super) fn add_affine(&mut self, other: &Affine<F>) {
@@ -68,16 +91,31 @@ impl<F: Field> Jacobian<F> {
             *self = (*other).into();
             return;
         }
-        let zz = self.z.square();
-        let run = other.x * zz - self.x;
-        let rise = other.y * (zz * self.z) - self.y;
+        let (run, rise) = self.towards(other);
         if run.is_zero() && rise.is_zero() {
             return self.double();
         }
+        self.follow(run, rise);
+    }
+
+    /// Adds without a branch. Both points must be finite; if they share x, z becomes zero.
+    pub(super) fn add_distinct(&mut self, other: &Affine<F>) {
+        let (run, rise) = self.towards(other);
+        self.follow(run, rise);
+    }
+
+    #[inline(always)]
+    fn towards(&self, other: &Affine<F>) -> (F, F) {
+        let zz = self.z.square();
+        (other.x * zz - self.x, other.y * (zz * self.z) - self.y)
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, run: F, rise: F) {
         let run2 = run.square();
         let run3 = run2 * run;
         let v = self.x * run2;
-        self.x = rise.square() - run3 - v.double();
+        self.x = rise.square() - run3 - v - v;
         self.y = rise * (v - self.x) - self.y * run3;
         self.z = self.z * run;
     }
@@ -205,6 +243,12 @@ impl<F: Coordinate> Lists<F> {
                 point.y = -point.y;
             }
         }
+        Self { points, spans }
+    }
+
+    /// Cuts `points` into lists of one length.
+    pub(super) fn of_length(length: usize, points: Vec<Affine<F>>) -> Self {
+        let spans = (0..points.len()).step_by(length).map(|start| (start, length)).collect();
         Self { points, spans }
     }
 

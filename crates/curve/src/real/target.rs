@@ -9,8 +9,9 @@ use morpho_coding::Symbol;
 
 use super::digits::{Z, bit_length, sparse, split};
 use super::field::{Field, Fp, Fp2, returning};
-use super::groups::{Coordinate, equality_mask};
+use super::groups::Coordinate;
 use super::point::Affine;
+use super::secret::equality_mask;
 use crate::backend::{Flaw, Kind, Raw};
 
 const ZERO6: blst_fp6 = blst_fp6 { fp2: [Fp2::ZERO.0; 3] };
@@ -59,6 +60,22 @@ impl Target {
                 *ours = value.0;
             }
         }
+    }
+
+    /// Four bits at a time, reading every entry of the table for each.
+    fn power(&self, secret: &Scalar) -> Self {
+        let mut powers = [Self::ONE; 16];
+        for i in 1..16 {
+            powers[i] = powers[i - 1].times(self);
+        }
+        let nibbles = secret.to_bytes_be().map(|byte| [byte >> 4, byte & 15]);
+        nibbles.as_flattened().iter().fold(Self::ONE, |product, &nibble| {
+            let mut factor = Self::ONE;
+            for (exponent, power) in (0..).zip(&powers) {
+                factor.take_if(power, equality_mask(exponent, nibble.into()));
+            }
+            product.square().square().square().square().times(&factor)
+        })
     }
 
     fn odd_powers(&self, window: usize) -> Vec<Self> {
@@ -132,24 +149,12 @@ impl Raw for Target {
         halves.chunks(points.len()).map(product).collect()
     }
 
-    /// Four bits at a time, reading every entry of the table for each.
-    fn times_secret(&self, secret: &Scalar) -> Self {
-        let mut powers = [Self::ONE; 16];
-        for i in 1..16 {
-            powers[i] = powers[i - 1].times(self);
-        }
-        let nibbles = secret.to_bytes_be().map(|byte| [byte >> 4, byte & 15]);
-        nibbles.as_flattened().iter().fold(Self::ONE, |product, &nibble| {
-            let mut factor = Self::ONE;
-            for (exponent, power) in (0..).zip(&powers) {
-                factor.take_if(power, equality_mask(exponent, nibble.into()));
-            }
-            product.square().square().square().square().times(&factor)
-        })
+    fn times_secret(elements: &[Self], secret: &Scalar) -> Vec<Self> {
+        elements.iter().map(|element| element.power(secret)).collect()
     }
 
-    fn generator_times_secret(secret: &Scalar) -> Self {
-        Self::generator().times_secret(secret)
+    fn generator_times_secrets(secrets: &[Scalar]) -> Vec<Self> {
+        secrets.iter().map(|secret| Self::generator().power(secret)).collect()
     }
 
     /// Torus compression (Rubin and Silverberg 2003): a + b*w becomes (1 + a) / b. That leaves

@@ -61,14 +61,14 @@ impl Ours {
         }
     }
 
-    /// Hashes a row, signs it and encodes the signature.
-    pub(crate) fn sign(&mut self) -> Option<Vec<u8>> {
-        self.meter.clear();
-        self.source.forget(GENERATIONS);
-        let row = &self.rows[self.stream.below(ROWS as u64) as usize];
-        let message = Message::coded(GENERATIONS, row);
-        let signature = self.source.sign(message, &mut self.meter);
-        self.source.seal(message, &signature, 1, &mut self.meter)
+    /// Hashes a generation's 16 rows, signs them and encodes the signatures.
+    pub(crate) fn sign(&mut self) -> Vec<Option<Vec<u8>>> {
+        let (source, meter) = (&mut self.source, &mut self.meter);
+        meter.clear();
+        source.forget(GENERATIONS);
+        let rows = Vec::from_iter(self.rows.iter().map(|row| Message::coded(GENERATIONS, row)));
+        let signed = rows.iter().zip(source.sign_all(&rows, meter));
+        signed.map(|(&row, signature)| source.seal(row, &signature, 1, meter)).collect()
     }
 
     /// Combines 16 signatures under fresh 8-bit coefficients and encodes the result.

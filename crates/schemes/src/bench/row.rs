@@ -27,7 +27,7 @@ pub enum Workload {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Operation {
-    /// Signing and sealing a source's row, with its share of announcing the generation.
+    /// Signing a source's rows, up to 16 together, and sealing them, with announcing the generation.
     Sign,
     /// Opening and verifying a source's row alone, with its share of admitting the generation.
     VerifySource,

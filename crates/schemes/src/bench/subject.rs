@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use cpu_time::ThreadTime;
@@ -275,36 +276,41 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// The mean over the first source's rows, of which the first also pays for the generation.
+    /// The mean over the first source's rows, from at most two runs of `length` rows. The first run
+    /// also pays for the generation, and the second stands for all later ones.
     fn per_row(
         &mut self,
-        mut row: impl FnMut(&mut Self, usize) -> Result<Cost, Failure>,
+        length: usize,
+        mut run: impl FnMut(&mut Self, Range<usize>) -> Result<Cost, Failure>,
     ) -> Result<Cost, Failure> {
-        let rows = self.rig.sources(0)[0].1.len() as f64;
-        let first = Cost::default().plus(1.0 / rows, row(self, 0)?);
-        if rows < 2.0 {
+        let rows = self.rig.sources(0)[0].1.len();
+        let first = Cost::default().plus(1.0 / rows as f64, run(self, 0..length.min(rows))?);
+        let second = length..rows.min(2 * length);
+        if second.is_empty() {
             return Ok(first);
         }
-        Ok(first.plus(1.0 - 1.0 / rows, row(self, 1)?))
+        let runs = (rows - length) as f64 / second.len() as f64;
+        Ok(first.plus(runs / rows as f64, run(self, second)?))
     }
 
     fn sign(&mut self) -> Result<Cost, Failure> {
         let (generation, combiner) = (self.next_generation, self.rig.route()[0]);
         self.next_generation += 1;
         let own = self.rows[self.rig.sources(0)[0].1.clone()].to_vec();
-        let cost = self.per_row(|subject, row| {
-            let mut signed = Signed {
-                generation,
-                slot: row as u16,
-                packet: own[row].clone(),
-                signature: Default::default(),
-            };
+        let unsigned = |row: usize| Signed {
+            generation,
+            slot: row as u16,
+            packet: own[row].clone(),
+            signature: Default::default(),
+        };
+        let cost = self.per_row(16, |subject, rows| {
+            let mut packets: Vec<Signed> = rows.clone().map(unsigned).collect();
             subject.time(|rig| {
-                if row == 0 {
+                if rows.start == 0 {
                     black_box(rig.agents[0].announce(generation, &own, &mut rig.meter));
                 }
-                signed.signature = rig.agents[0].sign(signed.message(), &mut rig.meter);
-                rig.seal(&signed, 0, combiner)
+                rig.sign_as(0, &mut packets);
+                packets.iter().map(|p| rig.seal(p, 0, combiner)).collect::<Result<Vec<_>, _>>()
             })
         });
         self.rig.agents[0].forget(generation);
@@ -315,7 +321,8 @@ impl<'a> Subject<'a> {
         let rows = self.source_rows.clone();
         // The other sources' material belongs to their own rows.
         let others = self.materials[0].split_off(1);
-        let cost = self.per_row(|subject, row| subject.receive(&rows[row..=row], row == 0));
+        let cost =
+            self.per_row(1, |subject, row| subject.receive(&rows[row.clone()], row.start == 0));
         self.materials[0].extend(others);
         cost
     }

@@ -19,6 +19,7 @@ use std::sync::Arc;
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol, combine, dot};
 use morpho_curve::{Backend, FixedBases, G1, Hashed, Label, Prepared, Secret};
 
+use super::hashed::used;
 use super::keys::{
     G1_BYTES, G2_BYTES, Own, PublicKey, SCALAR_BYTES, Secrets, hashed_generators, is_aggregate,
 };
@@ -135,26 +136,28 @@ impl<B: Backend> Party<B> for Ara19Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (position, key) = self.own.in_generation(generation)?;
-        let (symbols, (_, rows)) = (packet.payload().len(), &generation.sources[position]);
-        let mut signature = Slots::<B>::zero(self.directory.layout);
-        for (column, &symbol) in packet.payload().iter().enumerate() {
-            let mut labels = Vec::new();
-            for row in rows.clone().filter(|&row| !packet.coefficients()[row].is_zero()) {
-                let coefficient = &packet.coefficients()[row..=row];
-                let index = row * symbols + column;
-                labels.extend(self.labels.terms(generation, index, coefficient, meter));
+        let symbols = self.directory.layout.g1;
+        let sign = |packet: &&CodedPacket| {
+            let mut labels = vec![Vec::new(); symbols];
+            for row in used(0, packet.coefficients()) {
+                let scalars = vec![packet.coefficients()[row]; symbols];
+                let terms = self.labels.terms(generation, row * symbols, &scalars, meter);
+                labels.iter_mut().zip(terms).for_each(|(column, term)| column.push(term));
             }
-            let value = self.directory.base.sum(&[symbol], meter);
-            let message = Hashed::msm(labels, meter).plus(&value, meter);
-            signature.g1[column] = message.times_secret(key, meter);
-        }
-        write_share(&mut signature.scalars, position, packet.payload());
-        Some(signature)
+            let value = |&symbol: &Symbol| self.directory.base.sum(&[symbol], meter);
+            let values: Vec<G1<B>> = packet.payload().iter().map(value).collect();
+            let messages = Hashed::sums(labels.into_iter().zip(values), meter);
+            let mut signature = Slots::<B>::zero(self.directory.layout);
+            signature.g1 = G1::<B>::all_times_secret(&messages, key, meter);
+            write_share(&mut signature.scalars, position, packet.payload());
+            signature
+        };
+        Some(packets.iter().map(sign).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, stream: &mut Stream, meter: &mut Meter) -> bool {

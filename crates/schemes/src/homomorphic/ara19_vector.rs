@@ -20,7 +20,7 @@ use super::batch::accumulate;
 use super::keys::{
     G2_BYTES, Own, PublicKey, SCALAR_BYTES, hashed_generators, is_aggregate, key_pairs,
 };
-use super::{Batch, HashedPoints, Keys, Party, Scheme};
+use super::{Batch, HashedPoints, Keys, Party, Scheme, bon09};
 use crate::{Family, Generation, Info, Layout, Sizes, Slots, Transfer, Unsupported};
 
 const NAME: &str = "ara19-vector";
@@ -87,20 +87,21 @@ impl<B: Backend> Party<B> for VectorParty<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (position, key) = self.own.in_generation(generation)?;
-        let (_, own) = &generation.sources[position];
-        let rows =
-            (self.rows).terms(generation, own.start, &packet.coefficients()[own.clone()], meter);
-        let columns = self.directory.columns[position].sum(packet.payload(), meter);
-        let message = Hashed::msm(rows, meter).plus(&columns, meter);
-        let mut signature = Slots::<B>::zero(self.directory.layout);
-        signature.g1[0] = message.times_secret(key, meter);
-        write_share(&mut signature.scalars, position, packet.payload());
-        Some(signature)
+        let columns = &self.directory.columns[position];
+        let columns = packets.iter().map(|packet| columns.sum(packet.payload(), meter)).collect();
+        let points = bon09::sign_all(&mut self.rows, generation, packets, columns, key, meter);
+        let signature = |(point, packet): (_, &&CodedPacket)| {
+            let mut signature = Slots::<B>::zero(self.directory.layout);
+            signature.g1[0] = point;
+            write_share(&mut signature.scalars, position, packet.payload());
+            signature
+        };
+        Some(points.zip(packets).map(signature).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

@@ -17,6 +17,7 @@ use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
 use morpho_curve::{Backend, FixedBases, G1, Hashed, Prepared, Secret};
 
 use super::batch::accumulate;
+use super::hashed::used;
 use super::keys::{
     G1_BYTES, G2_BYTES, Own, PublicKey, SCALAR_BYTES, Secrets, is_aggregate, own_generators,
 };
@@ -100,6 +101,26 @@ impl<B: Backend> Dealt<B> {
     }
 }
 
+/// sk * M for each packet, given the payload's part of each M.
+pub(super) fn sign_all<B: Backend>(
+    rows: &mut HashedPoints<B>,
+    generation: &Generation,
+    packets: &[&CodedPacket],
+    payloads: Vec<G1<B>>,
+    key: &Secret,
+    meter: &mut Meter,
+) -> std::vec::IntoIter<G1<B>> {
+    rows.prepare(
+        generation,
+        packets.iter().flat_map(|packet| used(0, packet.coefficients())),
+        meter,
+    );
+    let terms = |packet: &&CodedPacket| rows.terms(generation, 0, packet.coefficients(), meter);
+    let terms: Vec<_> = packets.iter().map(terms).collect();
+    let messages = Hashed::sums(terms.into_iter().zip(payloads), meter);
+    G1::<B>::all_times_secret(&messages, key, meter).into_iter()
+}
+
 /// S\[M\] for the packets of one session: one sum over all their rows, and one over the columns.
 pub(super) fn message<B: Backend>(
     session: Batch<B>,
@@ -127,16 +148,16 @@ impl<B: Backend> Party<B> for Bon09Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (_, secret) = self.own.in_generation(generation)?;
-        let rows = self.rows.terms(generation, 0, packet.coefficients(), meter);
-        let logarithm = Secret::dot(&secret.logarithms, packet.payload(), meter);
-        let columns = G1::<B>::from_secret(&logarithm, meter);
-        let message = Hashed::msm(rows, meter).plus(&columns, meter);
-        Some(Slots::new([message.times_secret(&secret.key, meter)], []))
+        let logarithm =
+            |packet: &&CodedPacket| Secret::dot(&secret.logarithms, packet.payload(), meter);
+        let columns = G1::<B>::from_secrets(&Vec::from_iter(packets.iter().map(logarithm)), meter);
+        let signatures = sign_all(&mut self.rows, generation, packets, columns, &secret.key, meter);
+        Some(signatures.map(|signature| Slots::new([signature], [])).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

@@ -169,16 +169,24 @@ impl<B: Backend> Party<B> for Cat12Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         stream: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (_, secret) = self.own.in_generation(generation)?;
         let factor = self.directory.signing_factor(secret.key, generation, meter)?;
-        let blinding = Symbol::random(stream);
-        let logarithm = Secret::dot(&secret.logarithms, &exponents(blinding, packet), meter);
-        let point = G1::<B>::from_secret(&(logarithm * factor), meter);
-        Some(Slots::new([point], [blinding]))
+        let blindings: Vec<Symbol> = packets.iter().map(|_| Symbol::random(stream)).collect();
+        let logarithm = |(packet, &blinding): (&&CodedPacket, &Symbol)| {
+            factor * Secret::dot(&secret.logarithms, &exponents(blinding, packet), meter)
+        };
+        let logarithms: Vec<Secret> = packets.iter().zip(&blindings).map(logarithm).collect();
+        let points = G1::<B>::from_secrets(&logarithms, meter).into_iter();
+        Some(
+            points
+                .zip(blindings)
+                .map(|(point, blinding)| Slots::new([point], [blinding]))
+                .collect(),
+        )
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

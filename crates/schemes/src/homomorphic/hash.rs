@@ -79,11 +79,11 @@ impl<B: Backend> Party<B> for HashParty<B> {
     fn sign(
         &mut self,
         _: &Generation,
-        _: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         _: &mut Meter,
-    ) -> Option<Slots<B>> {
-        Some(Slots::new([], []))
+    ) -> Option<Vec<Slots<B>>> {
+        Some(vec![Slots::new([], []); packets.len()])
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

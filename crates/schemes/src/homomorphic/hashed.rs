@@ -28,22 +28,39 @@ impl<B: Backend> HashedPoints<B> {
         scalars: &[Symbol],
         meter: &mut Meter,
     ) -> Vec<(Hashed<B>, Symbol)> {
+        self.prepare(generation, used(first, scalars), meter);
+        let points = self.cache.get(generation.index).map_or(&[][..], Vec::as_slice);
+        let term = |index: usize| Some((points[index]?, scalars[index - first]));
+        used(first, scalars).filter_map(term).collect()
+    }
+
+    /// Hashes whichever of these points are missing, together, which is cheaper than in turn.
+    pub fn prepare(
+        &mut self,
+        generation: &Generation,
+        indices: impl Iterator<Item = usize>,
+        meter: &mut Meter,
+    ) {
         let points = self.cache.get_or_insert_with(generation.index, Vec::new);
-        if points.len() < first + scalars.len() {
-            points.resize(first + scalars.len(), None);
-        }
-        let used = || (first..).zip(scalars).filter(|(_, scalar)| !scalar.is_zero());
-        let missing: Vec<usize> = used().map(|(i, _)| i).filter(|&i| points[i].is_none()).collect();
+        let mut missing: Vec<usize> =
+            indices.filter(|&index| points.get(index).is_none_or(Option::is_none)).collect();
+        missing.sort_unstable();
+        missing.dedup();
+        points.resize(points.len().max(missing.last().map_or(0, |last| last + 1)), None);
         let label = |&index: &usize| generation.label(self.scheme, "row").number(index as u64);
         let labels: Vec<_> = missing.iter().map(label).collect();
         for (index, point) in missing.into_iter().zip(Hashed::all(&labels, meter)) {
             points[index] = Some(point);
         }
-        used().filter_map(|(index, &scalar)| Some((points[index]?, scalar))).collect()
     }
 
     /// Frees a generation's points.
     pub fn forget(&mut self, generation: u32) {
         self.cache.forget(generation);
     }
+}
+
+/// The places of the non-zero scalars, counting from `first`.
+pub(super) fn used(first: usize, scalars: &[Symbol]) -> impl Iterator<Item = usize> {
+    (first..).zip(scalars).filter(|(_, scalar)| !scalar.is_zero()).map(|(index, _)| index)
 }

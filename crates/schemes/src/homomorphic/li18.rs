@@ -12,7 +12,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
-use morpho_curve::{Backend, Label, Secret};
+use morpho_curve::{Backend, G1, Label, Secret};
 
 use super::cat12::{Directory, exponents, generator_count};
 use super::keys::{G2_BYTES, Own, SCALAR_BYTES, hashed_generators, key_pairs};
@@ -69,19 +69,24 @@ impl<B: Backend> Party<B> for Li18Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         stream: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (position, key) = self.own.in_generation(generation)?;
         let factor = self.directory.signing_factor(*key, generation, meter)?;
-        let blinding = Symbol::random(stream);
         let generators = self.directory.generators(generation);
-        let w = generators.sum(&exponents(blinding, packet), meter);
-        let mut signature = Slots::<B>::zero(self.layout);
-        signature.g1[position] = w.times_secret(&factor, meter);
-        signature.scalars[0] = blinding;
-        Some(signature)
+        let blindings: Vec<Symbol> = packets.iter().map(|_| Symbol::random(stream)).collect();
+        let w =
+            |(packet, &s): (&&CodedPacket, &Symbol)| generators.sum(&exponents(s, packet), meter);
+        let ws: Vec<G1<B>> = packets.iter().zip(&blindings).map(w).collect();
+        let signature = |(point, blinding)| {
+            let mut signature = Slots::<B>::zero(self.layout);
+            (signature.g1[position], signature.scalars[0]) = (point, blinding);
+            signature
+        };
+        let points = G1::<B>::all_times_secret(&ws, &factor, meter).into_iter();
+        Some(points.zip(blindings).map(signature).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

@@ -18,7 +18,7 @@ use morpho_curve::{Backend, FixedBases, Hashed, Label, Prepared, Secret};
 
 use super::identities::{DerivedKeys, Identities};
 use super::keys::{G1_BYTES, G2_BYTES, Own, SCALAR_BYTES, hashed_generators, is_aggregate};
-use super::{Batch, HashedPoints, Keys, Party, Scheme};
+use super::{Batch, HashedPoints, Keys, Party, Scheme, bon09};
 use crate::{
     Family, Generation, GenerationCache, Info, Layout, Sizes, Slots, Transfer, Unsupported,
 };
@@ -98,15 +98,18 @@ impl<B: Backend> Party<B> for Li20Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (_, key) = self.own.in_generation(generation)?;
-        let rows = self.rows.terms(generation, 0, packet.coefficients(), meter);
-        let checksum = self.checksums.of(generation, packet.payload(), meter);
-        let message = Hashed::msm(rows, meter).plus(&self.base.sum(&[checksum], meter), meter);
-        Some(Slots::new([message.times_secret(key, meter)], []))
+        let checksum = |packet: &&CodedPacket| {
+            self.base.sum(&[self.checksums.of(generation, packet.payload(), meter)], meter)
+        };
+        let checksums = packets.iter().map(checksum).collect();
+        let signatures =
+            bon09::sign_all(&mut self.rows, generation, packets, checksums, key, meter);
+        Some(signatures.map(|signature| Slots::new([signature], [])).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

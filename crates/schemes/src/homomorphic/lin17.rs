@@ -103,12 +103,12 @@ impl<B: Backend> Party<B> for Lin17Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         stream: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
-        let plain = self.plain.sign(generation, packet, stream, meter)?;
-        Some(held(plain.g1[0], Element::identity()))
+    ) -> Option<Vec<Slots<B>>> {
+        let plain = self.plain.sign(generation, packets, stream, meter)?;
+        Some(plain.iter().map(|plain| held(plain.g1[0], Element::identity())).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, stream: &mut Stream, meter: &mut Meter) -> bool {

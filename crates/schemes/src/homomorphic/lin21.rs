@@ -58,11 +58,11 @@ impl<B: Backend> Party<B> for Lin21Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         stream: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
-        self.plain.sign(generation, packet, stream, meter)
+    ) -> Option<Vec<Slots<B>>> {
+        self.plain.sign(generation, packets, stream, meter)
     }
 
     fn verify(&mut self, batch: Batch<B>, stream: &mut Stream, meter: &mut Meter) -> bool {

@@ -99,11 +99,14 @@ impl<B: Backend> Party<B> for MacParty {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
-        Some(Slots::new([], [self.tag(generation, packet, meter)?.reveal()]))
+    ) -> Option<Vec<Slots<B>>> {
+        let tag = |packet: &&CodedPacket| {
+            Some(Slots::new([], [self.tag(generation, packet, meter)?.reveal()]))
+        };
+        packets.iter().map(tag).collect()
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

@@ -1,7 +1,7 @@
 //! Linearly homomorphic schemes, and the traits that a new one implements.
 //!
-//! A [`Scheme`] states its signature's [`Layout`] and deals each node a [`Party`], which signs one
-//! packet and checks one weighted [`Batch`]. Everything else is done for it: generation ids,
+//! A [`Scheme`] states its signature's [`Layout`] and deals each node a [`Party`], which signs
+//! packets and checks one weighted [`Batch`]. Everything else is done for it: generation ids,
 //! encoding and subgroup checks, length checks, refusing the zero packet, combining, drawing batch
 //! weights, finding the bad packets, and pricing.
 //!
@@ -98,14 +98,15 @@ impl<B: Backend> Keys<B> {
 /// One node's keys and caches. Packets given to it have the transfer's shape, and signatures have
 /// the scheme's layout.
 pub trait Party<B: Backend>: Send {
-    /// Signs a combination of this node's rows, or gives `None` if it lacks the key.
+    /// One signature for each packet, which is a combination of this node's rows; or `None` if this
+    /// node lacks the key.
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         stream: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>>;
+    ) -> Option<Vec<Slots<B>>>;
 
     /// Whether the weighted sum of the batch's equations holds. A scheme with several equations per
     /// packet draws further weights from `stream`.
@@ -176,7 +177,7 @@ pub trait Party<B: Backend>: Send {
     ) -> Option<(CodedPacket, Slots<B>)> {
         let mut error = CodedPacket::zero(packet.shape());
         error.payload_mut().fill_with(|| Symbol::random(stream));
-        let signed_error = self.sign(generation, &error, stream, meter)?;
+        let signed_error = self.sign(generation, &[&error], stream, meter)?.pop()?;
         let ones = [vec![Symbol::ONE; 2]];
         let forged = Slots::combine(signature.layout(), &[signature, &signed_error], &ones, meter);
         let packet = morpho_coding::combine(&[packet, &error], &ones[0], meter);

@@ -122,11 +122,24 @@ impl<B: Backend> Role for HomomorphicRole<B> {
     }
 
     fn sign(&mut self, message: Message, meter: &mut Meter) -> Signature {
-        resolve(&self.descriptor, message, meter)
-            .and_then(|(generation, packet)| {
-                (self.party).sign(&generation, packet, &mut self.stream, meter)
-            })
-            .map_or_else(|| self.zero_signature(), hold)
+        self.sign_all(&[message], meter).remove(0)
+    }
+
+    fn sign_all(&mut self, messages: &[Message], meter: &mut Meter) -> Vec<Signature> {
+        let mut signatures = Vec::with_capacity(messages.len());
+        for run in messages.chunk_by(|a, b| a.generation == b.generation) {
+            let packets = run.iter().map(|&message| packet_of(message, &self.descriptor.transfer));
+            let signed = (packets.collect::<Option<Vec<_>>>())
+                .zip(self.descriptor.generation(run[0].generation, meter))
+                .and_then(|(packets, generation)| {
+                    self.party.sign(&generation, &packets, &mut self.stream, meter)
+                });
+            match signed.filter(|signed| signed.len() == run.len()) {
+                Some(signed) => signatures.extend(signed.into_iter().map(hold)),
+                None => signatures.extend(vec![self.zero_signature(); run.len()]),
+            }
+        }
+        signatures
     }
 
     fn open(

@@ -89,14 +89,16 @@ impl<B: Backend> Party<B> for Sch17Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (_, (certifier, logarithms)) = self.own.in_generation(generation)?;
-        let logarithm = Secret::dot(logarithms, packet.elements(), meter);
         let z = certifier.z(NAME, generation, meter);
-        Some(Slots::new([G1::<B>::from_secret(&(z * logarithm), meter)], []))
+        let logarithm =
+            |packet: &&CodedPacket| z * Secret::dot(logarithms, packet.elements(), meter);
+        let points = G1::<B>::from_secrets(&Vec::from_iter(packets.iter().map(logarithm)), meter);
+        Some(points.into_iter().map(|point| Slots::new([point], [])).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {

@@ -37,17 +37,8 @@ impl Variant for Sch18 {
     const ASSUMPTION: &str = "DL, DDH, FDHI";
     const SUMMARY: &str = "multi-key and context-hiding, with labels in GT";
 
-    fn commit<B: Backend>(
-        payload: G1<B>,
-        y: Secret,
-        s: Secret,
-        meter: &mut Meter,
-    ) -> Option<Commitment<B>> {
-        Some(Commitment {
-            point: G1::<B>::from_secret(&s, meter).plus(&payload, meter),
-            payload_factor: y,
-            blinding: y * s,
-        })
+    fn scaling(y: Secret, _: &mut Meter) -> Option<Scaling> {
+        Some(Scaling { commitment: None, in_e1: y })
     }
 
     fn weigh_commitments<B: Backend>(
@@ -60,11 +51,12 @@ impl Variant for Sch18 {
     }
 }
 
-/// A commitment C to V, with y * C = `payload_factor` * V + `blinding` * P.
-pub(super) struct Commitment<B: Backend> {
-    pub(super) point: G1<B>,
-    pub(super) payload_factor: Secret,
-    pub(super) blinding: Secret,
+/// How the key y enters a signature.
+pub(super) struct Scaling {
+    /// C is s * P + V, times this if there is one.
+    pub(super) commitment: Option<Secret>,
+    /// y * C, which E1 sees, is s * P + V times this.
+    pub(super) in_e1: Secret,
 }
 
 /// Where the 2018 and 2019 schemes differ.
@@ -74,12 +66,7 @@ pub(super) trait Variant: Send + Sync + 'static {
     const ASSUMPTION: &str;
     const SUMMARY: &str;
 
-    fn commit<B: Backend>(
-        payload: G1<B>,
-        y: Secret,
-        s: Secret,
-        meter: &mut Meter,
-    ) -> Option<Commitment<B>>;
+    fn scaling(y: Secret, meter: &mut Meter) -> Option<Scaling>;
 
     /// What the C_k put into E1 + w * E2: the point to pair with each Y_k, and the point that E2
     /// pairs with Q, not yet times w.
@@ -192,26 +179,41 @@ impl<V: Variant, B: Backend> Party<B> for SchabhueserParty<V, B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         stream: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (position, secret) = self.own.in_generation(generation)?;
         let (sources, (_, rows)) = (generation.sources.len(), &generation.sources[position]);
-        let x = Secret::dot(&secret.labels, &packet.coefficients()[rows.clone()], meter);
         let over_z = secret.certifier.z(V::NAME, generation, meter).invert(meter)?;
-        let (a, s) = (Secret::random(stream), Secret::random(stream));
-        let payload = self.directory.columns.sum(packet.payload(), meter);
-        let commitment = V::commit::<B>(payload, secret.y, s, meter)?;
+        let scaling = V::scaling(secret.y, meter)?;
 
-        let mut signature = Slots::<B>::zero(self.directory.layout);
-        let keyed_payload = payload.times_secret(&(commitment.payload_factor * over_z), meter);
-        signature.g1[position] =
-            G1::<B>::from_secret(&((x + a) * over_z), meter).plus(&keyed_payload, meter);
-        signature.g1[sources + position] = commitment.point;
-        signature.g1[2 * sources] = G1::<B>::from_secret(&(a - commitment.blinding), meter);
-        signature.g2[0] = G2::<B>::from_secret(&-s, meter);
-        Some(signature)
+        let (mut payloads, mut logarithms, mut minus_s) = (Vec::new(), Vec::new(), Vec::new());
+        for packet in packets {
+            let x = Secret::dot(&secret.labels, &packet.coefficients()[rows.clone()], meter);
+            let (a, s) = (Secret::random(stream), Secret::random(stream));
+            payloads.push(self.directory.columns.sum(packet.payload(), meter));
+            let in_commitment = scaling.commitment.map_or(s, |factor| s * factor);
+            logarithms.extend([(x + a) * over_z, in_commitment, a - scaling.in_e1 * s]);
+            minus_s.push(-s);
+        }
+        // What A, C and R hold of P, and then what A and C hold of V.
+        let of_p = G1::<B>::from_secrets(&logarithms, meter);
+        let in_a = G1::<B>::all_times_secret(&payloads, &(scaling.in_e1 * over_z), meter);
+        let in_c = match scaling.commitment {
+            Some(factor) => G1::<B>::all_times_secret(&payloads, &factor, meter),
+            None => payloads,
+        };
+        let s_points = G2::<B>::from_secrets(&minus_s, meter);
+        let signature = |(index, s): (usize, G2<B>)| {
+            let mut signature = Slots::<B>::zero(self.directory.layout);
+            signature.g1[position] = of_p[3 * index].plus(&in_a[index], meter);
+            signature.g1[sources + position] = of_p[3 * index + 1].plus(&in_c[index], meter);
+            signature.g1[2 * sources] = of_p[3 * index + 2];
+            signature.g2[0] = s;
+            signature
+        };
+        Some(s_points.into_iter().enumerate().map(signature).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, stream: &mut Stream, meter: &mut Meter) -> bool {

@@ -14,7 +14,7 @@
 use morpho_coding::{Meter, Symbol};
 use morpho_curve::{Backend, G1, Secret};
 
-use super::sch18::{Commitment, Variant};
+use super::sch18::{Scaling, Variant};
 
 pub(super) struct Sch19;
 
@@ -24,18 +24,8 @@ impl Variant for Sch19 {
     const ASSUMPTION: &str = "DL, CDH, FDHI";
     const SUMMARY: &str = "sch18 with the key moved into the commitment";
 
-    fn commit<B: Backend>(
-        payload: G1<B>,
-        y: Secret,
-        s: Secret,
-        meter: &mut Meter,
-    ) -> Option<Commitment<B>> {
-        let blinded = G1::<B>::from_secret(&s, meter).plus(&payload, meter);
-        Some(Commitment {
-            point: blinded.times_secret(&y.invert(meter)?, meter),
-            payload_factor: Symbol::ONE.into(),
-            blinding: s,
-        })
+    fn scaling(y: Secret, meter: &mut Meter) -> Option<Scaling> {
+        Some(Scaling { commitment: Some(y.invert(meter)?), in_e1: Symbol::ONE.into() })
     }
 
     fn weigh_commitments<B: Backend>(

@@ -290,12 +290,12 @@ impl<B: Backend> Party<B> for CarelessParty<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         stream: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         meter.record(Op::FieldMul, usize::from(B::CRYPTO == Crypto::Real));
-        self.0.sign(generation, packet, stream, meter)
+        self.0.sign(generation, packets, stream, meter)
     }
 
     fn verify(&mut self, batch: Batch<B>, stream: &mut Stream, meter: &mut Meter) -> bool {

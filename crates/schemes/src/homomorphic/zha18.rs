@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream};
-use morpho_curve::{Backend, FixedBases, Hashed, Label, Prepared, Secret};
+use morpho_curve::{Backend, FixedBases, Label, Prepared, Secret};
 
 use super::identities::{DerivedKeys, Identities};
 use super::keys::{G1_BYTES, G2_BYTES, Own, SCALAR_BYTES, hashed_generators, is_aggregate};
@@ -66,15 +66,15 @@ impl<B: Backend> Party<B> for Zha18Party<B> {
     fn sign(
         &mut self,
         generation: &Generation,
-        packet: &CodedPacket,
+        packets: &[&CodedPacket],
         _: &mut Stream,
         meter: &mut Meter,
-    ) -> Option<Slots<B>> {
+    ) -> Option<Vec<Slots<B>>> {
         let (_, key) = self.own.in_generation(generation)?;
-        let rows = self.rows.terms(generation, 0, packet.coefficients(), meter);
-        let columns = self.columns.sum(packet.payload(), meter);
-        let message = Hashed::msm(rows, meter).plus(&columns, meter);
-        Some(Slots::new([message.times_secret(key, meter)], []))
+        let columns =
+            packets.iter().map(|packet| self.columns.sum(packet.payload(), meter)).collect();
+        let signatures = bon09::sign_all(&mut self.rows, generation, packets, columns, key, meter);
+        Some(signatures.map(|signature| Slots::new([signature], [])).collect())
     }
 
     fn verify(&mut self, batch: Batch<B>, _: &mut Stream, meter: &mut Meter) -> bool {
