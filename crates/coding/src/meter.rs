@@ -33,6 +33,8 @@ macro_rules! operations {
 operations! {
     /// A sum of `size` products of a symbol and a factor of at most `bits` bits, reduced once.
     FieldSum = "field_sum" sized,
+    /// One such sum alone, rather than as a column among many.
+    FieldDot = "field_dot" sized,
     /// One multiplication of two field elements.
     FieldMul = "field_mul",
     /// One inversion of a field element.

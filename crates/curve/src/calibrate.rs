@@ -206,6 +206,12 @@ impl Probes {
         for size in [1, 2, 4, 16, 64, 256] {
             // The cost steps up with each limb of the factors.
             for bits in [8, 64, 65, 128, 129, 192, 193, 255] {
+                let (rows, symbols) = (self.rows(size, bits), self.scalars(size as usize, 255));
+                self.push((Op::FieldDot, size, bits), 1, move |call, meter| {
+                    morpho_coding::dot(&rows[call % rows.len()], &symbols, meter)
+                });
+            }
+            for bits in [8, 24, 25, 64, 65, 128, 129, 255] {
                 let (rows, packets) = (self.rows(size, bits), packets.clone());
                 self.push((Op::FieldSum, size, bits), 48, move |call, meter| {
                     let packets: Vec<&CodedPacket> = packets[..size as usize].iter().collect();

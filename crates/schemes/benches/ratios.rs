@@ -13,18 +13,18 @@ use cpu_time::ThreadTime;
 
 const ROUNDS: usize = 31;
 
-/// Title, our measurement, its baseline, and the ratio aimed for.
-const SPEED_UPS: [(&str, &str, &str, f64); 6] = [
-    ("bon09 verify, batch of 64", "bon09 64", "verify", 100.0),
-    ("bon09 verify, batch of 256", "bon09 256", "verify", 160.0),
-    ("cat12 verify, batch of 256", "cat12 256", "verify", 260.0),
-    ("bon09 verify, alone, rows cached", "bon09 1", "verify", 17.0),
-    ("bon09 sign, a generation at a time", "bon09 sign", "sign", 80.0),
-    ("Combine 16 signatures", "bon09 combine", "combine", 140.0),
+/// Title, our measurement, its baseline, the ratio required, and one to stretch for.
+const SPEED_UPS: [(&str, &str, &str, f64, Option<f64>); 6] = [
+    ("bon09 verify, batch of 64", "bon09 64", "verify", 100.0, None),
+    ("bon09 verify, batch of 256", "bon09 256", "verify", 160.0, Some(250.0)),
+    ("cat12 verify, batch of 256", "cat12 256", "verify", 260.0, None),
+    ("bon09 verify, alone, rows cached", "bon09 1", "verify", 17.0, Some(25.0)),
+    ("bon09 sign, a generation at a time", "bon09 sign", "sign", 80.0, Some(120.0)),
+    ("Combine 16 signatures", "bon09 combine", "combine", 140.0, Some(200.0)),
 ];
-const OVER_FLOOR: [(&str, &str, f64); 2] = [
-    ("bon09 verify, batch of 256", "bon09 256", 2.7),
-    ("cat12 verify, batch of 256", "cat12 256", 1.7),
+const OVER_FLOOR: [(&str, &str, f64, Option<f64>); 2] = [
+    ("bon09 verify, batch of 256", "bon09 256", 2.7, None),
+    ("cat12 verify, batch of 256", "cat12 256", 1.7, Some(1.25)),
 ];
 
 /// Microseconds per packet, for `calls` calls that each handle `packets`.
@@ -63,25 +63,28 @@ fn main() {
     let rounds: Vec<BTreeMap<&str, f64>> = (0..ROUNDS).map(round).collect();
     let us = |name: &str| median(rounds.iter().map(|round| round[name]));
     let ratio = |over: &str, under: &str| median(rounds.iter().map(|r| r[over] / r[under]));
+    let optional = |ratio: Option<f64>| ratio.map_or(String::new(), |ratio| format!("{ratio}x"));
     let mark = |met: bool| if met { "" } else { ", missed" };
 
     println!("{}\n", morpho_curve::hardware());
     println!(
-        "| Per packet | Morpho, µs | Textbook on bls12_381 {old_release} | On {new_release} | Target |"
+        "| Per packet | Morpho, µs | Textbook on bls12_381 {old_release} | On {new_release} | Target | Stretch |"
     );
-    println!("|---|---:|---:|---:|---:|");
-    for (title, ours, operation, target) in SPEED_UPS {
+    println!("|---|---:|---:|---:|---:|---:|");
+    for (title, ours, operation, target, stretch) in SPEED_UPS {
+        let stretch = optional(stretch);
         let [old, new] = ["old", "new"].map(|release| {
             let baseline = format!("{release} {operation}");
             let ratio = ratio(&baseline, ours);
             format!("{:.0} µs: {ratio:.1}x{}", us(&baseline), mark(ratio >= target))
         });
-        println!("| {title} | {:.1} | {old} | {new} | {target}x |", us(ours));
+        println!("| {title} | {:.1} | {old} | {new} | {target}x | {stretch} |", us(ours));
     }
-    println!("\n| Per packet | Over the floor of {:.1} µs | Target |", us("floor"));
-    println!("|---|---:|---:|");
-    for (title, ours, target) in OVER_FLOOR {
+    println!("\n| Per packet | Over the floor of {:.1} µs | Target | Stretch |", us("floor"));
+    println!("|---|---:|---:|---:|");
+    for (title, ours, target, stretch) in OVER_FLOOR {
+        let stretch = optional(stretch);
         let ratio = ratio(ours, "floor");
-        println!("| {title} | {ratio:.2}x{} | {target}x |", mark(ratio <= target));
+        println!("| {title} | {ratio:.2}x{} | {target}x | {stretch} |", mark(ratio <= target));
     }
 }
