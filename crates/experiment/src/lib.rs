@@ -19,6 +19,7 @@
 
 pub mod bench;
 mod catalogue;
+pub mod emulate;
 mod error;
 pub mod files;
 pub mod prepare;

@@ -4,7 +4,9 @@ mod bench;
 mod calibrate;
 mod compare;
 mod completions;
+mod emulate;
 mod init;
+mod node;
 mod report;
 mod reproduce;
 mod run;
@@ -25,6 +27,8 @@ pub(crate) enum Command {
     Topology(topology::Topology),
     Reproduce(reproduce::Reproduce),
     Schemes(schemes::Schemes),
+    Emulate(emulate::Emulate),
+    Node(node::Node),
     Calibrate(calibrate::Calibrate),
     Bench(bench::Bench),
     Schema(schema::Schema),
@@ -42,6 +46,8 @@ impl Command {
             Self::Topology(command) => command.execute(),
             Self::Reproduce(command) => command.execute(),
             Self::Schemes(command) => command.execute(),
+            Self::Emulate(command) => command.execute(),
+            Self::Node(command) => command.execute(),
             Self::Calibrate(command) => command.execute(),
             Self::Bench(command) => command.execute(),
             Self::Schema(command) => command.execute(),

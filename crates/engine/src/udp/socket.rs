@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, UdpSocket};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender, TrySendError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -113,7 +113,8 @@ fn listen(
             continue;
         };
         let datagram = Datagram { at: clock::now(), from, bytes: buffer[..length].to_vec() };
-        counts.overflows += u64::from(heard.try_send(datagram).is_err());
+        counts.overflows +=
+            u64::from(matches!(heard.try_send(datagram), Err(TrySendError::Full(_))));
     }
     Ok(counts)
 }

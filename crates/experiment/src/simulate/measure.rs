@@ -16,7 +16,7 @@ use crate::{Prepared, RunResult};
 const SINKS_WITH_CURVES: usize = 12;
 const PICOS_PER_SECOND: f64 = 1e12;
 
-pub(super) fn budget(layout: &Layout) -> PacketBudget {
+pub(crate) fn budget(layout: &Layout) -> PacketBudget {
     PacketBudget {
         ip_udp_bytes: (layout.fragments() * IP_UDP_BYTES) as u64,
         header_bytes: (layout.fragments() * HEADER_BYTES) as u64,
@@ -87,7 +87,7 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
     result
 }
 
-fn warnings(prepared: &Prepared, protocol: &Protocol) -> BTreeSet<String> {
+pub(crate) fn warnings(prepared: &Prepared, protocol: &Protocol) -> BTreeSet<String> {
     let mut warnings = BTreeSet::new();
     for attacker in &prepared.attackers {
         let spec = setup::attack(attacker);

@@ -1,8 +1,8 @@
 //! Joins a prepared scenario to the engine, and the engine's counts to a result.
 
-mod measure;
+pub(crate) mod measure;
 mod pcap;
-mod setup;
+pub(crate) mod setup;
 mod trace;
 
 use std::io::{self, Write};

@@ -74,7 +74,7 @@ pub(super) fn attack(attacker: &Attacker) -> AttackSpec {
     spec
 }
 
-pub(super) fn changes(prepared: &Prepared) -> Vec<Change> {
+pub(crate) fn changes(prepared: &Prepared) -> Vec<Change> {
     let change = |change: &crate::prepare::Change| Change {
         at: SimTime::from_nanos(change.at_ns),
         target: match change.target {
