@@ -9,7 +9,6 @@ use std::process::ExitCode;
 
 use cpu_time::ThreadTime;
 use morpho_coding::{Meter, Op, Shape, Stream};
-use morpho_curve::Profile;
 use morpho_schemes::{Agent, Body, Claim, Crypto, Family, Message, Registry, Transfer, Verdict};
 
 const BATCH: usize = 200;
@@ -43,11 +42,10 @@ const CASES: [(&str, &str, usize, Option<Paper>); 17] = [
     ("lossw", "one path of 3", 1, None),
 ];
 
-/// What some work took for each signature, in microseconds, and its Miller loops in all.
+/// The microseconds that some work took for each signature, and its Miller loops in all.
 #[derive(Clone, Copy)]
 struct Cost {
-    measured: f64,
-    metered: f64,
+    micros: f64,
     pairings: u64,
 }
 
@@ -55,8 +53,7 @@ fn time(signatures: usize, work: impl FnOnce(&mut Meter)) -> Cost {
     let (mut meter, start) = (Meter::new(), ThreadTime::now());
     work(&mut meter);
     Cost {
-        measured: start.elapsed().as_secs_f64() * 1e6 / signatures as f64,
-        metered: Profile::reference().total(&meter) as f64 / 1e6 / signatures as f64,
+        micros: start.elapsed().as_secs_f64() * 1e6 / signatures as f64,
         pairings: meter.count(Op::MillerLoop),
     }
 }
@@ -150,25 +147,23 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 fn main() -> ExitCode {
     let mut subjects = CASES.map(|(name, _, sources, _)| Subject::new(name, sources));
     let rounds: Vec<_> = (0..ROUNDS).map(|_| subjects.each_mut().map(Subject::round)).collect();
-    let gain =
-        |case: usize| median(rounds.iter().map(|r| r[case][1].measured / r[case][2].measured));
+    let gain = |case: usize| median(rounds.iter().map(|r| r[case][1].micros / r[case][2].micros));
 
     println!("Microseconds per signature; {}\n", morpho_curve::hardware());
     println!(
-        "| Scheme | Batch | Bytes | Sign | Verify alone | In a batch | Gain | Metered gain \
+        "| Scheme | Batch | Bytes | Sign | Verify alone | In a batch | Gain \
          | Paper's gain | Pairings alone, batch |\n|---|---|{}",
-        "--:|".repeat(8)
+        "--:|".repeat(7)
     );
     for (case, (name, title, _, paper)) in CASES.iter().enumerate() {
         let [sign, alone, batch] =
-            [0, 1, 2].map(|i| median(rounds.iter().map(|r| r[case][i].measured)));
+            [0, 1, 2].map(|i| median(rounds.iter().map(|r| r[case][i].micros)));
         let [_, one, all] = rounds[0][case];
         let gains = |paper: Paper| paper.map(|(one, all)| format!("{:.1}", one / all)).join(", ");
         println!(
-            "| `{name}` | {title} | {} | {sign:.0} | {alone:.0} | {batch:.0} | {:.1} | {:.1} | {} | {}, {} |",
+            "| `{name}` | {title} | {} | {sign:.0} | {alone:.0} | {batch:.0} | {:.1} | {} | {}, {} |",
             subjects[case].packets[0].signature.len(),
             gain(case),
-            one.metered / all.metered,
             paper.map(gains).unwrap_or_default(),
             one.pairings / SINGLES as u64,
             all.pairings,

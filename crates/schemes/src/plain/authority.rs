@@ -1,4 +1,4 @@
-//! The key authority of `chch`, `hess` and `cyh`.
+//! The key centre of `chch`, `hess` and `cyh`.
 //!
 //! It holds a and publishes M~ = a * Q. The identity id has the public point I = H1(id), and is
 //! given the secret K = a * I. Deriving I is set-up, like receiving any other public key.
@@ -10,8 +10,8 @@ use super::Roster;
 use super::batch::grouped;
 use super::roster::{KeyPair, Members, fingerprint};
 
-/// What a user of any identity-based scheme should know.
-pub(super) const ESCROW: &str = "the key authority can sign for every identity";
+/// The forgery that every identity-based scheme allows.
+pub(super) const ESCROW: &str = "the key centre can sign as anyone";
 
 pub(super) struct Identity<B: Backend> {
     /// I.

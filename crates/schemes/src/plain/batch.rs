@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use morpho_coding::{Meter, Op, Stream, Symbol};
-use morpho_curve::{Backend, Element, Raw};
+use morpho_curve::{Backend, Element, Hashed, Raw};
 
 use super::{Scheme, Statement};
 use crate::Slots;
@@ -23,6 +23,8 @@ pub(super) struct Weighted<'a, B: Backend, H> {
     pub(super) statement: &'a Statement,
     pub(super) signature: &'a Slots<B>,
     pub(super) hashed: &'a H,
+    /// The hashes of the scheme's [`labels`](Scheme::labels), in order.
+    pub(super) points: &'a [Hashed<B>],
 }
 
 /// Which items are valid. `None` stands for one that has been refused already.
@@ -32,20 +34,23 @@ pub(super) fn verify<B: Backend, S: Scheme<B>>(
     weights: &mut Stream,
     meter: &mut Meter,
 ) -> Vec<bool> {
-    let mut candidates = Vec::with_capacity(items.len());
+    let (mut candidates, mut labels) = (Vec::with_capacity(items.len()), Vec::new());
     for (index, item) in items.iter().enumerate() {
         if let Some(item) = item
             && let Some(hashed) = scheme.hash(&item.statement, item.signature, meter)
         {
-            candidates.push((index, item, hashed));
+            let first = labels.len();
+            labels.extend(scheme.labels(&item.statement, meter));
+            candidates.push((index, item, hashed, first..labels.len()));
         }
     }
-    let links: Vec<usize> = candidates.iter().map(|(_, item, _)| item.link).collect();
+    let points = Hashed::all(&labels, meter);
+    let links: Vec<usize> = candidates.iter().map(|(_, item, ..)| item.link).collect();
     let found = find_valid(&links, |subset| {
         let weigh = |&candidate: &usize| {
-            let (_, Signed { statement, signature, .. }, hashed) = &candidates[candidate];
+            let (_, Signed { statement, signature, .. }, hashed, own) = &candidates[candidate];
             let weight = if subset.len() == 1 { Symbol::ONE } else { batch_weight(weights) };
-            Weighted { weight, statement, signature, hashed }
+            Weighted { weight, statement, signature, hashed, points: &points[own.clone()] }
         };
         scheme.check(&subset.iter().map(weigh).collect::<Vec<_>>(), meter)
     });

@@ -22,7 +22,7 @@ use morpho_coding::{Meter, Stream, Symbol};
 use morpho_curve::{Backend, G1, Gt, Label, Secret};
 
 use super::batch::product;
-use super::membership::{Credential, GroupKey, any_member, responses};
+use super::membership::{ANY_MEMBER, Credential, GroupKey, responses};
 use super::roster::{Members, fingerprint, public};
 use super::{Digest, Names, Roster, Scheme, Statement, Weighted};
 use crate::{Family, Info, Layout, Slots};
@@ -101,7 +101,7 @@ impl<B: Backend> Scheme<B> for Bbs<B> {
         citation: "Boneh, Boyen and Shacham 2004",
         assumption: "q-SDH and Decision Linear",
         security_model: "random oracle",
-        note: Some(any_member!()),
+        known_forgery: Some(ANY_MEMBER),
         ..Info::new("bbs", Family::PlainBytes)
     };
     const NAMES: Names = Names::Group;

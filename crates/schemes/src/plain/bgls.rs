@@ -11,36 +11,22 @@
 //! Ferrara et al. hash the message alone, which lets a rogue key forge unless all messages differ.
 
 use morpho_coding::{Meter, Stream};
-use morpho_curve::{Backend, G1, Label, Prepared};
+use morpho_curve::{Backend, G1, Label};
 
-use super::bls::Signers;
+use super::bls::{Signers, by_signer};
 use super::roster::fingerprint;
 use super::{Part, Roster, Scheme, Statement, Weighted};
 use crate::{Family, Info, Layout, Slots};
 
-/// J_i.
+/// What J_i is the hash of.
 pub(super) fn message<B: Backend>(
     scheme: &'static str,
     signers: &Signers<B>,
     part: &Part,
     meter: &mut Meter,
-) -> G1<B> {
-    let label = Label::new(scheme, "message").element(&signers.keys[part.signer].public, meter);
-    G1::<B>::hash(&label.bytes(&part.digest), meter)
-}
-
-/// The right side of the batch equation, given each signature's J_i.
-pub(super) fn pairings<'a, B: Backend, H>(
-    signers: &'a Signers<B>,
-    batch: &[Weighted<B, H>],
-    messages: impl Fn(&H) -> &[G1<B>],
-    meter: &mut Meter,
-) -> Vec<(G1<B>, &'a Prepared<B>)> {
-    let terms = batch.iter().flat_map(|item| {
-        let parts = item.statement.parts().zip(messages(item.hashed));
-        parts.map(|(part, message)| (part.signer, (*message, item.weight)))
-    });
-    signers.pairings(terms, meter)
+) -> Label {
+    let key = &signers.keys[part.signer].public;
+    Label::new(scheme, "message").element(key, meter).bytes(&part.digest)
 }
 
 pub(super) struct Bgls<B: Backend>(Signers<B>);
@@ -54,7 +40,7 @@ impl<B: Backend> Scheme<B> for Bgls<B> {
         ..Info::new("bgls", Family::Path)
     };
     const KEY_BYTES: (usize, usize) = (96, 32);
-    type Hashed = Vec<G1<B>>;
+    type Hashed = ();
 
     fn layout(_: usize) -> Layout {
         Layout::new(1, 0)
@@ -69,15 +55,19 @@ impl<B: Backend> Scheme<B> for Bgls<B> {
     }
 
     fn sign(&self, statement: &Statement, _: &mut Stream, meter: &mut Meter) -> Slots<B> {
-        let message = message("bgls", &self.0, &statement.last, meter);
+        let message = G1::<B>::hash(&message("bgls", &self.0, &statement.last, meter), meter);
         Slots::new([message.times_secret(&self.0.keys[statement.last.signer].secret, meter)], [])
     }
 
-    fn hash(&self, statement: &Statement, _: &Slots<B>, meter: &mut Meter) -> Option<Vec<G1<B>>> {
-        Some(statement.parts().map(|part| message("bgls", &self.0, part, meter)).collect())
+    fn labels(&self, statement: &Statement, meter: &mut Meter) -> Vec<Label> {
+        statement.parts().map(|part| message("bgls", &self.0, part, meter)).collect()
     }
 
-    fn check(&self, batch: &[Weighted<B, Vec<G1<B>>>], meter: &mut Meter) -> bool {
-        self.0.balances(batch, pairings(&self.0, batch, Vec::as_slice, meter), meter)
+    fn hash(&self, _: &Statement, _: &Slots<B>, _: &mut Meter) -> Option<()> {
+        Some(())
+    }
+
+    fn check(&self, batch: &[Weighted<B, ()>], meter: &mut Meter) -> bool {
+        self.0.balances(batch, self.0.pairings(by_signer(batch), meter), meter)
     }
 }

@@ -10,8 +10,10 @@
 //!
 //! `chp`, `bgls` and `sh` use the same keys, and the same last equation.
 
+use std::slice;
+
 use morpho_coding::{Meter, Stream, Symbol};
-use morpho_curve::{Backend, G1, Label, Prepared, pairing};
+use morpho_curve::{Backend, G1, Hashed, Label, Prepared, pairing};
 
 use super::batch::{grouped, sum};
 use super::roster::{KeyPair, Members, fingerprint};
@@ -30,14 +32,28 @@ impl<B: Backend> Signers<B> {
         Self { generator: Prepared::generator(), keys }
     }
 
-    /// One pairing for each signer among the (signer, (point, factor)) terms: e(its sum, X~).
+    /// x times each statement's sum of hashes, for the one signer of them all.
+    pub(super) fn sign_sums<T: IntoIterator<Item = (Hashed<B>, Symbol)>>(
+        &self,
+        statements: &[Statement],
+        sums: impl Iterator<Item = T>,
+        meter: &mut Meter,
+    ) -> Vec<Slots<B>> {
+        let Some(first) = statements.first() else { return Vec::new() };
+        let points = Hashed::sums(sums.map(|terms| (terms, G1::<B>::identity())), meter);
+        let points =
+            G1::<B>::all_times_secret(&points, &self.keys[first.last.signer].secret, meter);
+        points.into_iter().map(|point| Slots::new([point], [])).collect()
+    }
+
+    /// One pairing for each signer among the (signer, (hash, factor)) terms: e(its sum, X~).
     pub(super) fn pairings(
         &self,
-        terms: impl IntoIterator<Item = (usize, (G1<B>, Symbol))>,
+        terms: impl IntoIterator<Item = (usize, (Hashed<B>, Symbol))>,
         meter: &mut Meter,
     ) -> Vec<(G1<B>, &Prepared<B>)> {
         let pair = |(signer, terms): (usize, Vec<_>)| {
-            (G1::<B>::msm(terms, meter), &self.keys[signer].prepared)
+            (Hashed::msm(terms, meter), &self.keys[signer].prepared)
         };
         grouped(terms).into_iter().map(pair).collect()
     }
@@ -54,10 +70,20 @@ impl<B: Backend> Signers<B> {
     }
 }
 
+/// Each part's signer, with its hash and its signature's weight.
+pub(super) fn by_signer<B: Backend>(
+    batch: &[Weighted<B, ()>],
+) -> impl Iterator<Item = (usize, (Hashed<B>, Symbol))> {
+    batch.iter().flat_map(|item| {
+        let parts = item.statement.parts().zip(item.points);
+        parts.map(|(part, hash)| (part.signer, (*hash, item.weight)))
+    })
+}
+
 pub(super) struct Bls<B: Backend>(Signers<B>);
 
-fn message<B: Backend>(statement: &Statement, meter: &mut Meter) -> G1<B> {
-    G1::<B>::hash(&Label::new("bls", "message").bytes(&statement.last.digest), meter)
+fn message(statement: &Statement) -> Label {
+    Label::new("bls", "message").bytes(&statement.last.digest)
 }
 
 impl<B: Backend> Scheme<B> for Bls<B> {
@@ -69,7 +95,7 @@ impl<B: Backend> Scheme<B> for Bls<B> {
         ..Info::new("bls", Family::PlainBytes)
     };
     const KEY_BYTES: (usize, usize) = (96, 32);
-    type Hashed = G1<B>;
+    type Hashed = ();
 
     fn layout(_: usize) -> Layout {
         Layout::new(1, 0)
@@ -83,17 +109,29 @@ impl<B: Backend> Scheme<B> for Bls<B> {
         fingerprint(&self.0.keys[signer].public)
     }
 
-    fn sign(&self, statement: &Statement, _: &mut Stream, meter: &mut Meter) -> Slots<B> {
-        let key = &self.0.keys[statement.last.signer];
-        Slots::new([message::<B>(statement, meter).times_secret(&key.secret, meter)], [])
+    fn sign(&self, statement: &Statement, nonces: &mut Stream, meter: &mut Meter) -> Slots<B> {
+        self.sign_all(slice::from_ref(statement), nonces, meter).remove(0)
     }
 
-    fn hash(&self, statement: &Statement, _: &Slots<B>, meter: &mut Meter) -> Option<G1<B>> {
-        Some(message::<B>(statement, meter))
+    fn sign_all(
+        &self,
+        statements: &[Statement],
+        _: &mut Stream,
+        meter: &mut Meter,
+    ) -> Vec<Slots<B>> {
+        let hashes = Hashed::all(&statements.iter().map(message).collect::<Vec<_>>(), meter);
+        self.0.sign_sums(statements, hashes.into_iter().map(|hash| [(hash, Symbol::ONE)]), meter)
     }
 
-    fn check(&self, batch: &[Weighted<B, G1<B>>], meter: &mut Meter) -> bool {
-        let terms = (batch.iter()).map(|it| (it.statement.last.signer, (*it.hashed, it.weight)));
-        self.0.balances(batch, self.0.pairings(terms, meter), meter)
+    fn labels(&self, statement: &Statement, _: &mut Meter) -> Vec<Label> {
+        vec![message(statement)]
+    }
+
+    fn hash(&self, _: &Statement, _: &Slots<B>, _: &mut Meter) -> Option<()> {
+        Some(())
+    }
+
+    fn check(&self, batch: &[Weighted<B, ()>], meter: &mut Meter) -> bool {
+        self.0.balances(batch, self.0.pairings(by_signer(batch), meter), meter)
     }
 }

@@ -96,7 +96,7 @@ impl<B: Backend> Scheme<B> for Boyen<B> {
         citation: "Boyen 2007",
         assumption: "Poly-SDH",
         security_model: "common random string",
-        note: Some("any member of the ring can sign any source's packets"),
+        known_forgery: Some("by design, any co-source can sign any packet, and stay anonymous"),
         ..Info::new("boyen", Family::PlainBytes)
     };
     const NAMES: Names = Names::Ring;

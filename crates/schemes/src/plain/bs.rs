@@ -22,7 +22,7 @@ use morpho_coding::{Meter, Stream, Symbol};
 use morpho_curve::{Backend, G1, G2, Gt, Label, Prepared, Secret, pairing};
 
 use super::batch::product;
-use super::membership::{Credential, GroupKey, any_member, responses};
+use super::membership::{ANY_MEMBER, Credential, GroupKey, responses};
 use super::roster::{Members, fingerprint};
 use super::{Names, Roster, Scheme, Statement, Weighted};
 use crate::{Family, Info, Layout, Slots};
@@ -79,12 +79,10 @@ impl<B: Backend> Bases<B> {
 
 impl<B: Backend> Scheme<B> for Bs<B> {
     const INFO: Info = Info {
-        summary: "a group signature with revocation lists (our own unproved adaptation)",
+        summary: "an unproved group signature with revocation lists",
         citation: "adapted from Boneh and Shacham 2004",
-        note: Some(concat!(
-            "this is Morpho's own adaptation to BLS12-381, and has no security proof; ",
-            any_member!()
-        )),
+        known_forgery: Some(ANY_MEMBER),
+        note: Some("Morpho's own adaptation to BLS12-381, which has no security proof"),
         ..Info::new("bs", Family::PlainBytes)
     };
     const NAMES: Names = Names::Group;
@@ -189,7 +187,8 @@ mod tests {
         for (signer, valid) in [(&group, true), (&outsider, false)] {
             let signature = &signer.sign(statement, &mut Stream::new(1, "nonces", 0), meter);
             let hashed = &group.hash(statement, signature, meter).unwrap();
-            let batch = [Weighted { weight: Symbol::ONE, statement, signature, hashed }];
+            let batch =
+                [Weighted { weight: Symbol::ONE, statement, signature, hashed, points: &[] }];
             assert_eq!(group.check(&batch, meter), valid);
         }
     }

@@ -36,7 +36,7 @@ impl<B: Backend> Scheme<B> for ChCh<B> {
         assumption: "co-CDH",
         security_model: "random oracle",
         identity_based: true,
-        note: Some(ESCROW),
+        known_forgery: Some(ESCROW),
         ..Info::new("chch", Family::PlainBytes)
     };
     const KEY_BYTES: (usize, usize) = (0, 48);

@@ -14,9 +14,10 @@
 //! the pairings of `bls`, with twice its hashing. The same message again gives the same signature.
 
 use std::cell::OnceCell;
+use std::slice;
 
 use morpho_coding::{Meter, Stream, Symbol};
-use morpho_curve::{Backend, G1, G2, Label, Prepared};
+use morpho_curve::{Backend, G2, Hashed, Label, Prepared};
 
 use super::batch::{grouped, product};
 use super::bls::Signers;
@@ -26,15 +27,16 @@ use crate::{Family, Info, Layout, Slots};
 
 pub(super) struct Chp<B: Backend>(Signers<B>);
 
-pub(super) struct Hashed<B: Backend> {
+pub(super) struct Message<B: Backend> {
     /// b.
     factor: Symbol,
     /// A and B, which a batch hashes only for the first signature of each period.
-    bases: OnceCell<[G1<B>; 2]>,
+    bases: OnceCell<[Hashed<B>; 2]>,
 }
 
-fn bases<B: Backend>(period: &Digest, meter: &mut Meter) -> [G1<B>; 2] {
-    [1, 2].map(|base| G1::<B>::hash(&Label::new("chp", "period").number(base).bytes(period), meter))
+/// What A and B are the hashes of.
+fn bases(period: &Digest) -> [Label; 2] {
+    [1, 2].map(|base| Label::new("chp", "period").number(base).bytes(period))
 }
 
 pub(super) fn factor(statement: &Statement, meter: &mut Meter) -> Symbol {
@@ -56,7 +58,7 @@ impl<B: Backend> Scheme<B> for Chp<B> {
     };
     const ONCE_PER_PERIOD: bool = true;
     const KEY_BYTES: (usize, usize) = (96, 32);
-    type Hashed = Hashed<B>;
+    type Hashed = Message<B>;
 
     fn layout(_: usize) -> Layout {
         Layout::new(1, 0)
@@ -70,22 +72,41 @@ impl<B: Backend> Scheme<B> for Chp<B> {
         fingerprint(&self.0.keys[signer].public)
     }
 
-    fn sign(&self, statement: &Statement, _: &mut Stream, meter: &mut Meter) -> Slots<B> {
-        let [a, b] = bases::<B>(&statement.period, meter);
-        let message = b.times(factor(statement, meter), meter).plus(&a, meter);
-        Slots::new([message.times_secret(&self.0.keys[statement.last.signer].secret, meter)], [])
+    fn sign(&self, statement: &Statement, nonces: &mut Stream, meter: &mut Meter) -> Slots<B> {
+        self.sign_all(slice::from_ref(statement), nonces, meter).remove(0)
     }
 
-    fn hash(&self, statement: &Statement, _: &Slots<B>, meter: &mut Meter) -> Option<Hashed<B>> {
-        Some(Hashed { factor: factor(statement, meter), bases: OnceCell::new() })
+    fn sign_all(
+        &self,
+        statements: &[Statement],
+        _: &mut Stream,
+        meter: &mut Meter,
+    ) -> Vec<Slots<B>> {
+        let labels: Vec<Label> = statements.iter().flat_map(|it| bases(&it.period)).collect();
+        let hashes = Hashed::all(&labels, meter);
+        let factors: Vec<Symbol> = statements.iter().map(|it| factor(it, meter)).collect();
+        let sums = hashes.chunks(2).zip(factors).map(|(ab, b)| [(ab[0], Symbol::ONE), (ab[1], b)]);
+        self.0.sign_sums(statements, sums, meter)
     }
 
-    fn check(&self, batch: &[Weighted<B, Hashed<B>>], meter: &mut Meter) -> bool {
+    fn hash(&self, statement: &Statement, _: &Slots<B>, meter: &mut Meter) -> Option<Message<B>> {
+        Some(Message { factor: factor(statement, meter), bases: OnceCell::new() })
+    }
+
+    fn check(&self, batch: &[Weighted<B, Message<B>>], meter: &mut Meter) -> bool {
+        let by_period = grouped(batch.iter().map(|item| (item.statement.period, item)));
+        let new = by_period.iter().filter(|(_, items)| items[0].hashed.bases.get().is_none());
+        let labels: Vec<Label> = new.flat_map(|(period, _)| bases(period)).collect();
+        let (fresh, mut taken) = (Hashed::all(&labels, meter), 0);
+
         // For each period: A and B, and each signature's signer, d and d * b.
         let mut periods = Vec::new();
-        for (period, items) in grouped(batch.iter().map(|item| (item.statement.period, item))) {
-            let points = *items[0].hashed.bases.get_or_init(|| bases::<B>(&period, meter));
-            let factors = |item: &Weighted<B, Hashed<B>>| {
+        for (_, items) in by_period {
+            let points = *items[0].hashed.bases.get_or_init(|| {
+                taken += 2;
+                [fresh[taken - 2], fresh[taken - 1]]
+            });
+            let factors = |item: &Weighted<B, Message<B>>| {
                 item.hashed.bases.get_or_init(|| points);
                 let scaled = product(item.weight, item.hashed.factor, meter);
                 (item.statement.last.signer, [item.weight, scaled])
@@ -100,7 +121,7 @@ impl<B: Backend> Scheme<B> for Chp<B> {
             let mut pairings = Vec::new();
             for (signer, terms) in &signers {
                 let [a, b] = [0, 1].map(|base| {
-                    G1::<B>::msm(terms.iter().map(|(points, by)| (points[base], by[base])), meter)
+                    Hashed::msm(terms.iter().map(|(points, by)| (points[base], by[base])), meter)
                 });
                 pairings.push((a.plus(&b, meter), &self.0.keys[*signer].prepared));
             }
@@ -110,7 +131,8 @@ impl<B: Backend> Scheme<B> for Chp<B> {
         for (points, items) in &periods {
             for (base, point) in points.iter().enumerate() {
                 let keys = items.iter().map(|(signer, by)| (self.0.keys[*signer].public, by[base]));
-                sums.push((*point, Prepared::new(&G2::<B>::msm(keys, meter), meter)));
+                let point = Hashed::msm([(*point, Symbol::ONE)], meter);
+                sums.push((point, Prepared::new(&G2::<B>::msm(keys, meter), meter)));
             }
         }
         self.0.balances(batch, sums.iter().map(|(point, keys)| (*point, keys)).collect(), meter)

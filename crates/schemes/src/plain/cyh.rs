@@ -50,7 +50,7 @@ impl<B: Backend> Scheme<B> for Cyh<B> {
         assumption: "co-CDH",
         security_model: "random oracle",
         identity_based: true,
-        note: Some("any member of the ring, and the key authority, can sign any source's packets"),
+        known_forgery: Some("the key centre, and by design any co-source, can sign any packet"),
         ..Info::new("cyh", Family::PlainBytes)
     };
     const NAMES: Names = Names::Ring;
@@ -79,12 +79,12 @@ impl<B: Backend> Scheme<B> for Cyh<B> {
 
     fn sign(&self, statement: &Statement, nonces: &mut Stream, meter: &mut Meter) -> Slots<B> {
         let (signer, identities) = (statement.last.signer, &self.authority.identities);
-        let (mut points, mut challenged) = (Vec::new(), Vec::new());
-        for member in (0..self.members).filter(|&member| member != signer) {
-            let point = G1::<B>::from_secret(&Secret::random(nonces), meter);
-            challenged.push((identities[member].public, self.challenge(statement, &point, meter)));
-            points.push(point);
-        }
+        let secrets: Vec<Secret> = (1..self.members).map(|_| Secret::random(nonces)).collect();
+        let mut points = G1::<B>::from_secrets(&secrets, meter);
+        let challenged: Vec<_> =
+            ((0..self.members).filter(|&member| member != signer).zip(&points))
+                .map(|(member, u)| (identities[member].public, self.challenge(statement, u, meter)))
+                .collect();
         let others = G1::<B>::msm(challenged, meter).plus(&total::<B>(&points, meter), meter);
         let nonce = Secret::random(nonces);
         let own = identities[signer].public.times_secret(&nonce, meter).minus(&others, meter);

@@ -26,6 +26,12 @@ pub(super) trait Keys<B: Backend>: Send + Sync {
         nonces: &mut Stream,
         meter: &mut Meter,
     ) -> Slots<B>;
+    fn sign_all(
+        &self,
+        statements: &[Statement],
+        nonces: &mut Stream,
+        meter: &mut Meter,
+    ) -> Vec<Slots<B>>;
     fn verify(
         &self,
         items: &[Option<Signed<B>>],
@@ -52,6 +58,15 @@ impl<B: Backend, S: Scheme<B>> Keys<B> for S {
             Some(earlier) => self.extend(statement, earlier, nonces, meter),
             None => Scheme::sign(self, statement, nonces, meter),
         }
+    }
+
+    fn sign_all(
+        &self,
+        statements: &[Statement],
+        nonces: &mut Stream,
+        meter: &mut Meter,
+    ) -> Vec<Slots<B>> {
+        Scheme::sign_all(self, statements, nonces, meter)
     }
 
     fn verify(
@@ -147,6 +162,7 @@ impl Plain {
             descriptor: Arc::new(Descriptor::new(name, transfer, &public_keys)),
             layout: (self.layout)(roster.members),
             once_per_period: self.once_per_period,
+            sources_share_a_group: self.info.has_group && transfer.sessions.len() > 1,
             routes: self.routes(transfer).map(Arc::new),
             roster,
             keys,

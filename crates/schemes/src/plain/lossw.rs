@@ -142,8 +142,8 @@ impl<B: Backend> Scheme<B> for Lossw<B> {
             let logarithms: Vec<Secret> = (0..=BITS).map(|_| Secret::random(stream)).collect();
             Key {
                 secret: public(&secret),
-                in_g1: logarithms.iter().map(public).collect(),
-                in_g2: logarithms.iter().map(public).collect(),
+                in_g1: Element::from_secrets(&logarithms, &mut Meter::new()),
+                in_g2: Element::from_secrets(&logarithms, &mut Meter::new()),
                 public: public(&secret),
                 logarithms,
             }

@@ -11,13 +11,9 @@ use super::Weighted;
 use super::batch::sum;
 use super::roster::public;
 
-/// What a user of either group signature should know.
-macro_rules! any_member {
-    () => {
-        "any member of the group can sign any source's packets, and only its manager can tell who did"
-    };
-}
-pub(super) use any_member;
+/// The forgery that every group signature allows.
+pub(super) const ANY_MEMBER: &str =
+    "by design, any co-source can sign any packet; the group's manager can tell which did";
 
 /// A member's secret.
 pub(super) struct Credential<B: Backend> {

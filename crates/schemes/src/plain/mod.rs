@@ -37,7 +37,7 @@ mod tests;
 mod waters;
 
 use morpho_coding::{Meter, Stream};
-use morpho_curve::{Backend, Model, Real};
+use morpho_curve::{Backend, Label, Model, Real};
 
 use crate::{Info, Layout, SchemeHandle, Slots};
 use batch::Weighted;
@@ -137,6 +137,16 @@ trait Scheme<B: Backend>: Sized + Send + Sync + 'static {
     /// Signs the statement's last part with that signer's secret.
     fn sign(&self, statement: &Statement, nonces: &mut Stream, meter: &mut Meter) -> Slots<B>;
 
+    /// Signs several statements of one signer, which some schemes do faster than one at a time.
+    fn sign_all(
+        &self,
+        statements: &[Statement],
+        nonces: &mut Stream,
+        meter: &mut Meter,
+    ) -> Vec<Slots<B>> {
+        statements.iter().map(|statement| self.sign(statement, nonces, meter)).collect()
+    }
+
     /// Adds the last part's signer to the aggregate of the earlier parts.
     fn extend(
         &self,
@@ -150,6 +160,12 @@ trait Scheme<B: Backend>: Sized + Send + Sync + 'static {
             *own = own.plus(earlier, meter);
         }
         aggregate
+    }
+
+    /// What verifying hashes to G1 and then only sums. A whole batch is hashed at once, which is
+    /// cheaper, and the points come back in [`Weighted::points`].
+    fn labels(&self, _: &Statement, _: &mut Meter) -> Vec<Label> {
+        Vec::new()
     }
 
     /// The part of verifying that does not batch. `None` refuses the signature.

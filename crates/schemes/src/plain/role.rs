@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use morpho_coding::{Meter, Op, Stream, Symbol};
+use morpho_coding::{CodedPacket, Meter, Op, Stream, Symbol};
 use morpho_curve::{Backend, Flaw, Label, Model, Real};
 
 use super::batch::Signed;
@@ -21,6 +21,8 @@ pub(super) struct Context<B: Backend> {
     pub(super) descriptor: Arc<Descriptor>,
     pub(super) layout: Layout,
     pub(super) once_per_period: bool,
+    /// Whether a source's key also signs other sources' packets.
+    pub(super) sources_share_a_group: bool,
     /// Present if relays sign too.
     pub(super) routes: Option<Arc<Routes>>,
     pub(super) roster: Roster,
@@ -106,17 +108,16 @@ struct PlainRole<B: Backend> {
 }
 
 impl<B: Backend> PlainRole<B> {
-    fn sign_as_source(&mut self, message: Message, meter: &mut Meter) -> Option<Slots<B>> {
-        let member = self.member?;
+    /// What this node may sign for a packet that it sends first. A path starts unsigned, as what
+    /// its source signs depends on where the packet goes.
+    fn own_statement(&mut self, message: Message, meter: &mut Meter) -> Option<Statement> {
+        let member = self.member.filter(|_| self.context.routes.is_none())?;
         let mut statement = self.context.statement(message, meter)?;
         statement.last.signer = member;
         let digest = statement.last.digest;
-        if self.context.once_per_period
-            && *self.spent.entry(statement.period).or_insert(digest) != digest
-        {
-            return None;
-        }
-        Some(self.context.keys.sign(&statement, None, &mut self.stream, meter))
+        let refused = self.context.once_per_period
+            && *self.spent.entry(statement.period).or_insert(digest) != digest;
+        (!refused).then_some(statement)
     }
 
     /// What the signature must say for this node to accept the packet.
@@ -136,10 +137,17 @@ impl<B: Backend> PlainRole<B> {
 
 impl<B: Backend> Role for PlainRole<B> {
     fn sign(&mut self, message: Message, meter: &mut Meter) -> Signature {
-        // A path starts empty: what the source signs depends on where it sends the packet.
-        let signs_now = self.context.routes.is_none();
-        let slots = signs_now.then(|| self.sign_as_source(message, meter)).flatten();
-        slots.map_or_else(|| self.zero_signature(), hold)
+        self.sign_all(&[message], meter).remove(0)
+    }
+
+    fn sign_all(&mut self, messages: &[Message], meter: &mut Meter) -> Vec<Signature> {
+        let mut signatures = vec![self.zero_signature(); messages.len()];
+        let (places, statements): (Vec<usize>, Vec<Statement>) = (messages.iter().enumerate())
+            .filter_map(|(place, &message)| Some((place, self.own_statement(message, meter)?)))
+            .unzip();
+        let signed = self.context.keys.sign_all(&statements, &mut self.stream, meter);
+        places.into_iter().zip(signed).for_each(|(place, slots)| signatures[place] = hold(slots));
+        signatures
     }
 
     fn open(
@@ -230,5 +238,26 @@ impl<B: Backend> Role for PlainRole<B> {
 
     fn is_linear_in_payload(&self) -> bool {
         false
+    }
+
+    fn can_forge(&self) -> bool {
+        self.context.sources_share_a_group && self.member.is_some()
+    }
+
+    /// A member forges simply by signing, which serves for raw bytes too.
+    fn forge(
+        &mut self,
+        message: Message,
+        _: &Signature,
+        stream: &mut Stream,
+        meter: &mut Meter,
+    ) -> Option<(CodedPacket, Signature)> {
+        let mut packet = match message.body {
+            Body::Coded(packet) if self.can_forge() => packet.clone(),
+            _ => return None,
+        };
+        packet.payload_mut().fill_with(|| Symbol::random(stream));
+        let signature = self.sign(Message { body: Body::Coded(&packet), ..message }, meter);
+        Some((packet, signature))
     }
 }

@@ -15,8 +15,8 @@
 use morpho_coding::{Meter, Stream};
 use morpho_curve::{Backend, G1, Label, Secret};
 
-use super::bgls::{message, pairings};
-use super::bls::Signers;
+use super::bgls::message;
+use super::bls::{Signers, by_signer};
 use super::roster::{KeyPair, fingerprint};
 use super::{Roster, Scheme, Statement, Weighted};
 use crate::{Family, Info, Layout, Slots};
@@ -26,28 +26,22 @@ pub(super) struct Sh<B: Backend> {
     aggregators: Signers<B>,
 }
 
-pub(super) struct Hashed<B: Backend> {
-    messages: Vec<G1<B>>,
-    /// Each aggregator, with its J_0.
-    lists: Vec<(usize, G1<B>)>,
-}
-
 impl<B: Backend> Sh<B> {
-    /// J_0 over the statement's first `parts` parts.
+    /// What J_0 is the hash of, for the statement's first `parts` parts.
     fn list(
         &self,
         aggregator: usize,
         statement: &Statement,
         parts: usize,
         meter: &mut Meter,
-    ) -> G1<B> {
+    ) -> Label {
         let key = &self.aggregators.keys[aggregator].public;
         let mut label = Label::new("sh", "list").element(key, meter);
         for part in statement.parts().take(parts) {
             label =
                 label.element(&self.signers.keys[part.signer].public, meter).bytes(&part.digest);
         }
-        G1::<B>::hash(&label, meter)
+        label
     }
 }
 
@@ -61,7 +55,7 @@ impl<B: Backend> Scheme<B> for Sh<B> {
         ..Info::new("sh", Family::Path)
     };
     const KEY_BYTES: (usize, usize) = (2 * 96, 2 * 32);
-    type Hashed = Hashed<B>;
+    type Hashed = ();
 
     fn layout(_: usize) -> Layout {
         Layout::new(1, 0)
@@ -83,33 +77,36 @@ impl<B: Backend> Scheme<B> for Sh<B> {
 
     fn sign(&self, statement: &Statement, _: &mut Stream, meter: &mut Meter) -> Slots<B> {
         let signer = statement.last.signer;
-        let message = message("sh", &self.signers, &statement.last, meter);
+        let message = G1::<B>::hash(&message("sh", &self.signers, &statement.last, meter), meter);
         let mut signature = message.times_secret(&self.signers.keys[signer].secret, meter);
         if statement.last.delivers {
             let list = self.list(signer, statement, statement.earlier.len() + 1, meter);
-            let closing = list.times_secret(&self.aggregators.keys[signer].secret, meter);
+            let closing = G1::<B>::hash(&list, meter)
+                .times_secret(&self.aggregators.keys[signer].secret, meter);
             signature = signature.plus(&closing, meter);
         }
         Slots::new([signature], [])
     }
 
-    fn hash(&self, statement: &Statement, _: &Slots<B>, meter: &mut Meter) -> Option<Hashed<B>> {
-        let mut hashed = Hashed { messages: Vec::new(), lists: Vec::new() };
-        for (index, part) in statement.parts().enumerate() {
-            hashed.messages.push(message("sh", &self.signers, part, meter));
-            if part.delivers {
-                hashed
-                    .lists
-                    .push((part.signer, self.list(part.signer, statement, index + 1, meter)));
-            }
-        }
-        Some(hashed)
+    /// Each J_i, and then each J_0.
+    fn labels(&self, statement: &Statement, meter: &mut Meter) -> Vec<Label> {
+        let mut labels: Vec<Label> =
+            statement.parts().map(|part| message("sh", &self.signers, part, meter)).collect();
+        let closing = (1..).zip(statement.parts()).filter(|(_, part)| part.delivers);
+        labels.extend(closing.map(|(parts, last)| self.list(last.signer, statement, parts, meter)));
+        labels
     }
 
-    fn check(&self, batch: &[Weighted<B, Hashed<B>>], meter: &mut Meter) -> bool {
-        let mut terms = pairings(&self.signers, batch, |hashed| &hashed.messages, meter);
+    fn hash(&self, _: &Statement, _: &Slots<B>, _: &mut Meter) -> Option<()> {
+        Some(())
+    }
+
+    fn check(&self, batch: &[Weighted<B, ()>], meter: &mut Meter) -> bool {
+        let mut terms = self.signers.pairings(by_signer(batch), meter);
         let lists = batch.iter().flat_map(|item| {
-            item.hashed.lists.iter().map(|(aggregator, list)| (*aggregator, (*list, item.weight)))
+            let closing = item.statement.parts().filter(|part| part.delivers);
+            let lists = &item.points[item.statement.parts().count()..];
+            closing.zip(lists).map(|(part, list)| (part.signer, (*list, item.weight)))
         });
         terms.extend(self.aggregators.pairings(lists, meter));
         self.signers.balances(batch, terms, meter)

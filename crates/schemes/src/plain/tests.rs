@@ -1,7 +1,7 @@
 //! What the conformance checks cannot know: each scheme's own figures and features.
 
 use morpho_coding::{Meter, Op, Shape, Stream, Symbol};
-use morpho_curve::{Backend, Crypto, Element, G1, Model, Real, Secret};
+use morpho_curve::{Backend, Crypto, Element, G1, Hashed, Model, Real, Secret};
 use proptest::prelude::*;
 use sha2::{Digest, Sha256};
 
@@ -130,7 +130,8 @@ fn chp_shares_pairings_by_period_only_among_many_signers() {
         let mut rig = rig("chp", sources, Crypto::Real);
         let (sink, mut packets) = (rig.route()[2], at_sink(&mut rig, sources * periods));
         assert_eq!(pairings(&mut rig, sink, &packets), expected);
-        assert_eq!(rig.meter.count(Op::G1Hash) as usize, 2 * periods);
+        let hashes = rig.meter.usage().iter().filter(|usage| usage.op == Op::G1Map);
+        assert_eq!(Vec::from_iter(hashes.map(|usage| usage.size as usize)), [2 * periods]);
         packets[1].packet.payload_mut()[0] += Symbol::ONE;
         assert_eq!(rig.verify(sink, &packets[..9], 1)[..3], [Valid, Invalid, Valid]);
     }
@@ -169,6 +170,27 @@ fn a_chp_source_repeats_a_signature_but_never_signs_a_second_message_in_its_peri
     assert!(first == again && first != nothing && other == nothing);
 }
 
+#[test]
+fn signing_together_gives_the_same_signatures_and_refusals_as_one_at_a_time() {
+    for scheme in super::builtin() {
+        // The third repeats a slot with other contents, and the fourth has no generation.
+        let names = [(0, 0), (0, 1), (0, 1), (u32::MAX, 0)].into_iter();
+        let names = names.chain((2..20).map(|slot| (1, slot)));
+        let bodies: Vec<[u8; 1]> = (0..22).map(|index| [index]).collect();
+        let messages: Vec<Message> = (names.zip(&bodies))
+            .map(|((generation, slot), body)| Message { generation, slot, body: Body::Bytes(body) })
+            .collect();
+        let [together, singly] = [messages.len(), 1].map(|size| {
+            let Rig { agents, meter, .. } = &mut rig(scheme.info().name, 1, Crypto::Model);
+            let signatures: Vec<_> =
+                messages.chunks(size).flat_map(|it| agents[0].sign_all(it, meter)).collect();
+            let seal = |(message, signature)| agents[0].seal(message, signature, 1, meter);
+            messages.iter().copied().zip(&signatures).map(seal).collect::<Vec<_>>()
+        });
+        assert_eq!(together, singly, "{scheme:?}");
+    }
+}
+
 /// Shows that the weights, and nothing else, stop the pair that the conformance checks send.
 #[test]
 fn errors_that_cancel_pass_a_batch_without_weights() {
@@ -178,17 +200,15 @@ fn errors_that_cancel_pass_a_batch_without_weights() {
         let items = [(0, Symbol::ONE), (1, -Symbol::ONE)].map(|(signer, error)| {
             let statement = Statement::single(signer, [signer as u8; 32], [0; 32]);
             let signature = keys.sign(&statement, stream, meter).altered(error, meter).unwrap();
-            (keys.hash(&statement, &signature, meter).unwrap(), statement, signature)
+            let points = Hashed::all(&keys.labels(&statement, meter), meter);
+            (keys.hash(&statement, &signature, meter).unwrap(), statement, signature, points)
         });
         [[1u64, 1], [1, 2]].map(|weights| {
-            let weigh = |((hashed, statement, signature), weight): (_, u64)| Weighted {
-                weight: weight.into(),
-                statement,
-                signature,
-                hashed,
-            };
-            let items = items.iter().map(|(hashed, statement, slots)| (hashed, statement, slots));
-            keys.check(&items.zip(weights).map(weigh).collect::<Vec<_>>(), meter)
+            let batch = [0, 1].map(|index| {
+                let (hashed, statement, signature, points) = &items[index];
+                Weighted { weight: weights[index].into(), statement, signature, hashed, points }
+            });
+            keys.check(&batch, meter)
         })
     }
     let outcomes = [
@@ -307,6 +327,25 @@ fn a_source_can_sign_anothers_packets_exactly_if_they_share_a_group_or_ring() {
         let anonymous = ["bbs", "bs", "cyh", "boyen"].contains(&scheme.info().name);
         assert_eq!(scheme.info().has_group, anonymous);
         assert_eq!(rig.verify(2, &arrived, 1) == [Valid], anonymous, "{scheme:?}");
+
+        let forgers: Vec<bool> = rig.agents.iter().map(Agent::can_forge).collect();
+        assert_eq!(forgers, [anonymous, anonymous, false, false, false]);
+        let (honest, info) = (&arrived[0], scheme.info());
+        let forged = rig.agents[1].forge(
+            honest.message(),
+            &honest.signature,
+            &mut rig.stream,
+            &mut rig.meter,
+        );
+        assert_eq!(forged.is_some(), anonymous);
+        if let Some((packet, signature)) = forged {
+            assert_ne!(packet.payload(), honest.packet.payload());
+            assert_eq!(
+                rig.verify(2, &[Signed { packet, signature, ..honest.clone() }], 1),
+                [Valid]
+            );
+        }
+        assert_eq!(info.known_forgery.is_some(), anonymous || info.identity_based);
     }
 }
 

@@ -22,6 +22,7 @@ use std::sync::Arc;
 use morpho_coding::{Meter, Stream, Symbol};
 use morpho_curve::{Backend, Element, G1, G2, Gt, Prepared, Raw, Secret, pairing};
 
+use super::authority::ESCROW;
 use super::batch::{grouped, product, sum, total_weight};
 use super::roster::{KeyPair, Members, fingerprint, public};
 use super::{Digest, Roster, Scheme, Statement, Weighted};
@@ -143,9 +144,8 @@ impl<B: Backend> Scheme<B> for Waters<B> {
         assumption: "co-CDH",
         security_model: "standard",
         identity_based: true,
-        note: Some(
-            "the key authority can sign for every identity, and anyone can re-randomise a signature",
-        ),
+        known_forgery: Some(ESCROW),
+        note: Some("anyone can re-randomise a signature"),
         ..Info::new("waters", Family::PlainBytes)
     };
     const KEY_BYTES: (usize, usize) = (0, 2 * 48);
