@@ -80,8 +80,9 @@ pub(crate) struct Output {
     pub(crate) queued: u32,
     pub(crate) outstanding_slots: SlotSet,
     pub(crate) outstanding_material: SlotSet,
-    /// Data packets ever ordered.
+    /// Data packets ever ordered, and those that have left.
     pub(crate) ordered: u32,
+    pub(crate) sent: u32,
     /// How many the neighbour wants counted, if the policy counts.
     pub(crate) quota: u32,
     /// How often each held packet had its turn here, when not all can be mixed.
@@ -100,6 +101,7 @@ impl Default for Output {
             outstanding_slots: SlotSet::default(),
             outstanding_material: SlotSet::default(),
             ordered: 0,
+sent: 0,
             quota: u32::MAX,
             turns: Vec::new(),
             answered: None,
@@ -121,9 +123,10 @@ impl Output {
     }
 
     /// The order has left the node, or never will.
-    pub(crate) fn dequeue(&mut self, pick: Pick) {
+    pub(crate) fn dequeue(&mut self, pick: Pick, sent: bool) {
         if !matches!(pick, Pick::Material(_)) {
             self.queued = self.queued.saturating_sub(1);
+            self.sent = self.sent.saturating_add(sent.into());
         }
     }
 
@@ -138,7 +141,7 @@ impl Output {
     }
 
     pub(crate) fn cancel(&mut self, pick: Pick) {
-        self.dequeue(pick);
+        self.dequeue(pick, false);
         self.settle(pick);
     }
 
@@ -204,6 +207,7 @@ pub(crate) struct Generation {
     pub(crate) urgent: bool,
     /// Whether the passing of time alone can change what to do.
     pub(crate) timed: bool,
+    /// When data last came over a link that is not distrusted.
     pub(crate) last_arrival: SimTime,
     pub(crate) last_gain: SimTime,
 }

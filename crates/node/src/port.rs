@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::buffer::Piece;
 use crate::generation::Pick;
 use crate::health::Health;
+use crate::protocol::Plan;
 use crate::wire::Reassembly;
 use crate::{Protocol, SimDuration, SimTime, Transmit};
 
@@ -37,7 +38,7 @@ pub(crate) struct Port {
     pub(crate) parallel: u8,
     pub(crate) sends_data: bool,
     pub(crate) receives_data: bool,
-    /// The link's rate, or the node's uplink if that is less.
+    /// The link's rate, or less if the node's uplink or the peer's downlink demands it.
     pub(crate) rate_bps: u64,
     pub(crate) round_trip: SimDuration,
 
@@ -72,7 +73,12 @@ impl Port {
         let port = |&arc: &usize| {
             let (link, peer) = (network.link(arc), network.head(arc));
             let parallel = parallels.entry(peer).and_modify(|count| *count += 1).or_insert(0usize);
-            let rate_bps = link.rate_bps.min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX));
+            let (downlink_bps, backlog) =
+                downlink_share(protocol, arc).unwrap_or((u64::MAX, SimDuration::ZERO));
+            let rate_bps = link
+                .rate_bps
+                .min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX))
+                .min(downlink_bps);
             let delay = SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns));
             let round_trip = delay * 2 + SimDuration::on_wire(protocol.layout.mtu, rate_bps) * 3;
             let patience = timing.round_trip(protocol.plan.arc_depth(arc ^ 1)) + round_trip;
@@ -83,7 +89,7 @@ impl Port {
                 sends_data: network.carries_data(arc),
                 receives_data: network.carries_data(arc ^ 1),
                 rate_bps,
-                round_trip: round_trip + timing.tick / 2,
+                round_trip: round_trip + backlog + timing.tick / 2,
                 outbox: VecDeque::new(),
                 fragments: VecDeque::new(),
                 sending: (0, 0),
@@ -129,4 +135,25 @@ impl Port {
         self.outbox.drain(start..end);
         self.flights.retain(|flight| flight.generation != generation);
     }
+}
+
+/// How fast an arc may send into a downlink that its links together could overrun, and the most
+/// that a packet can then wait there. Under a plan each link keeps to its share of the load.
+fn downlink_share(protocol: &Protocol, arc: usize) -> Option<(u64, SimDuration)> {
+    let (network, plan) = (&protocol.network, &protocol.plan);
+    let head = network.head(arc);
+    let downlink_bps = network.nodes[head].downlink_bps.filter(|_| network.carries_data(arc))?;
+    let inputs =
+        || protocol.ports(head).iter().map(|arc| arc ^ 1).filter(|&arc| network.carries_data(arc));
+    if inputs().map(|arc| network.link(arc).rate_bps).fold(0, u64::saturating_add) <= downlink_bps {
+        return None;
+    }
+    let load: f64 = inputs().map(|arc| plan.load(arc)).sum();
+    let share = match plan {
+        Plan::Flow(_) | Plan::Tree(_) if plan.load(arc) > 0.0 => plan.load(arc) / load,
+        _ => 1.0,
+    };
+    let queued = inputs().map(|arc| network.link(arc).queue + 1).sum();
+    let backlog = SimDuration::on_wire(protocol.layout.mtu, downlink_bps) * queued;
+    Some(((downlink_bps as f64 * share).ceil() as u64, backlog))
 }

@@ -19,6 +19,16 @@ impl Attack for Forge {
             Some((packet, signature)) => {
                 scene.encode(&Content::Coded(packet), &signature).map(Deed::verifying)
             }
+            // Who can forge a signature over plain bytes holds a key that signs for the source.
+            None if scene.agent.can_forge() && matches!(piece.content, Content::Bytes(_)) => {
+                let mut bytes = vec![0; scene.protocol.layout.payload_bytes];
+                stream.fill(&mut bytes);
+                let content = Content::Bytes(bytes);
+                let signature = scene
+                    .agent
+                    .sign(content.message(header.generation, header.slot), &mut Meter::new());
+                scene.encode(&content, &signature).map(Deed::verifying)
+            }
             None => Payload.strike(scene, stream),
         }
     }

@@ -122,7 +122,9 @@ impl Node {
         if !is_redundant && link.waiting >= self.protocol.cpu(self.id).queue {
             return Err((arrival, DropReason::CpuQueueFull));
         }
-        state.last_arrival = now;
+        if !link.health.is_distrusted() {
+            state.last_arrival = now;
+        }
         input.counted = input.counted.saturating_add(1);
         if is_redundant {
             input.checked = input.checked.saturating_add(1);

@@ -88,13 +88,14 @@ impl Node {
             let is_late = if state.buffer.rank() > 0
                 || state.lanes.iter().any(|lane| lane.input.counted > 0)
             {
-                now - state.last_gain.max(state.last_arrival) > timing.hop
+                now - state.last_gain > timing.hop
             } else {
                 let passed_over = generation < self.frontier || generation == floor;
                 passed_over
                     && now - state.last_gain.max(self.finished_at) > timing.skew(timing.depth)
             };
-            if is_late && state.waiting.is_empty() {
+            let is_doubtful = |port: usize| self.ports[port].health.is_distrusted();
+            if is_late && state.waiting.iter().all(|arrival| is_doubtful(arrival.port)) {
                 missed.push(generation);
             }
         }

@@ -109,7 +109,7 @@ impl Node {
         let Queued { generation, number, pick, mut message, piece } = queued;
         (link.last_sent, link.sending) = (sequence, (generation, number));
         if let Some(state) = self.generations.get_mut(&generation) {
-            state.lanes[port].output.dequeue(pick);
+            state.lanes[port].output.dequeue(pick, true);
         }
         if self.protocol.settings.feedback {
             link.flights.push_back(Flight {

@@ -13,6 +13,10 @@ use crate::port::Port;
 use crate::protocol::Plan;
 use crate::wire::Report;
 
+/// A suspect link is left out of all but one generation in this many. That one lets it clear itself,
+/// and the others free what feeds it for the links that take its place.
+const TRIAL_PERIOD: u32 = 7;
+
 pub(super) struct Flow {
     /// In order of sink.
     demands: Vec<Demand>,
@@ -152,7 +156,12 @@ impl Demand {
         if !self.outputs.iter().any(is_open) {
             return 0;
         }
-        self.outputs.iter().map(|want| want.packets).sum::<u32>().min(size)
+        // An output that wants no more still counts with what it got, which the rest must differ from.
+        let carried = |want: &Want| match &view.lanes[want.port].output {
+            output if output.peer.wanted => want.packets,
+            output => want.packets.min(output.sent),
+        };
+        self.outputs.iter().map(carried).sum::<u32>().min(size)
     }
 
     /// Asks the inputs for `need`, and says whether it is there.
@@ -192,6 +201,13 @@ impl Demand {
 
     /// Moves wants until the trusted inputs cover the need. False if they cannot.
     fn balance(&mut self, view: &View, need: u32) -> bool {
+        for want in self.inputs.iter_mut().filter(|want| !want.late) {
+            if !view.ports[want.port].health.is_suspect() {
+                want.packets = want.packets.max(want.planned);
+            } else if !view.generation.is_multiple_of(TRIAL_PERIOD) {
+                want.packets = want.packets.min(view.lanes[want.port].input.counted);
+            }
+        }
         let expected = |want: &Want| match view.ports[want.port].health.is_suspect() {
             true => want.packets.min(view.lanes[want.port].input.checked),
             false => want.packets,
@@ -221,7 +237,7 @@ impl Demand {
         true
     }
 
-    /// The input that would deliver one more packet soonest. Equal ones take turns by generation.
+    /// The input that would deliver one more packet soonest. Equal ones take turns.
     fn least_loaded_input(&self, view: &View) -> Option<usize> {
         let open = |port: usize| {
             let want = self.inputs.iter().find(|want| want.port == port);
@@ -232,23 +248,23 @@ impl Demand {
             usable.then_some((port, (u128::from(packets + 1) << 64) / u128::from(rate)))
         };
         let mut open: Vec<(usize, u128)> = askable(view, self.sink).filter_map(open).collect();
-        let turn = (view.generation as usize).checked_rem(open.len())?;
+        let turn = (view.generation as usize + view.node).checked_rem(open.len())?;
         open.rotate_left(turn);
         open.into_iter().min_by_key(|&(_, time)| time).map(|(port, _)| port)
     }
 
-    /// An input far behind another is not waited for, so that a slow link does not set the pace.
+    /// A planned input far behind another is not waited for, so a slow link does not set the pace.
     /// Says whether one may yet fall that far behind.
     fn give_up_on_late_inputs(&mut self, view: &View) -> bool {
         let is_in = |want: &Want| view.lanes[want.port].input.counted >= want.packets;
-        if !trusted(&self.inputs, view).any(|want| want.packets > 0 && is_in(want)) {
+        if !trusted(&self.inputs, view).any(|want| want.planned > 0 && is_in(want)) {
             return false;
         }
         let first = *self.first_delivery.get_or_insert(view.now);
         let mut waits = false;
         for want in &mut self.inputs {
             let port = &view.ports[want.port];
-            // Repairs have timers of their own, and a suspect link keeps its wants to clear itself.
+            // Repairs have timers of their own, and a suspect link is not waited for anyway.
             if is_in(want) || want.packets > want.planned || port.health.is_suspect() {
                 continue;
             }
