@@ -5,3 +5,4 @@ mod manual;
 mod plan;
 mod prepare;
 mod scenario;
+mod transfers;

@@ -1,0 +1,212 @@
+//! Every attack against every defence.
+
+use morpho_node::AttackKind;
+use morpho_schemes::Family;
+
+use super::schemes::{schemes_of, two_sources};
+use super::*;
+
+#[test]
+fn signatures_stop_what_ruins_an_unsigned_transfer() {
+    let text = attack("c", "payload", 0.1);
+    let unsigned = run(&text, &["security.scheme=none"]);
+    assert_eq!(unsigned.outcome, Outcome::Corrupt);
+    assert!(
+        unsigned.goodput_bps == 0.0 && unsigned.pollution.accepted > unsigned.pollution.injected
+    );
+    assert_eq!((unsigned.pollution.max_hops, unsigned.pollution.detection_time_s), (2, None));
+
+    let signed = complete(&text, &[]).pollution;
+    assert!(signed.injected > 0 && signed.rejected == signed.injected);
+    assert_eq!((signed.accepted, signed.max_hops, signed.generations_ruined), (0, 1, 0));
+    assert_eq!(signed.wasted_bytes, 1500 * signed.injected);
+    assert!(signed.wasted_cpu_s > 0.0 && signed.detection_time_s.is_some());
+}
+
+#[test]
+fn no_attack_by_a_relay_gets_past_a_sound_scheme() {
+    let homomorphic =
+        schemes_of(&[Family::Homomorphic]).into_iter().map(|scheme| (scheme, "coding.mode=recode"));
+    let plain = schemes_of(&[Family::PlainBytes, Family::Path])
+        .into_iter()
+        .map(|scheme| (scheme, "coding.mode=routing"));
+    for (scheme, mode) in homomorphic.chain(plain).filter(|(scheme, _)| !scheme.ends_with("lin17"))
+    {
+        for kind in AttackKind::all().iter().map(|kind| kind.name()) {
+            let is_forgeable = scheme.ends_with("li20") || scheme.ends_with("mac");
+            if kind == "forge" && is_forgeable {
+                continue;
+            }
+            for (node, probability) in [("c", 1.0), ("d", 0.3)] {
+                let settings = [
+                    &scheme,
+                    mode,
+                    "coding.generation_size=6",
+                    "coding.chunk_size=62 B",
+                    "transfer.size=2 kB",
+                ];
+                let result = complete(&attack(node, kind, probability), &settings);
+                assert_eq!(result.pollution.accepted, 0, "{kind} under {scheme}");
+                let acted = result.pollution.injected + dropped(&result, "withheld") > 0;
+                let excused =
+                    result.warnings.iter().any(|warning| warning.contains("does nothing"));
+                assert!(acted || excused || probability < 1.0, "{kind} did nothing under {scheme}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_attack_acts_alike_on_both_backends() {
+    for kind in AttackKind::all() {
+        let text = attack("c", kind.name(), 0.5);
+        let settings = ["coding.generation_size=4", "transfer.size=15 kB"];
+        let real = complete(&text, &[&settings[..], &["security.crypto=real"]].concat());
+        assert_eq!(real.digest, complete(&text, &settings).digest, "{kind:?}");
+    }
+}
+
+#[test]
+fn forgeries_work_exactly_where_they_are_known() {
+    let outcome = |text: &str, node, scheme: &str| {
+        let scheme = format!("security.scheme={scheme}");
+        let result = run(
+            &format!("{text}{}", attack(node, "forge", 0.3)),
+            &[&scheme, "transfer.size=40 kB"],
+        );
+        (result.outcome, result.warnings.iter().any(|warning| warning.contains("falls back")))
+    };
+    for scheme in ["li20", "homomorphic-mac"] {
+        assert_eq!(outcome("", "c", scheme), (Outcome::Corrupt, false), "{scheme}");
+    }
+    for scheme in ["li18", "sch18", "sch19", "ara19", "ara19-vector"] {
+        assert_eq!(outcome(&two_sources(), "a", scheme), (Outcome::Corrupt, false), "{scheme}");
+        assert_eq!(outcome(&two_sources(), "c", scheme), (Outcome::Complete, true), "{scheme}");
+    }
+    assert_eq!(outcome("", "c", "bon09"), (Outcome::Complete, true));
+    assert_eq!(outcome(&two_sources(), "a", "homomorphic-hash"), (Outcome::Complete, true));
+}
+
+#[test]
+fn a_relay_that_does_not_verify_has_no_mac_key() {
+    let settings =
+        ["security.scheme=homomorphic-mac", "security.verify=sinks", "transfer.size=100 kB"];
+    complete(&attack("c", "forge", 0.1), &settings);
+}
+
+#[test]
+fn goodput_survives_a_bad_relay() {
+    for (probability, least) in [(0.1, 0.85), (1.0, 0.45)] {
+        assert!(
+            efficiency(&complete(&attack("c", "payload", probability), FREE_5_MB), 20e6) >= least
+        );
+    }
+    let cases = [
+        ("l1n2", "drop", 1.0),
+        ("l2n3", "payload", 1.0),
+        ("l2n1", "drop", 0.9),
+        ("l3n4", "payload", 0.6),
+        ("l3n1", "drop", 1.0),
+    ];
+    for (node, kind, probability) in cases {
+        let result = complete(&format!("{LAYERED}{}", attack(node, kind, probability)), FREE_5_MB);
+        // The middle layer has links to spare.
+        let capacity = if node.starts_with("l2") { 40e6 } else { 30e6 };
+        assert_eq!(result.capacity_without_attackers_bps, Some(capacity));
+        assert!(efficiency(&result, capacity) >= 0.70, "{kind} at {node}");
+    }
+}
+
+#[test]
+fn a_verifier_serves_three_honest_links_while_the_fourth_floods() {
+    let goodput = |kind, more: &[&str]| {
+        let text = format!("{LAYERED}{}", attack("l3n1", kind, 1.0));
+        complete(&text, &[&["transfer.size=3 MB"], more].concat()).goodput_bps
+    };
+    let without_the_link = goodput("drop", &[]);
+    assert!(goodput("flood", &[]) > 0.75 * without_the_link);
+    assert!(goodput("flood", &["security.quarantine=1 s"]) > 0.9 * without_the_link);
+}
+
+#[test]
+fn shrinking_batches_and_quarantine_save_a_verifiers_time() {
+    let text = attack("c", "payload", 1.0);
+    let at_d = |setting| {
+        let result = complete(&text, &["links.rate=1 Mbit/s", "transfer.size=500 kB", setting]);
+        result.nodes.into_iter().find(|node| node.node == "d").unwrap()
+    };
+    let (fixed, shrinking) =
+        (at_d("security.shrink_batches=false"), at_d("security.shrink_batches=true"));
+    let per_packet =
+        |node: &morpho_experiment::result::NodeResult| node.cpu_s / node.pollution.rejected as f64;
+    assert!(per_packet(&shrinking) < 0.8 * per_packet(&fixed));
+    let quarantine = at_d("security.quarantine=2 s");
+    assert!(quarantine.cpu_s < shrinking.cpu_s / 5.0 && quarantine.drops["quarantined"] > 0);
+}
+
+#[test]
+fn unverified_pollution_spreads_but_never_stalls_a_transfer() {
+    for verify in ["security.verify=sinks", "security.verify_probability=0.3"] {
+        for (node, probability) in [("l1n1", 0.1), ("l1n1", 1.0), ("l2n2", 1.0)] {
+            let text = format!("{LAYERED}{}", attack(node, "payload", probability));
+            let result = complete(&text, &[verify, "transfer.size=200 kB"]);
+            assert!(result.pollution.accepted > 0 && result.pollution.max_hops > 1);
+            let mut relays = result.nodes.iter().filter(|node| node.node.starts_with('l'));
+            assert_eq!(
+                relays.all(|relay| relay.pollution.rejected == 0),
+                verify.ends_with("sinks")
+            );
+        }
+    }
+}
+
+#[test]
+fn an_attack_keeps_to_its_start_and_its_budget() {
+    let text = attack("c", "payload", 1.0);
+    let once = run(&format!("{text}max_packets = 1\nstart = '200 ms'"), &["security.scheme=none"]);
+    assert_eq!((once.pollution.injected, once.pollution.generations_ruined), (1, 1));
+    assert_eq!(
+        complete(&format!("{text}start = '10 s'"), &["security.scheme=none"]).pollution.injected,
+        0
+    );
+}
+
+#[test]
+fn accountability_names_the_polluter_and_nobody_else() {
+    for (seed, kind) in (1..).zip([
+        "payload",
+        "signature",
+        "replay",
+        "cancel",
+        "flood",
+        "coefficients",
+        "garbage",
+        "payload",
+    ]) {
+        let text =
+            format!("{LAYERED}[[attack]]\nrandom_relays = 1\nkind = '{kind}'\nprobability = 0.3");
+        let seed = format!("seed={seed}");
+        let result = complete(
+            &text,
+            &[&seed, "security.accountability=bls", "links.loss=0.05", "transfer.size=200 kB"],
+        );
+        let attacker = result.nodes.iter().find(|node| !node.attacks.is_empty()).unwrap();
+        assert_eq!(
+            result.pollution.proven_polluters,
+            std::slice::from_ref(&attacker.node),
+            "{kind}"
+        );
+        assert_eq!(result.packet.accountability_bytes, 48);
+    }
+    for kind in ["stale", "widen", "zero", "drop"] {
+        let text = format!("{LAYERED}{}", attack("l2n2", kind, 0.5));
+        let result = complete(&text, &["security.accountability=chch", "transfer.size=100 kB"]);
+        assert!(result.pollution.proven_polluters.is_empty(), "{kind}");
+    }
+    for framing in ["security.verify=sinks", "security.scheme=lin21", "security.scheme=none"] {
+        assert!(
+            scenario("", &["security.accountability=bls", framing]).run().is_err(),
+            "{framing}"
+        );
+    }
+}
