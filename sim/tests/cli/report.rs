@@ -65,8 +65,21 @@ fn a_runs_page_tells_its_story_and_is_made_again_from_the_saved_result() {
     folder.morpho("report out --out again --svg rank.svg");
     assert_eq!(folder.read("again/report.html"), page);
     let figure = texts(&folder.read("rank.svg"), "text");
-    assert_has(&figure, &["Simulated time (ms)", "t1", "t2", "Forgeable: li18."]);
+    assert_has(&figure, &["Simulated time (ms)", "sink t1", "sink t2", "Forgeable: li18."]);
     assert_says(&folder.exits(2, "report out --x links.loss").stderr, &["give a sweep"]);
+}
+
+#[test]
+fn a_sink_that_got_nothing_still_has_its_curve() {
+    let folder = Folder::new();
+    folder.write(
+        "s.toml",
+        "topology = { kind = 'line', hops = 2 }\nattack = [{ node = 'r1', kind = 'drop' }]",
+    );
+    folder.morpho(&format!("run s.toml {QUICK} --out out"));
+    let xml = as_xml(&folder.read("out/report.html"));
+    assert!(texts(&xml, "h1")[0].starts_with("Incomplete"));
+    assert_has(&texts(&xml, "text"), &["sink t1", "whole file"]);
 }
 
 #[test]
@@ -105,7 +118,7 @@ fn names_stay_text_in_pages_and_figures() {
     );
     folder.morpho(&format!("run s.toml {QUICK} --out run"));
     folder.morpho(&format!("sweep s.toml {QUICK} --out sweep"));
-    for (out, drawn) in [("run", &NAMES[..1]), ("sweep", &NAMES[..])] {
+    for (out, drawn) in [("run", &[&*format!("sink {a}")][..]), ("sweep", &NAMES[..])] {
         folder.morpho(&format!("report {out} --svg {out}/figure.svg"));
         let [page, figure] =
             ["report.html", "figure.svg"].map(|name| folder.read(format!("{out}/{name}")));
@@ -130,6 +143,9 @@ fn a_figure_plots_the_means_in_the_summary_and_reads_in_grey() {
     let labels =
         ["Link rate (Mbit/s)", "Goodput (Mbit/s)", "bon09", "li20 (forgeable)", "none (unsigned)"];
     assert_has(&texts(&svg, "text"), &labels);
+
+    let tiles = texts(&as_xml(&folder.read("out/report.html")), "dt");
+    assert_eq!(tiles, labels[2..]);
 
     let curves = curves(&svg);
     assert_eq!(curves.len(), 3);

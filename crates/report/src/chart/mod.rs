@@ -153,20 +153,26 @@ fn legend(entries: Vec<(Markup, Label)>, top: f64) -> (Markup, f64) {
     let names: Vec<String> =
         entries.iter().map(|(_, label)| label.fitted(FONT, room - MARK)).collect();
     let lengths: Vec<f64> = names.iter().map(|name| MARK + text::width(name, FONT) + 8.0).collect();
-    let in_one_row = lengths.iter().sum::<f64>() <= room;
-    let widest = lengths.iter().copied().fold(1.0, f64::max);
-    let columns = if in_one_row { entries.len() } else { (room / widest) as usize }.max(1);
-    let left = |index: usize| match in_one_row {
-        true => (room - lengths.iter().sum::<f64>()) / 2.0 + lengths[..index].iter().sum::<f64>(),
-        false => room / columns as f64 * (index % columns) as f64,
+    let widths = |columns: usize| -> Vec<f64> {
+        let widest =
+            |column| lengths.iter().skip(column).step_by(columns).copied().fold(0.0, f64::max);
+        (0..columns).map(widest).collect()
     };
+    let fits = |&columns: &usize| widths(columns).iter().sum::<f64>() <= room;
+    let rows = entries.len().div_ceil((1..=entries.len()).rfind(fits).unwrap_or(1));
+    let columns = (1..=entries.len())
+        .find(|columns| columns * rows >= entries.len() && fits(columns))
+        .unwrap_or(1);
+    let widths = widths(columns);
+    let margin = ((room - widths.iter().sum::<f64>()) / 2.0).max(0.0);
+    let left = |index: usize| margin + widths[..index % columns].iter().sum::<f64>();
     let markup = html! {
         @for (index, ((mark, _), name)) in entries.iter().zip(&names).enumerate() {
             @let y = top + LINE_HEIGHT * ((index / columns) as f64 + 0.5);
             g transform=(translate(PADDING + left(index), y)) { (mark) text x=(MARK) y="4.5" { (name) } }
         }
     };
-    (markup, top + LINE_HEIGHT * entries.len().div_ceil(columns) as f64 + PADDING)
+    (markup, top + LINE_HEIGHT * rows as f64 + PADDING)
 }
 
 fn dotted(path: &str) -> Markup {

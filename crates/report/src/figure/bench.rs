@@ -9,8 +9,11 @@ use morpho_experiment::{
     sweep::Unit,
 };
 
-use super::{Axes, forgery_note};
+use super::Axes;
 use crate::chart::{Axis, Curve, Curves, Figure, Label, MOST_CURVES, Value};
+
+/// More curves than this are parted, as they tend to lie on top of one another.
+const FEW_CURVES: usize = 8;
 
 /// The operations, with their names in words.
 pub(crate) const OPERATIONS: [(Operation, &str); 5] = [
@@ -97,8 +100,6 @@ pub(crate) fn against(
     }
     notes.push("Medians, with the range of the rounds.".into());
     notes.extend(result.debug_build.then(|| "A debug build: times are too long.".into()));
-    let forgeable = rows.iter().filter(|row| row.known_forgery.is_some());
-    notes.extend(forgery_note(forgeable.map(|row| row.scheme.as_str())));
 
     let mut curves = Vec::new();
     for (style, scheme) in schemes(result).into_iter().enumerate() {
@@ -111,12 +112,28 @@ pub(crate) fn against(
         }
     }
     let lengths: Vec<f64> = rows.iter().map(|row| (x.of)(row) as f64).collect();
-    let times: Vec<f64> =
-        rows.iter().flat_map(|row| [row.min_us / 1e6, row.max_us / 1e6]).collect();
     let across = &Axis::of_setting(x.label, Unit::Count, &lengths);
-    let up = &Axis::logarithmic("Time per packet", Unit::Seconds, &times);
-    let draw = |curves| Curves { x: across, y: up, curves, guide: None }.draw().headed(name);
-    let panels = curves.chunks(MOST_CURVES).map(draw).collect();
+    let draw = |heading: &str, curves: &[Curve]| {
+        let points = curves.iter().flat_map(|curve| &curve.points);
+        let ranges = points.filter_map(|(_, value)| value.as_ref()?.interval);
+        let times: Vec<f64> = ranges.flat_map(|(low, high)| [low, high]).collect();
+        let up = &Axis::logarithmic("Time per packet", Unit::Seconds, &times);
+        Curves { x: across, y: up, curves, guide: None }.draw().headed(heading)
+    };
+    let parts = if curves.len() <= FEW_CURVES {
+        vec![(name.to_owned(), curves)]
+    } else {
+        let (sound, forgeable) =
+            curves.into_iter().partition(|curve| curve.label.warning.is_none());
+        vec![
+            (format!("{name}: no known forgery"), sound),
+            (format!("{name}: forgeable"), forgeable),
+        ]
+    };
+    let panels = parts.iter().flat_map(|(heading, curves)| {
+        curves.chunks(MOST_CURVES).map(|curves| draw(heading, curves))
+    });
+    let panels = panels.collect();
     Some(Figure { title: format!("{name}, against {}", x.label.to_lowercase()), panels, notes })
 }
 

@@ -11,8 +11,11 @@ const MOST_POINTS: usize = 120;
 
 /// Each sink's rank, summed over generations.
 pub(crate) fn rank_over_time(result: &RunResult) -> Figure {
-    let mut sinks: Vec<_> =
-        result.sinks.iter().filter(|sink| !sink.rank_over_time.is_empty()).collect();
+    let mut sinks: Vec<_> = result
+        .sinks
+        .iter()
+        .filter(|sink| !sink.rank_over_time.is_empty() || sink.mean_rank == 0.0)
+        .collect();
     if sinks.len() > MOST_SINKS {
         sinks.sort_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
         sinks = spread(&sinks, MOST_SINKS).map(|(_, sink)| sink).collect();
@@ -24,12 +27,12 @@ pub(crate) fn rank_over_time(result: &RunResult) -> Figure {
         }
         let warning = (sink.wrong_bytes > 0).then_some("wrong bytes");
         let points = spread(&ranks, MOST_POINTS).map(|(_, (time, rank))| (time, rank as f64));
-        curve(Label { name: sink.node.clone(), warning }, style, points)
+        curve(Label { name: format!("sink {}", sink.node), warning }, style, points)
     });
     let mut figure = figure(
         result,
         "Rank over time",
-        [("Simulated time", Unit::Seconds), ("Rank, summed over generations", Unit::Count)],
+        [time(result), ("Rank, summed over generations", Unit::Count)],
         &curves.collect::<Vec<_>>(),
         full_rank(result).map(|value| Guide { name: "whole file", value }),
     );
@@ -60,7 +63,7 @@ pub(crate) fn sinks_decoded(result: &RunResult) -> Figure {
     figure(
         result,
         "Sinks that have decoded",
-        [("Simulated time", Unit::Seconds), ("Sinks with the right file", Unit::Share)],
+        [time(result), ("Sinks with the right file", Unit::Share)],
         &[curve(Label::default(), 0, points)],
         Some(Guide { name: "every sink", value: 1.0 }),
     )
@@ -86,6 +89,11 @@ pub(crate) fn load(result: &RunResult) -> Figure {
         &curves.collect::<Vec<_>>(),
         None,
     )
+}
+
+/// Only a simulation has a digest: a run over real sockets has none.
+fn time(result: &RunResult) -> (&'static str, Unit) {
+    (if result.digest.is_empty() { "Time" } else { "Simulated time" }, Unit::Seconds)
 }
 
 /// At most `most` evenly spaced items with their indices, the first and last among them.

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     chart::{Axis, Bar, Bars, Curve, Curves, Figure, Fill, Guide, Label, Panel, Value},
-    format::{counted, quantity},
+    format::{Scale, counted, quantity},
 };
 
 const GOODPUT: &str = "goodput_bps";
@@ -51,29 +51,46 @@ pub(crate) fn figure(arrangement: &Arrangement, metric: &Metric, most_panels: us
     }
 }
 
-/// Where each curve starts and ends, in words, if there are few enough to say.
-pub(crate) fn trend(arrangement: &Arrangement, metric: &Metric) -> Option<String> {
-    const MOST_TOLD: usize = 4;
-    let (numbers, unit) = arrangement.x.numbers.as_ref().filter(|_| arrangement.as_curves)?;
-    let [Part { groups, .. }] = &arrangement.panels[..] else { return None };
-    let ends =
-        [f64::min, f64::max].map(|pick| numbers.iter().copied().reduce(pick).unwrap_or_default());
-    let tell = |(name, cells): &(String, Vec<usize>)| {
-        let [first, last] = ends.map(|end| {
-            let &cell = cells.iter().find(|&&cell| numbers[cell] == end)?;
-            Some(quantity(value(&arrangement.summary.cells[cell], metric)?.middle, metric.unit))
-        });
-        let name = label(arrangement.summary, if name.is_empty() { "it" } else { name }, cells);
-        Some(format!("{name} goes from {} to {}", first?, last?))
+/// Where a curve starts and ends.
+pub(crate) struct Trend {
+    pub name: String,
+    /// Such as `31.0 → 23.6 Mbit/s`.
+    pub change: String,
+    /// Such as `Link loss: 0% → 10.0%`.
+    pub cause: String,
+}
+
+/// The trend of each curve, if there are few enough to tell.
+pub(crate) fn trends(arrangement: &Arrangement, metric: &Metric) -> Vec<Trend> {
+    const MOST_TOLD: usize = 6;
+    let (summary, x) = (arrangement.summary, &arrangement.x);
+    let ([Part { groups, .. }], Some((numbers, unit))) = (&arrangement.panels[..], &x.numbers)
+    else {
+        return Vec::new();
     };
-    let curves = groups
-        .iter()
-        .map(tell)
-        .collect::<Option<Vec<_>>>()
-        .filter(|told| told.len() <= MOST_TOLD)?;
-    let [least, most] =
-        ends.map(|end| if *unit == Unit::Count { end.to_string() } else { quantity(end, *unit) });
-    Some(format!("{} from {least} to {most}: {}.", arrangement.x.name(), curves.join("; ")))
+    let trend = |(name, cells): &(String, Vec<usize>)| {
+        let point =
+            |&cell: &usize| Some((numbers[cell], value(&summary.cells[cell], metric)?.middle));
+        let mut points: Vec<(f64, f64)> = cells.iter().filter_map(point).collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let &[first, .., last] = &points[..] else { return None };
+        let scale = Scale::fitting([first.1, last.1], metric.unit);
+        let setting =
+            |at: f64| if *unit == Unit::Count { at.to_string() } else { quantity(at, *unit) };
+        Some(Trend {
+            name: label(summary, if name.is_empty() { metric.label } else { name }, cells)
+                .to_string(),
+            change: format!(
+                "{} → {} {}",
+                scale.number(first.1),
+                scale.number(last.1),
+                scale.symbol
+            ),
+            cause: format!("{}: {} → {}", x.name(), setting(first.0), setting(last.0)),
+        })
+    };
+    let told = arrangement.as_curves && groups.len() <= MOST_TOLD;
+    groups.iter().filter(|_| told).filter_map(trend).collect()
 }
 
 fn value(cell: &CellSummary, metric: &Metric) -> Option<Value> {
@@ -104,9 +121,9 @@ fn notes(summary: &Summary, metric: &Metric) -> Vec<String> {
     let remarks = [
         (
             total(&|cell| if at_zero { cell.runs - cell.complete_runs } else { 0 }),
-            "Counted as 0 for lack of the right file",
+            "Ended without the right file, and counted as 0",
         ),
-        (total(&|cell| cell.runs.saturating_sub(valued(cell))), "Left out for lack of a value"),
+        (total(&|cell| cell.runs.saturating_sub(valued(cell))), "Had no such value, and left out"),
         (total(&|cell| cell.skipped_runs), "Skipped"),
         (total(&|cell| cell.missing_runs), "Missing"),
     ];
@@ -145,25 +162,31 @@ impl Plot<'_> {
             points.sort_by(|a, b| a.0.total_cmp(&b.0));
             let next = self.styles.len();
             let style = *self.styles.entry(name.clone()).or_insert(next);
-            let label = if name.is_empty() {
+            let mut label = if name.is_empty() {
                 Label::default()
             } else {
                 label(self.arrangement.summary, name, cells)
             };
+            if !name.is_empty() && cells.iter().all(|&cell| self.values[cell].is_none()) {
+                label.name += &format!(": {}", self.absence(cells[0]));
+            }
             curves.push(Curve { label, style, stepped: false, points });
         }
         let x = &Axis::of_setting(x.name(), *unit, numbers);
         Curves { x, y: &self.axis, curves: &curves, guide: self.guide }.draw()
     }
 
-    fn bar(&self, group: &str, cell: usize) -> Bar {
-        let statistics = &self.arrangement.summary.cells[cell];
-        let absence = match statistics {
+    /// Why a cell has no value.
+    fn absence(&self, cell: usize) -> &'static str {
+        match &self.arrangement.summary.cells[cell] {
             CellSummary { runs: 0, skipped_runs: 0, .. } => "missing",
             CellSummary { runs: 0, .. } => "skipped",
-            _ if statistics.failed_runs == statistics.runs => "failed",
+            cell if cell.failed_runs == cell.runs => "failed",
             _ => "no value",
-        };
+        }
+    }
+
+    fn bar(&self, group: &str, cell: usize) -> Bar {
         Bar {
             group: (!group.is_empty()).then(|| group.into()),
             label: label(self.arrangement.summary, &self.arrangement.bar_name(cell), &[cell]),
@@ -172,7 +195,7 @@ impl Plot<'_> {
                 Some(_) => Fill::Hatched,
                 None => Fill::Solid,
             },
-            value: self.values[cell].ok_or(absence),
+            value: self.values[cell].ok_or(self.absence(cell)),
         }
     }
 }

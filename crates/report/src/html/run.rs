@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use maud::{Markup, html};
 use morpho_experiment::{
     Outcome, RunResult,
-    result::{LinkResult, NodeResult, SinkResult},
+    result::{LinkResult, NodeResult, Resource, SinkResult},
 };
 use morpho_topology::Network;
 
@@ -58,8 +58,13 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
     let footer = html! {
         @for caveat in model { p { (parts::prose(&caveat)) } }
         p {
-            "Morpho " (result.version) ", digest " code { (result.digest) } ". Every figure is in "
-            code { (RunResult::FILE) } ", and " code { "morpho reproduce" } " checks it."
+            "Morpho " (result.version) ". "
+            @if result.digest.is_empty() {
+                "Measured in wall-clock time over UDP. Every figure is in " code { "emulation.json" } "."
+            } @else {
+                "Every figure is in " code { (RunResult::FILE) } ", and " code { "morpho reproduce" }
+                " checks it. Digest: " code { (result.digest) }
+            }
         }
     };
     let tone = match result.outcome {
@@ -83,13 +88,14 @@ fn headline_figures(result: &RunResult) -> Markup {
             rate(capacity)
         ),
     };
-    let only = if limit.utilisation < 0.5 { "and only " } else { "" };
+    let only = if limit.utilisation < 0.5 { "only " } else { "" };
+    let node = if limit.resource == Resource::Link { "" } else { "node " };
     let busiest = match limit.at.as_str() {
         "" => ("Busiest", "nothing".into(), String::new()),
         at => (
             "Busiest",
             words::resource(limit.resource).into(),
-            format!("{at}, {only}{} of the time", percent(limit.utilisation)),
+            format!("{node}{at}, busy {only}{} of the time", percent(limit.utilisation)),
         ),
     };
     let payload = format!("{} of {} bytes are file", packet.payload_bytes, packet.ip_bytes);
@@ -111,7 +117,11 @@ fn warnings(result: &RunResult) -> impl Iterator<Item = (&'static str, String)> 
             "none" => ("Unsigned", "Anyone on the way can alter packets.".into()),
             scheme => ("Forgeable", format!("{scheme}: {how}")),
         });
-    forgery.into_iter().chain(result.warnings.iter().map(|text| ("Warning", text.clone())))
+    let note = words::scheme_note(result).map(|note| ("Note", note));
+    forgery
+        .into_iter()
+        .chain(note)
+        .chain(result.warnings.iter().map(|text| ("Warning", text.clone())))
 }
 
 fn pollution(result: &RunResult) -> Markup {
@@ -141,6 +151,9 @@ fn pollution(result: &RunResult) -> Markup {
                         Some(time) => { "was first noticed after " (seconds(time)) ". " }
                         None => "nobody noticed it. ",
                     }
+                }
+                @if pollution.accepted == 0 && pollution.rejected < pollution.injected {
+                    "What was not rejected was dropped unchecked, lost, or still on its way. "
                 }
                 @if let Some(capacity) = result.capacity_without_attackers_bps {
                     "Without the attackers, the network's capacity is " (rate(capacity)) "."
@@ -231,7 +244,7 @@ fn cpu(result: &RunResult) -> Markup {
             @if tasks.is_empty() {
                 p { "No CPU time was charged." }
             } @else {
-                p.faint { (seconds(honest_cpu(result))) " of simulated time, over all honest nodes." }
+                p.faint { (seconds(honest_cpu(result))) " over all honest nodes." }
                 (shares(&tasks, seconds))
             }
         }

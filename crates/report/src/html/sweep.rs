@@ -7,7 +7,7 @@ use morpho_experiment::{
     sweep::{Cell, CellSummary, Metric, Summary, Unit},
 };
 
-use super::parts::{self, Page, Tone, cells, notes, panels, sentence, table};
+use super::parts::{self, Page, Tone, cells, notes, panels, sentence, table, tiles};
 use crate::{
     figure::{self, Axes, arrangement::Arrangement, sweep::warning},
     format::{Scale, counted, percent, quantity, rate},
@@ -60,7 +60,11 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
         }
     };
     let (first, others) = metrics.split_at(metrics.len().min(if panel_count > 1 { 1 } else { 2 }));
+    let trends = figure::sweep::trends(&arrangement, metrics[0]);
     let body = html! {
+        @if !trends.is_empty() {
+            (tiles(trends.iter().map(|trend| (&*trend.name, trend.change.clone(), trend.cause.clone()))))
+        }
         (figures(first))
         h2 { @if manifest.comparison { "The ranking" } @else { "Every cell" } }
         (cell_table(summary))
@@ -79,9 +83,8 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
         if manifest.comparison { words::winner(summary) } else { extremes(summary, metrics[0]) };
     if manifest.comparison {
         lines.extend(baselines(summary));
-    } else if let Some(trend) = figure::sweep::trend(&arrangement, metrics[0]) {
+    } else if !trends.is_empty() {
         lines.truncate(1);
-        lines.push(trend);
     }
     lines.push(census(summary));
     let kind = if manifest.comparison { "comparison" } else { "sweep" };
