@@ -129,7 +129,7 @@ fn comparison(Emulated { result, emulation, .. }: &Emulated) -> String {
     let worst_ms = |time: fn(&NodeFidelity) -> f64| 1e3 * nodes().map(time).fold(0.0, f64::max);
     let mut lines = vec![
         ("Simulator", predicted),
-        ("Real CPU", format!("{real:.3} s for the work that the profile prices at {charged:.3} s")),
+        ("Real CPU", format!("{real:.3} s before any slowdown; the model charges {charged:.3} s")),
         (
             "Lateness",
             format!(
