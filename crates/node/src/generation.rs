@@ -101,7 +101,7 @@ impl Default for Output {
             outstanding_slots: SlotSet::default(),
             outstanding_material: SlotSet::default(),
             ordered: 0,
-sent: 0,
+            sent: 0,
             quota: u32::MAX,
             turns: Vec::new(),
             answered: None,

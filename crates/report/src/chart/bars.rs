@@ -101,6 +101,10 @@ impl Bars<'_> {
                         fill="none" stroke=(INK) stroke-width="1.3" {}
                 }
             }
+            @if self.guide.is_some_and(|guide| (end + 2.0..end + NUMBER).contains(&at(guide.value))) {
+                // Keeps the guide from running through the number.
+                rect x=(px(end + 2.0)) y=(px(y - 6.0)) width=(NUMBER) height="12" fill="white" {}
+            }
             text x=(px(end + 4.0)) y=(px(y + 4.0)) font-size=(SMALL_FONT) fill=(FAINT_INK) {
                 (text::shorten(&caption, SMALL_FONT, WIDTH - end - 4.0))
             }
