@@ -3,6 +3,7 @@
 use blstrs::Scalar;
 use nalgebra::DMatrix;
 
+use crate::rows::{Term, combine_rows};
 use crate::sum::sum_of_products;
 use crate::{CodedPacket, Meter, Op, Shape, Symbol};
 
@@ -16,7 +17,7 @@ pub struct Decoder {
     lower: DMatrix<Symbol>,
     /// Row k: packet k's reduced coefficients, scaled so that its pivot is one.
     upper: DMatrix<Symbol>,
-    /// Row k: packet k's payload as it arrived.
+    /// Column k: packet k's payload as it arrived.
     payloads: DMatrix<Symbol>,
     /// For each packet, its pivot's column and the scale of its reduced row.
     pivots: Vec<(usize, Scalar)>,
@@ -30,7 +31,7 @@ impl Decoder {
         Self {
             lower: DMatrix::zeros(size, size),
             upper: DMatrix::zeros(size, size),
-            payloads: DMatrix::zeros(size, shape.symbols),
+            payloads: DMatrix::zeros(shape.symbols, size),
             pivots: Vec::with_capacity(size),
             free_columns: (0..size).collect(),
         }
@@ -43,12 +44,12 @@ impl Decoder {
 
     /// Takes a packet, and says whether it raised the rank. One of another shape does not.
     pub fn push(&mut self, packet: &CodedPacket, meter: &mut Meter) -> bool {
-        let (size, symbols) = self.payloads.shape();
+        let (symbols, size) = self.payloads.shape();
         if packet.shape() != Shape::new(size, symbols) || self.free_columns.is_empty() {
             return false;
         }
         let residue = |multiples: &Multiples, column: usize, meter: &mut Meter| {
-            multiples.record(1, meter);
+            multiples.record(meter);
             packet.coefficients()[column] - multiples.of(&self.upper.as_slice()[column * size..])
         };
         let mut multiples = Multiples::default();
@@ -74,7 +75,7 @@ impl Decoder {
         for (row, multiple) in multiples.terms {
             self.lower[(row, rank)] = multiple;
         }
-        self.payloads.row_mut(rank).copy_from_slice(packet.payload());
+        self.payloads.column_mut(rank).copy_from_slice(packet.payload());
         self.pivots.push((self.free_columns.remove(taken), scale));
         true
     }
@@ -86,31 +87,47 @@ impl Decoder {
         if !self.free_columns.is_empty() {
             return None;
         }
-        let (size, symbols) = self.payloads.shape();
+        let (symbols, size) = self.payloads.shape();
+        let mut sums = vec![Symbol::ZERO; symbols];
+        let payloads = self.payloads.as_mut_slice();
         for (row, &(_, scale)) in self.pivots.iter().enumerate() {
-            let multiples: Multiples = (0..row).map(|at| (at, self.lower[(at, row)])).collect();
-            multiples.record(symbols, meter);
-            meter.record(Op::FieldMul, symbols);
-            for column in self.payloads.as_mut_slice().chunks_exact_mut(size) {
-                column[row] = scaled(column[row] - multiples.of(column), scale);
-            }
+            let earlier = (0..row).map(|at| (at, self.lower[(at, row)]));
+            let mut terms = terms(earlier, payloads, symbols);
+            terms.iter_mut().for_each(|(factor, _)| *factor = scaled(-*factor, scale));
+            meter.record(Op::FieldMul, terms.len() + 1);
+            terms.push((scale.into(), &payloads[row * symbols..]));
+            combine_rows(&terms, &mut sums, meter);
+            payloads[row * symbols..][..symbols].copy_from_slice(&sums);
         }
-        let mut bytes = vec![0; size * symbols * Symbol::FILE_BYTES];
+        let mut bytes = vec![[0; Symbol::FILE_BYTES]; size * symbols];
         for (row, &(pivot, _)) in self.pivots.iter().enumerate().rev() {
-            let multiples: Multiples =
-                (row + 1..size).map(|at| (at, self.upper[(row, self.pivots[at].0)])).collect();
-            multiples.record(symbols, meter);
-            let output =
-                bytes[pivot * symbols * Symbol::FILE_BYTES..].chunks_exact_mut(Symbol::FILE_BYTES);
-            for (column, output) in self.payloads.as_mut_slice().chunks_exact_mut(size).zip(output)
-            {
-                column[row] -= multiples.of(column);
-                output.copy_from_slice(&column[row].to_bytes()[..Symbol::FILE_BYTES]);
+            let later = (row + 1..size).map(|at| (at, self.upper[(row, self.pivots[at].0)]));
+            let terms = terms(later, payloads, symbols);
+            if !terms.is_empty() {
+                combine_rows(&terms, &mut sums, meter);
+                let payload = payloads[row * symbols..].iter_mut();
+                payload.zip(&sums).for_each(|(symbol, sum)| *symbol -= *sum);
+            }
+            let payload = &payloads[row * symbols..][..symbols];
+            for (output, symbol) in bytes[pivot * symbols..].iter_mut().zip(payload) {
+                output.copy_from_slice(&symbol.to_bytes()[..Symbol::FILE_BYTES]);
             }
         }
         meter.record(Op::SymbolCopy, size * symbols);
-        Some(bytes)
+        Some(bytes.into_flattened())
     }
+}
+
+/// The payloads whose multiple is not zero, each with that multiple.
+fn terms(
+    multiples: impl ExactSizeIterator<Item = (usize, Symbol)>,
+    payloads: &[Symbol],
+    symbols: usize,
+) -> Vec<Term<'_>> {
+    let mut terms = Vec::with_capacity(multiples.len() + 1);
+    let used = multiples.filter(|(_, multiple)| !multiple.is_zero());
+    terms.extend(used.map(|(row, multiple)| (multiple, &payloads[row * symbols..])));
+    terms
 }
 
 fn scaled(symbol: Symbol, scale: Scalar) -> Symbol {
@@ -137,17 +154,9 @@ impl Multiples {
         sum_of_products(self.bits, terms)
     }
 
-    fn record(&self, sums: usize, meter: &mut Meter) {
+    fn record(&self, meter: &mut Meter) {
         if !self.terms.is_empty() {
-            meter.record_sized(Op::FieldSum, self.terms.len(), self.bits, sums);
+            meter.record_sized(Op::FieldDot, self.terms.len(), self.bits, 1);
         }
-    }
-}
-
-impl FromIterator<(usize, Symbol)> for Multiples {
-    fn from_iter<I: IntoIterator<Item = (usize, Symbol)>>(terms: I) -> Self {
-        let mut multiples = Self::default();
-        terms.into_iter().for_each(|(row, multiple)| multiples.push(row, multiple));
-        multiples
     }
 }

@@ -27,6 +27,7 @@ mod decoder;
 mod factors;
 mod meter;
 mod packet;
+mod rows;
 mod span;
 mod stream;
 mod sum;

@@ -1,7 +1,7 @@
 //! Augmented packets and their linear combinations.
 
-use crate::sum::sum_of_products;
-use crate::{Meter, Op, Symbol};
+use crate::rows::{Term, combine_rows};
+use crate::{Meter, Symbol};
 
 /// The dimensions of a generation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,14 +101,10 @@ impl CodedPacket {
 pub fn combine(packets: &[&CodedPacket], factors: &[Symbol], meter: &mut Meter) -> CodedPacket {
     let shape = packets[0].shape();
     assert!(packets.iter().all(|packet| packet.shape() == shape), "packets differ in shape");
-    let terms: Vec<(Symbol, &[Symbol])> = (factors.iter().zip(packets))
-        .filter(|(factor, _)| !factor.is_zero())
-        .map(|(factor, packet)| (*factor, packet.elements()))
-        .collect();
-    let bits = Symbol::widest(terms.iter().map(|(factor, _)| factor));
-    let length = packets[0].elements.len();
-    meter.record_sized(Op::FieldSum, terms.len(), bits, length);
-    let column = |at: usize| terms.iter().map(move |(factor, elements)| (factor, &elements[at]));
-    let elements = (0..length).map(|at| sum_of_products(bits, column(at))).collect();
-    CodedPacket { elements, generation_size: shape.generation_size }
+    let mut terms: Vec<Term> = Vec::with_capacity(packets.len());
+    let all = factors.iter().zip(packets).map(|(factor, packet)| (*factor, packet.elements()));
+    terms.extend(all.filter(|(factor, _)| !factor.is_zero()));
+    let mut combined = CodedPacket::zero(shape);
+    combine_rows(&terms, &mut combined.elements, meter);
+    combined
 }

@@ -80,7 +80,7 @@ impl Span {
             if normal.at_pivots.is_empty() && coefficients[normal.column].is_zero() {
                 return Symbol::ZERO;
             }
-            meter.record_sized(Op::FieldSum, normal.at_pivots.len() + 1, bits, 1);
+            meter.record_sized(Op::FieldDot, normal.at_pivots.len() + 1, bits, 1);
             let terms = (self.pivots.iter().zip(&normal.at_pivots))
                 .chain([(&normal.column, &normal.own)])
                 .map(|(&column, entry)| (&coefficients[column], entry));

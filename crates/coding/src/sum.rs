@@ -9,7 +9,7 @@ const RECIPROCAL: u64 = 0x8d54_253b_7fb7_8ddf;
 /// The sum of `factors[i] * symbols[i]` over the shorter of the two. Narrow factors are faster.
 pub fn dot(factors: &[Symbol], symbols: &[Symbol], meter: &mut Meter) -> Symbol {
     let bits = Symbol::widest(factors);
-    meter.record_sized(Op::FieldSum, factors.len().min(symbols.len()), bits, 1);
+    meter.record_sized(Op::FieldDot, factors.len().min(symbols.len()), bits, 1);
     sum_of_products(bits, factors.iter().zip(symbols))
 }
 
@@ -80,4 +80,26 @@ fn remainder(value: [u64; 5]) -> [u64; 4] {
         rest = smaller;
     }
     [rest[0], rest[1], rest[2], rest[3]]
+}
+
+/// `value` mod r, for `value` below 2^32 r.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn short_remainder(value: [u64; 5]) -> Symbol {
+    /// 2^256 - r.
+    const NEGATED: [u64; 4] = [!MODULUS[0] + 1, !MODULUS[1], !MODULUS[2], !MODULUS[3]];
+    // Never too large, and too small by one about once in 2^30 times, so that the rest fits four
+    // limbs and the last step is hardly ever taken.
+    let top = value[4] << 32 | value[3] >> 32;
+    let quotient = ((u128::from(top) * u128::from(RECIPROCAL)) >> 94) as u64;
+    let (mut rest, mut carry) = ([0; 4], 0);
+    for at in 0..4 {
+        (rest[at], carry) = quotient.carrying_mul_add(NEGATED[at], value[at], carry);
+    }
+    if rest[3] >= MODULUS[3]
+        && let (smaller, false) = subtract(rest, MODULUS)
+    {
+        return Symbol(smaller);
+    }
+    Symbol(rest)
 }

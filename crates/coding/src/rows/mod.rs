@@ -1,0 +1,77 @@
+//! Linear combinations of whole rows of symbols, on vector instructions where the CPU has them.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+
+use crate::sum::sum_of_products;
+use crate::{Meter, Op, Symbol};
+
+/// A factor, and the row that it multiplies.
+pub(crate) type Term<'a> = (Symbol, &'a [Symbol]);
+
+/// Overwrites `sums` with the sum of the terms, whose rows are at least as long.
+///
+/// What is metered depends on the terms alone, never on the instructions that the CPU has.
+pub(crate) fn combine_rows(terms: &[Term], sums: &mut [Symbol], meter: &mut Meter) {
+    let bits = Symbol::widest(terms.iter().map(|(factor, _)| factor));
+    meter.record_sized(Op::FieldSum, terms.len(), bits, sums.len());
+    #[cfg(target_arch = "x86_64")]
+    if avx2::combine(terms, bits, sums) {
+        return;
+    }
+    portable(terms, bits, sums);
+}
+
+fn portable(terms: &[Term], bits: u32, sums: &mut [Symbol]) {
+    for (at, sum) in sums.iter_mut().enumerate() {
+        *sum = sum_of_products(bits, terms.iter().map(|(factor, row)| (factor, &row[at])));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+
+    /// The largest symbol of at most `bits` bits.
+    fn largest(bits: u32) -> Symbol {
+        let double = |symbol: Symbol, _| symbol + symbol;
+        (0..bits).fold(Symbol::ONE, double) * u64::from(bits < Symbol::BITS).into() - Symbol::ONE
+    }
+
+    /// Extremes fill the accumulators, and sums that are multiples of r test the last subtraction.
+    #[test]
+    fn every_path_matches_term_by_term_arithmetic() {
+        let mut stream = Stream::new(1, "test", 0);
+        let extremes = [largest(254), largest(255), Symbol::ZERO, Symbol::ONE];
+        for bits in [1, 8, 23, 24, 25, 64, 128, 129, 254, 255] {
+            for (count, length) in [(0, 5), (1, 1), (2, 9), (23, 8), (24, 7), (256, 6), (600, 11)] {
+                for extreme in [false, true] {
+                    let mask = largest(bits.min(254)).0;
+                    let mut draw = |_| {
+                        let random = Symbol::random(&mut stream).0;
+                        let factor = Symbol(std::array::from_fn(|at| random[at] & mask[at]));
+                        let mut row: Vec<_> =
+                            (0..length).map(|_| Symbol::random(&mut stream)).collect();
+                        row.iter_mut().zip(extremes).for_each(|(symbol, value)| *symbol = value);
+                        (if extreme { largest(bits) } else { factor }, row)
+                    };
+                    let mut owned: Vec<_> = (0..count).map(&mut draw).collect();
+                    if let [(first, row), (second, other)] = &mut owned[..] {
+                        (row[8], other[8]) = (*second, -*first);
+                    }
+                    let terms: Vec<Term> = owned.iter().map(|(f, row)| (*f, &row[..])).collect();
+                    let naive = |at| terms.iter().fold(Symbol::ZERO, |sum, t| sum + t.0 * t.1[at]);
+                    let expected: Vec<_> = (0..length).map(naive).collect();
+
+                    let (mut chosen, mut plain) =
+                        (vec![Symbol::ONE; length], vec![Symbol::ONE; length]);
+                    combine_rows(&terms, &mut chosen, &mut Meter::new());
+                    portable(&terms, bits, &mut plain);
+                    assert_eq!(chosen, expected, "{count} terms of {bits} bits");
+                    assert_eq!(plain, expected, "{count} terms of {bits} bits");
+                }
+            }
+        }
+    }
+}
