@@ -54,10 +54,9 @@ impl Ord for Delivery {
     }
 }
 
-/// What passes between the scheduler and a host for one window, there and back.
+/// What passes between the schedule and a host for one turn, there and back.
 #[derive(Default)]
 pub(crate) struct Turn {
-    pub(crate) node: usize,
     pub(crate) until: SimTime,
     /// Packets for the host; on the way back, those that it sent.
     pub(crate) mail: Vec<Delivery>,
@@ -130,7 +129,7 @@ impl Host {
         }
     }
 
-    /// Handles everything before the end of the turn's window.
+    /// Handles everything before the end of the turn.
     pub(crate) fn run(&mut self, turn: &mut Turn) {
         let standing = |ledger: &Ledger| {
             ledger

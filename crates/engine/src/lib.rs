@@ -8,9 +8,10 @@
 //! - A node sees, at each instant, the jobs that end, then the packets that arrive (by sending
 //!   node, then in the order sent), then its timer. Only then does it act.
 //! - A link delivers in the order of sending, jitter or not.
-//! - Each node is a tokio task that owns its outgoing links. Nodes run side by side within a
-//!   *window* no longer than the least delay plus transmission time, so nothing sent in a window
-//!   arrives in it. Windows, and therefore results, never depend on the number of threads.
+//! - Each node is a tokio task that owns its outgoing links. Nodes run side by side, each no further
+//!   ahead of another than a packet would take between them, so none ever misses an arrival.
+//! - A run stops at the end of a *round*, when all nodes stand at the same time. Rounds, and
+//!   therefore results, never depend on the number of threads.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -35,10 +36,12 @@
 mod host;
 mod ledger;
 mod link;
+mod lookahead;
 mod loss;
 mod outage;
 mod receipt;
 mod record;
+mod schedule;
 mod simulation;
 pub mod udp;
 

@@ -1,19 +1,22 @@
-//! Advances all hosts window by window, and decides when a run is over.
+//! Advances all hosts round by round, and decides when a run is over.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::io;
 use std::sync::Arc;
 
 use morpho_coding::Stream;
-use morpho_node::{IP_UDP_BYTES, Protocol, SimDuration, SimTime};
+use morpho_node::{Protocol, SimDuration, SimTime};
 use sha2::{Digest, Sha256};
 use tokio::runtime::Builder;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
-use crate::host::{Host, Turn};
+use crate::host::Host;
 use crate::outage::Outages;
-use crate::{Change, Monitor, NodeTally};
+use crate::schedule::Schedule;
+use crate::{Change, Monitor, NodeTally, lookahead};
+
+/// Bounds the records that wait for a round's end, and the time between reports of progress.
+const GENERATIONS_PER_ROUND: u64 = 16;
+/// Rounds shrink to the lookahead this far from the end, so that a run stops soon after it is done.
+const LAST_GENERATIONS: u64 = 2;
 
 /// A transfer to be run in virtual time.
 #[derive(Clone)]
@@ -73,24 +76,28 @@ impl Simulation {
     /// Runs it on a tokio runtime of its own, and so must not be called from an async task.
     /// Fails if threads cannot be started, or if the monitor does.
     pub fn run(&self, monitor: &mut dyn Monitor) -> io::Result<Run> {
-        let nodes = self.protocol.network().nodes.len();
-        let runtime = match self.threads.min(nodes) {
+        let network = self.protocol.network();
+        let threads = self.threads.min(network.nodes.len());
+        let runtime = match threads {
             0 | 1 => Builder::new_current_thread().build(),
-            threads => Builder::new_multi_thread().worker_threads(threads).build(),
+            _ => Builder::new_multi_thread().worker_threads(threads).build(),
         }?;
         let (outages, records) = (Outages::new(&self.changes), monitor.wants_records());
-        let (back, returned) = unbounded_channel();
+        let schedule = Schedule::new(network, threads);
         let start = |node: usize| {
             let weights = Stream::new(self.protocol.settings().seed, "batch weights", node as u64);
             let host =
                 Host::new(&self.protocol, node, weights, &outages, self.keep_decoded, records);
-            let (there, turns) = unbounded_channel();
-            (there, runtime.spawn(serve(Box::new(host), turns, Reply(back.clone()))))
+            let (mut host, schedule) = (Box::new(host), schedule.clone());
+            runtime.spawn(async move {
+                schedule.serve(node, &mut host).await;
+                host.ledger.close()
+            })
         };
-        let (hosts, tasks): (Vec<_>, Vec<_>) = (0..nodes).map(start).unzip();
+        let tasks: Vec<_> = (0..network.nodes.len()).map(start).collect();
         runtime.block_on(async {
-            let ending = Scheduler::new(self, hosts, returned).run(monitor).await;
-            let (mut digest, mut nodes) = (Sha256::new(), Vec::with_capacity(nodes));
+            let ending = self.run_rounds(schedule, monitor).await;
+            let (mut digest, mut nodes) = (Sha256::new(), Vec::with_capacity(tasks.len()));
             for task in tasks {
                 let (tally, chain) = task.await?;
                 digest.update(chain);
@@ -100,145 +107,61 @@ impl Simulation {
             Ok(Run { stop, ended_at, digest: digest.finalize().into(), nodes })
         })
     }
-}
 
-/// A host's way back to the scheduler. Dropping it sends `None`, so that a host which panics ends
-/// the run instead of hanging it.
-struct Reply(UnboundedSender<Option<Turn>>);
-
-impl Drop for Reply {
-    fn drop(&mut self) {
-        self.0.send(None).ok();
-    }
-}
-
-async fn serve(
-    mut host: Box<Host>,
-    mut turns: UnboundedReceiver<Turn>,
-    reply: Reply,
-) -> (NodeTally, [u8; 32]) {
-    while let Some(mut turn) = turns.recv().await {
-        host.run(&mut turn);
-        reply.0.send(Some(turn)).ok();
-    }
-    host.ledger.close()
-}
-
-struct Scheduler<'a> {
-    simulation: &'a Simulation,
-    hosts: Vec<UnboundedSender<Turn>>,
-    returned: UnboundedReceiver<Option<Turn>>,
-    /// Each host's turn while it rests, which collects its mail.
-    resting: Vec<Turn>,
-    /// Holds each host's next event, and times that no longer are.
-    agenda: BinaryHeap<Reverse<(SimTime, usize)>>,
-}
-
-impl<'a> Scheduler<'a> {
-    fn new(
-        simulation: &'a Simulation,
-        hosts: Vec<UnboundedSender<Turn>>,
-        returned: UnboundedReceiver<Option<Turn>>,
-    ) -> Self {
-        let resting = (0..hosts.len()).map(|node| Turn { node, ..Turn::default() }).collect();
-        let agenda = (0..hosts.len()).map(|node| Reverse((SimTime::ZERO, node))).collect();
-        Self { simulation, hosts, returned, resting, agenda }
-    }
-
-    async fn run(mut self, monitor: &mut dyn Monitor) -> io::Result<(Stop, SimTime)> {
-        let Simulation { protocol, changes, time_limit, .. } = self.simulation;
+    /// A round's length follows from the state between rounds, which is the same on any schedule.
+    async fn run_rounds(
+        &self,
+        schedule: Schedule,
+        monitor: &mut dyn Monitor,
+    ) -> io::Result<(Stop, SimTime)> {
+        let Self { protocol, changes, time_limit, .. } = self;
         let network = protocol.network();
-        let quickest = network.edges.iter().filter(|edge| edge.from != edge.to).map(|edge| {
-            SimDuration::from_nanos(edge.link.delay_ns)
-                + SimDuration::on_wire(IP_UDP_BYTES, edge.link.rate_bps)
-        });
-        let lookahead = quickest.min().unwrap_or(SimDuration::from_nanos(1));
-        let mut unfinished =
-            (0..network.sinks.len()).filter(|&sink| protocol.is_reachable(sink)).count();
-        let total_rank = unfinished as f64
-            * f64::from(protocol.generations())
-            * protocol.settings().generation_size as f64;
+        let is_awaited = |node: &&usize| {
+            protocol.sink_position(**node).is_some_and(|at| protocol.is_reachable(at))
+        };
+        let sinks = network.sinks.iter().filter(is_awaited).count() as u64;
+        let size = protocol.settings().generation_size as u64;
+        let total_rank = sinks * size * u64::from(protocol.generations());
+        let (lookahead, row_time) = (lookahead::least(network), least_row_time(protocol));
         let last_return = changes.iter().filter(|change| change.up).map(|change| change.at).max();
         // Idle nodes speak ever more rarely, so after a long outage they need longer to notice.
         let mut last_progress = last_return.map_or(SimTime::ZERO, |at| at + (at - SimTime::ZERO));
-        let (mut now, mut rank) = (SimTime::ZERO, 0);
-        let (mut turns, mut records) = (Vec::new(), Vec::new());
+        let (mut now, mut start) = (SimTime::ZERO, SimTime::ZERO);
+        let (mut rank, mut unfinished) = (0, sinks);
 
         while unfinished > 0 {
-            let Some(start) = self.next_event() else { return Ok((Stop::Stalled, now)) };
-            if start > last_progress + protocol.stall_time() {
+            if start == SimTime::NEVER || start > last_progress + protocol.stall_time() {
                 return Ok((Stop::Stalled, now));
             } else if start >= *time_limit {
                 return Ok((Stop::TimeLimit, *time_limit));
             }
-            now = (start + lookahead).min(*time_limit);
-            self.run_window(now, &mut turns).await?;
-            let rank_before = rank;
-            for turn in &mut turns {
-                rank += turn.rank_gained;
-                unfinished -= usize::from(
-                    turn.just_finished
-                        && protocol
-                            .sink_position(turn.node)
-                            .is_some_and(|sink| protocol.is_reachable(sink)),
-                );
-                last_progress = last_progress.max(turn.last_progress);
-                records.append(&mut turn.records);
-            }
-            self.exchange_mail(&mut turns);
-            records.sort_by_key(|record| (record.at, record.node));
-            records.drain(..).try_for_each(|record| monitor.record(&record))?;
-            if rank > rank_before {
-                monitor.progress((rank as f64 / total_rank).min(1.0));
+            let missing_rows = total_rank.saturating_sub(rank) / sinks;
+            let rows = missing_rows.saturating_sub(LAST_GENERATIONS * size);
+            let length = row_time * rows.min(GENERATIONS_PER_ROUND * size) as usize;
+            now = (start + length.max(lookahead)).min(*time_limit);
+
+            let mut round = schedule.run_until(now).await?;
+            start = round.next_event;
+            rank += round.rank_gained;
+            unfinished -= round.finished.iter().filter(is_awaited).count() as u64;
+            last_progress = last_progress.max(round.last_progress);
+            round.records.sort_by_key(|record| (record.at, record.node));
+            round.records.iter().try_for_each(|record| monitor.record(record))?;
+            if round.rank_gained > 0 {
+                monitor.progress((rank as f64 / total_rank as f64).min(1.0));
             }
         }
         Ok((Stop::Finished, now))
     }
+}
 
-    fn next_event(&mut self) -> Option<SimTime> {
-        while let Some(&Reverse((at, node))) = self.agenda.peek() {
-            if self.resting[node].next_event == at {
-                return Some(at).filter(|&at| at < SimTime::NEVER);
-            }
-            self.agenda.pop();
-        }
-        None
-    }
-
-    /// Runs every host that has something to do before `until`.
-    async fn run_window(&mut self, until: SimTime, turns: &mut Vec<Turn>) -> io::Result<()> {
-        let mut started = 0;
-        while self.next_event().is_some_and(|at| at < until) {
-            let Some(Reverse((_, node))) = self.agenda.pop() else { break };
-            let away = Turn { next_event: SimTime::NEVER, ..Turn::default() };
-            let turn = Turn { until, ..std::mem::replace(&mut self.resting[node], away) };
-            self.hosts[node].send(turn).ok();
-            started += 1;
-        }
-        for _ in 0..started {
-            let turn = self.returned.recv().await.flatten();
-            turns.push(turn.ok_or_else(|| io::Error::other("a node's task ended early"))?);
-        }
-        Ok(())
-    }
-
-    /// Puts hosts back to rest and hands on what they sent. The order does not matter, as each
-    /// host sorts its own arrivals.
-    fn exchange_mail(&mut self, turns: &mut Vec<Turn>) {
-        let mut mail = Vec::new();
-        for mut turn in turns.drain(..) {
-            mail.append(&mut turn.mail);
-            let node = turn.node;
-            self.agenda.push(Reverse((turn.next_event, node)));
-            self.resting[node] = turn;
-        }
-        for packet in mail {
-            let turn = &mut self.resting[packet.to];
-            if packet.at < turn.next_event {
-                turn.next_event = packet.at;
-                self.agenda.push(Reverse((packet.at, packet.to)));
-            }
-            turn.mail.push(packet);
-        }
-    }
+/// The least time in which a sink's links can bring it one row.
+fn least_row_time(protocol: &Protocol) -> SimDuration {
+    let network = protocol.network();
+    let intake = |&sink: &usize| {
+        let rates = protocol.ports(sink).iter().map(|&arc| network.link(arc).rate_bps);
+        rates.fold(0, u64::saturating_add)
+    };
+    let fastest = network.sinks.iter().map(intake).max().unwrap_or(0);
+    SimDuration::on_wire(protocol.layout().payload_bytes, fastest)
 }

@@ -1,0 +1,46 @@
+//! How soon what one node does can reach another, which is how far that one may run ahead.
+
+use morpho_node::{IP_UDP_BYTES, SimDuration};
+use morpho_topology::{Link, Network};
+
+const NO_PATH: SimDuration = SimDuration::from_nanos(u64::MAX);
+
+/// The least time from sending to arrival.
+fn crossing(link: &Link) -> SimDuration {
+    SimDuration::from_nanos(link.delay_ns) + SimDuration::on_wire(IP_UDP_BYTES, link.rate_bps)
+}
+
+/// Every edge in both directions, as feedback crosses a directed one backwards.
+fn crossings(network: &Network) -> impl Iterator<Item = (usize, usize, SimDuration)> {
+    network.edges.iter().filter(|edge| edge.from != edge.to).flat_map(|edge| {
+        let time = crossing(&edge.link);
+        [(edge.from, edge.to, time), (edge.to, edge.from, time)]
+    })
+}
+
+/// The quickest crossing of any link.
+pub(crate) fn least(network: &Network) -> SimDuration {
+    crossings(network).map(|(_, _, time)| time).min().unwrap_or(SimDuration::from_nanos(1))
+}
+
+/// For each node, the quickest crossing of a link into it.
+pub(crate) fn into_each(network: &Network) -> Vec<SimDuration> {
+    let mut least = vec![NO_PATH; network.nodes.len()];
+    crossings(network).for_each(|(_, to, time)| least[to] = least[to].min(time));
+    least
+}
+
+/// The quickest path from each node to each, by Floyd and Warshall's method.
+pub(crate) fn between_all(network: &Network) -> Vec<Vec<SimDuration>> {
+    let count = network.nodes.len();
+    let mut times = vec![vec![NO_PATH; count]; count];
+    crossings(network).for_each(|(from, to, time)| times[from][to] = times[from][to].min(time));
+    for via in 0..count {
+        let onward = times[via].clone();
+        for row in &mut times {
+            let first = row[via];
+            row.iter_mut().zip(&onward).for_each(|(time, rest)| *time = (*time).min(first + *rest));
+        }
+    }
+    times
+}

@@ -1,0 +1,259 @@
+//! Says which hosts may run, and carries packets between them.
+//!
+//! A host runs only up to a time before which nothing more can reach it. What it does therefore
+//! follows from its inputs alone, and every such schedule gives the same result. No thread is set
+//! aside for scheduling: a host that ends its turn calls the next ones.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::future::poll_fn;
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, Waker};
+
+use morpho_node::{SimDuration, SimTime};
+use morpho_topology::Network;
+
+use crate::host::{Delivery, Host, Turn};
+use crate::{Record, lookahead};
+
+/// In a larger network, a window holds enough work to keep the threads busy.
+const MOST_NODES_TO_OVERLAP: usize = 199;
+
+/// What the hosts did in one round.
+#[derive(Default)]
+pub(crate) struct Round {
+    pub(crate) rank_gained: u64,
+    /// The sinks that decoded their last generation.
+    pub(crate) finished: Vec<usize>,
+    pub(crate) last_progress: SimTime,
+    pub(crate) records: Vec<Record>,
+    /// The first event after the round.
+    pub(crate) next_event: SimTime,
+}
+
+/// The state that the hosts' tasks and the simulation share.
+#[derive(Clone)]
+pub(crate) struct Schedule(Arc<Mutex<State>>);
+
+struct State {
+    seats: Vec<Seat>,
+    pace: Pace,
+    /// How many hosts have been called and have not ended their turn.
+    busy: usize,
+    round_end: SimTime,
+    round: Round,
+    simulation: Option<Waker>,
+    is_over: bool,
+}
+
+#[derive(Default)]
+struct Seat {
+    mail: Vec<Delivery>,
+    /// While the host is busy, this counts only new mail.
+    next_event: SimTime,
+    /// The end of the turn that it has been called to.
+    until: Option<SimTime>,
+    task: Option<Waker>,
+}
+
+enum Pace {
+    /// All that are due within the least lookahead run, and then wait for each other. Turns are
+    /// long and cheap.
+    Windows {
+        least: SimDuration,
+        into_each: Vec<SimDuration>,
+        /// Holds each host's next event, and times that no longer are.
+        agenda: BinaryHeap<Reverse<(SimTime, usize)>>,
+    },
+    /// A free thread takes the earliest instant that no busy host can affect, so that the rest of
+    /// the network goes on during one node's long job.
+    Overlap {
+        threads: usize,
+        between: Vec<Vec<SimDuration>>,
+        /// The busy hosts, each with its instant.
+        running: Vec<(usize, SimTime)>,
+    },
+}
+
+impl Schedule {
+    /// A schedule in which every host has an event at time zero.
+    pub(crate) fn new(network: &Network, threads: usize) -> Self {
+        let nodes = network.nodes.len();
+        let pace = if threads > 1 && nodes <= MOST_NODES_TO_OVERLAP {
+            Pace::Overlap { threads, between: lookahead::between_all(network), running: Vec::new() }
+        } else {
+            Pace::Windows {
+                least: lookahead::least(network),
+                into_each: lookahead::into_each(network),
+                agenda: (0..nodes).map(|node| Reverse((SimTime::ZERO, node))).collect(),
+            }
+        };
+        Self(Arc::new(Mutex::new(State {
+            seats: (0..nodes).map(|_| Seat::default()).collect(),
+            pace,
+            busy: 0,
+            round_end: SimTime::ZERO,
+            round: Round::default(),
+            simulation: None,
+            is_over: false,
+        })))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Has the hosts handle every event before `end`.
+    pub(crate) async fn run_until(&self, end: SimTime) -> io::Result<Round> {
+        poll_fn(|context| {
+            let mut state = self.lock();
+            if state.is_over {
+                return Poll::Ready(Err(io::Error::other("a node's task ended early")));
+            }
+            state.round_end = end;
+            state.call_hosts();
+            if state.busy > 0 {
+                state.simulation = Some(context.waker().clone());
+                return Poll::Pending;
+            }
+            state.round.next_event = state.next_event();
+            Poll::Ready(Ok(std::mem::take(&mut state.round)))
+        })
+        .await
+    }
+
+    /// A host's task: takes its turns until the run is over.
+    pub(crate) async fn serve(&self, node: usize, host: &mut Host) {
+        let mut turn = Turn::default();
+        // One turn per poll, so that the hosts which it calls do not wait behind its next one.
+        poll_fn(|context| {
+            let mut state = self.lock();
+            if state.is_over {
+                return Poll::Ready(());
+            }
+            let seat = &mut state.seats[node];
+            if !seat.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
+                seat.task = Some(context.waker().clone());
+            }
+            if let Some(until) = seat.until.take() {
+                turn.until = until;
+                std::mem::swap(&mut turn.mail, &mut seat.mail);
+                drop(state);
+                host.run(&mut turn);
+                self.lock().end_turn(node, &mut turn);
+            }
+            Poll::Pending
+        })
+        .await;
+    }
+}
+
+/// Whoever lets go ends the run for all, so that a host which panics cannot hang it.
+impl Drop for Schedule {
+    fn drop(&mut self) {
+        let mut state = self.lock();
+        if !std::mem::replace(&mut state.is_over, true) {
+            let mut tasks: Vec<Waker> = state.simulation.take().into_iter().collect();
+            tasks.extend(state.seats.iter_mut().filter_map(|seat| seat.task.take()));
+            drop(state);
+            tasks.into_iter().for_each(Waker::wake);
+        }
+    }
+}
+
+impl State {
+    /// The order of mail does not matter, as each host sorts its own arrivals.
+    fn end_turn(&mut self, node: usize, turn: &mut Turn) {
+        self.round.rank_gained += turn.rank_gained;
+        self.round.finished.extend(turn.just_finished.then_some(node));
+        self.round.last_progress = self.round.last_progress.max(turn.last_progress);
+        self.round.records.append(&mut turn.records);
+        self.expect(node, turn.next_event);
+        for packet in turn.mail.drain(..) {
+            self.expect(packet.to, packet.at);
+            self.seats[packet.to].mail.push(packet);
+        }
+        self.busy -= 1;
+        if let Pace::Overlap { running, .. } = &mut self.pace {
+            running.retain(|&(other, _)| other != node);
+        }
+        self.call_hosts();
+        if let Some(simulation) = self.simulation.take_if(|_| self.busy == 0) {
+            simulation.wake();
+        }
+    }
+
+    fn expect(&mut self, node: usize, at: SimTime) {
+        if at < self.seats[node].next_event {
+            self.seats[node].next_event = at;
+            if let Pace::Windows { agenda, .. } = &mut self.pace {
+                agenda.push(Reverse((at, node)));
+            }
+        }
+    }
+
+    fn next_event(&mut self) -> SimTime {
+        let first = match &mut self.pace {
+            Pace::Windows { agenda, .. } => first_due(agenda, &self.seats).map(|(at, _)| at),
+            Pace::Overlap { .. } => self.seats.iter().map(|seat| seat.next_event).min(),
+        };
+        first.unwrap_or(SimTime::NEVER)
+    }
+
+    fn call_hosts(&mut self) {
+        let Self { seats, pace, busy, round_end, .. } = self;
+        match pace {
+            Pace::Windows { .. } if *busy > 0 => {}
+            Pace::Windows { least, into_each, agenda } => {
+                let Some((start, _)) = first_due(agenda, seats) else { return };
+                let end = (start + *least).min(*round_end);
+                while let Some((_, node)) = first_due(agenda, seats).filter(|due| due.0 < end) {
+                    seats[node].call((start + into_each[node]).min(*round_end));
+                    *busy += 1;
+                }
+            }
+            Pace::Overlap { threads, between, running } => {
+                while running.len() < *threads {
+                    // An earlier host that has to wait cannot affect the chosen one either: any
+                    // path through it starts at a busy host, and is no quicker than the quickest.
+                    let is_safe = |node: usize, at: SimTime| {
+                        let mut busy = running.iter();
+                        busy.all(|&(other, now)| other != node && at < now + between[other][node])
+                    };
+                    let (mut first, mut at) = (None, *round_end);
+                    for (node, seat) in seats.iter().enumerate() {
+                        if seat.next_event < at && is_safe(node, seat.next_event) {
+                            (first, at) = (Some(node), seat.next_event);
+                        }
+                    }
+                    let Some(node) = first else { return };
+                    running.push((node, at));
+                    seats[node].call(at + SimDuration::from_nanos(1));
+                    *busy += 1;
+                }
+            }
+        }
+    }
+}
+
+impl Seat {
+    fn call(&mut self, until: SimTime) {
+        (self.until, self.next_event) = (Some(until), SimTime::NEVER);
+        self.task.iter().for_each(Waker::wake_by_ref);
+    }
+}
+
+/// The agenda's first entry that still holds.
+fn first_due(
+    agenda: &mut BinaryHeap<Reverse<(SimTime, usize)>>,
+    seats: &[Seat],
+) -> Option<(SimTime, usize)> {
+    while let Some(&Reverse((at, node))) = agenda.peek() {
+        if seats[node].next_event == at {
+            return Some((at, node));
+        }
+        agenda.pop();
+    }
+    None
+}
