@@ -7,22 +7,34 @@ use crate::{SimDuration, SimTime};
 const STRIKES_TO_DISTRUST: u32 = 6;
 const MOST_STRIKES: u32 = 16;
 
+/// Arrivals' worth of excess loss at which a link is suspect.
+const GAPS_TO_SUSPECT: f64 = 10.0;
+
 pub(crate) struct Health {
     /// How long the link has been awaited since it last brought something new.
     silence: SimDuration,
     patience: SimDuration,
     strikes: u32,
+    /// Missing messages, less those that a link with half the expected yield would miss.
+    excess_gaps: f64,
+    gaps_per_arrival: f64,
+    most_gaps: f64,
     /// The most of its packets to verify together.
     pub(crate) batch: usize,
     pub(crate) ignored_until: SimTime,
 }
 
 impl Health {
-    pub(crate) fn new(patience: SimDuration, batch: usize) -> Self {
+    /// `delivered` is the share of messages that the link should deliver, and `burst` its losses' length.
+    pub(crate) fn new(patience: SimDuration, batch: usize, delivered: f64, burst: f64) -> Self {
+        let gaps_per_arrival = 2.0 / delivered.max(1e-3) - 1.0;
         Self {
             silence: SimDuration::ZERO,
             patience,
             strikes: 0,
+            excess_gaps: 0.0,
+            gaps_per_arrival,
+            most_gaps: GAPS_TO_SUSPECT * gaps_per_arrival * burst,
             batch,
             ignored_until: SimTime::ZERO,
         }
@@ -35,7 +47,10 @@ impl Health {
 
     /// Whether what is wanted of it should be asked for elsewhere too.
     pub(crate) fn is_suspect(&self) -> bool {
-        self.is_distrusted() || self.is_cut_off() || self.silence > self.patience
+        self.is_distrusted()
+            || self.is_cut_off()
+            || self.silence > self.patience
+            || self.excess_gaps > self.most_gaps
     }
 
     /// Whether it is ignored for good.
@@ -45,6 +60,12 @@ impl Health {
 
     pub(crate) fn awaited(&mut self, time: SimDuration) {
         self.silence += time;
+    }
+
+    /// A message has come, after `gap` that did not.
+    pub(crate) fn arrived(&mut self, gap: u32) {
+        let excess = self.excess_gaps + f64::from(gap) - self.gaps_per_arrival;
+        self.excess_gaps = excess.clamp(0.0, 2.0 * self.most_gaps);
     }
 
     pub(crate) fn accepted(&mut self) {

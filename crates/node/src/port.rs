@@ -97,7 +97,12 @@ impl Port {
                 last_sent: 0,
                 free_at: SimTime::ZERO,
                 paused_until: SimTime::ZERO,
-                health: Health::new(patience, protocol.settings.batch),
+                health: Health::new(
+                    patience,
+                    protocol.settings.batch,
+                    protocol.layout.delivered(link.loss),
+                    link.loss_burst.unwrap_or(1.0),
+                ),
                 last_received: 0,
                 messages: Reassembly::default(),
                 reports: Reassembly::default(),

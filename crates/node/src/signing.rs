@@ -1,5 +1,7 @@
 //! How a source turns its share of a generation into signed packets.
 
+use std::ops::Range;
+
 use morpho_coding::{CodedPacket, Op, combine};
 use morpho_schemes::{Agent, Family};
 
@@ -45,14 +47,7 @@ pub(crate) fn sign(
         let rows: Vec<CodedPacket> = contents.iter().filter_map(Content::coded).cloned().collect();
         agent.announce(generation, &rows, meter)
     });
-    let signed = |agent: &mut Agent, slot: usize, content: Content, work: &mut Work| {
-        let slot = slot as u16;
-        let signature = agent.sign(content.message(generation, slot), work.meter(Task::Sign));
-        Piece { slot, content, signature, mark: Mark::CLEAN }
-    };
-    let rows = part.rows.clone().zip(contents);
-    let mut pieces: Vec<Piece> =
-        rows.map(|(row, content)| signed(agent, row, content, work)).collect();
+    let mut pieces = sign_together(agent, generation, part.rows.clone(), contents, work);
 
     if protocol.settings.mode == Mode::SourceOnly {
         let rows: Vec<&Piece> = pieces.iter().collect();
@@ -64,13 +59,31 @@ pub(crate) fn sign(
             coded.map(|(slot, piece)| Piece { slot: slot as u16, ..piece }).collect()
         } else {
             let rows: Vec<_> = rows.iter().filter_map(|row| row.content.coded()).collect();
-            let code = |(slot, factors): (usize, Vec<_>)| {
-                let packet = combine(&rows, &factors, work.meter(Task::Recode));
-                signed(agent, slot, Content::Coded(packet), work)
-            };
-            slots.zip(factors).map(code).collect()
+            let meter = work.meter(Task::Recode);
+            let code = |factors: &Vec<_>| Content::Coded(combine(&rows, factors, meter));
+            let contents = factors.iter().map(code).collect();
+            sign_together(agent, generation, slots, contents, work)
         };
         pieces.extend(coded);
     }
     Signed { pieces, position, material: material.flatten() }
+}
+
+fn sign_together(
+    agent: &mut Agent,
+    generation: u32,
+    slots: Range<usize>,
+    contents: Vec<Content>,
+    work: &mut Work,
+) -> Vec<Piece> {
+    let slots = slots.map(|slot| slot as u16);
+    let messages: Vec<_> = slots
+        .clone()
+        .zip(&contents)
+        .map(|(slot, content)| content.message(generation, slot))
+        .collect();
+    let signatures = agent.sign_all(&messages, work.meter(Task::Sign));
+    let piece =
+        |((slot, content), signature)| Piece { slot, content, signature, mark: Mark::CLEAN };
+    slots.zip(contents).zip(signatures).map(piece).collect()
 }

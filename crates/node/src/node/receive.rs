@@ -45,7 +45,9 @@ impl Node {
             Some(header) if header.kind != Kind::Feedback && link.receives_data => {
                 let most = layout.body_bytes().max(layout.material_bytes);
                 let Some(message) = link.messages.push(header, packet, most) else { return };
+                let gap = header.sequence.saturating_sub(link.last_received).saturating_sub(1);
                 (link.last_received, link.heard_at) = (header.sequence, Some(now));
+                self.judge(port, |health| health.arrived(gap));
                 Some(Arrival { port, header, message, mark, at: now })
             }
             _ => None,

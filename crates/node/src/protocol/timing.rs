@@ -48,7 +48,7 @@ impl Timing {
             if plan.load(arc) <= 0.0 {
                 continue;
             }
-            let delivered = libm::pow(1.0 - link.loss, layout.fragments() as f64).max(1e-3);
+            let delivered = layout.delivered(link.loss).max(1e-3);
             let sends = if settings.feedback { 1.0 / delivered } else { settings.redundancy };
             let material = layout.material_bytes as f64 / layout.ip_bytes() as f64;
             let packets = (plan.load(arc) + material) * sends;

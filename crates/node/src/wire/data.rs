@@ -73,6 +73,11 @@ impl Layout {
         self.body_bytes() + self.fragments() * (IP_UDP_BYTES + HEADER_BYTES)
     }
 
+    /// The share of messages whose fragments all cross a link with this loss.
+    pub(crate) fn delivered(&self, loss: f64) -> f64 {
+        libm::pow(1.0 - loss, self.fragments() as f64)
+    }
+
     /// Bytes after the headers of one IP packet.
     pub(crate) fn room(&self) -> usize {
         self.mtu.saturating_sub(IP_UDP_BYTES + HEADER_BYTES).max(1)

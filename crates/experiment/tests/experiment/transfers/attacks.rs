@@ -132,7 +132,7 @@ fn a_verifier_serves_three_honest_links_while_the_fourth_floods() {
 fn shrinking_batches_and_quarantine_save_a_verifiers_time() {
     let text = attack("c", "payload", 1.0);
     let at_d = |setting| {
-        let result = complete(&text, &["links.rate=1 Mbit/s", "transfer.size=500 kB", setting]);
+        let result = complete(&text, &[setting]);
         result.nodes.into_iter().find(|node| node.node == "d").unwrap()
     };
     let (fixed, shrinking) =

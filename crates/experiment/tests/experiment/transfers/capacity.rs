@@ -53,14 +53,15 @@ fn unequal_rates_and_shared_uplinks_set_the_pace() {
 fn slow_processors_set_the_pace_without_causing_retransmissions() {
     for text in ["", LAYERED] {
         let free = complete(text, &["cpu.profile=free", "transfer.size=2 MB"]);
-        let usual = complete(text, &["transfer.size=2 MB"]);
+        // A node that falls behind verifies larger batches, so the prediction starts from one that does.
+        let behind = complete(text, &["cpu.slowdown=4", "transfer.size=2 MB"]);
         let slow = complete(text, &["cpu.slowdown=10", "transfer.size=2 MB"]);
-        let busiest_s = usual.nodes.iter().map(|node| node.cpu_s).fold(0.0, f64::max);
-        let predicted_bps = 8.0 * 2e6 / (10.0 * busiest_s);
+        let busiest_s = behind.nodes.iter().map(|node| node.cpu_s).fold(0.0, f64::max);
+        let predicted_bps = 8.0 * 2e6 / (2.5 * busiest_s);
         assert!(slow.limit.utilisation > 0.85);
-        // A node that falls behind verifies larger batches, and so does a little better.
+
         assert!(
-            (0.85..1.45).contains(&(slow.goodput_bps / predicted_bps)),
+            (0.85..1.15).contains(&(slow.goodput_bps / predicted_bps)),
             "{}",
             slow.goodput_bps / predicted_bps
         );
