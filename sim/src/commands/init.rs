@@ -30,6 +30,17 @@ const EXAMPLES: &[Example] = &[
     example!("butterfly"),
     example!("layered"),
     example!("pollution"),
+    example!("one-bad-packet"),
+    example!("where-to-verify"),
+    example!("li20-forgery"),
+    example!("mac-insider"),
+    example!("co-source"),
+    example!("break-even"),
+    example!("accountability"),
+    example!("backbone", "abilene.gml"),
+    example!("lossy-line"),
+    example!("sensors", "sensors.csv"),
+    example!("block-propagation"),
 ];
 
 /// Write a commented scenario to start from
