@@ -110,8 +110,8 @@ pub(super) fn network(
         }
     }
     check_bursts(checked, &network)?;
-    warnings.extend(graph.notes.iter().cloned());
     if !override_links {
+        warnings.extend(graph.notes.iter().cloned());
         warn_of_link_defaults(&scenario.links, scenario.topology.kind, &network, warnings);
     }
     Ok(network)
