@@ -120,7 +120,7 @@ impl Execution {
         match made.failed {
             0 => Ok(()),
             failed => Err(Error::failed(format!(
-                "{failed} runs failed and count at zero goodput; the same command tries them again"
+                "{failed} of this sweep's runs failed, at zero goodput; the same command tries again"
             ))),
         }
     }

@@ -188,6 +188,19 @@ fn a_cell_that_cannot_run_is_skipped_and_a_failed_run_counts_at_zero() {
 }
 
 #[test]
+fn failing_runs_lose_none_of_the_others() {
+    let folder = study();
+    folder.morpho("sweep study.toml --set sweep.seeds=1 --out out --sbatch 1");
+    // As if the sweep had been planned by a program with a scheme of its own.
+    let plan =
+        folder.read("out/sweep.json").replacen(r#""scheme": "bon09""#, r#""scheme": "mine""#, 1);
+    folder.write("out/sweep.json", plan);
+    assert_says(&folder.exits(1, "sweep out --jobs 1").stderr, &["1 of this sweep's runs failed"]);
+    assert_eq!(folder.column("out/runs.csv", "outcome")[..2], ["failed", "complete"]);
+    assert_eq!(folder.results("out").len(), 3);
+}
+
+#[test]
 fn names_stay_text_and_choose_no_path() {
     let folder = Folder::new();
     let cases = ["<script>", "=1+1", "../x", "a,\\\"b\\n", "\\u001b[2J"]
