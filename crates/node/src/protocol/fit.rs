@@ -9,6 +9,9 @@ use crate::{Layout, Mode, Settings};
 
 const HEADERS: usize = IP_UDP_BYTES + HEADER_BYTES;
 
+/// Every node holds whole generations, padded, however short the file is.
+const MOST_GENERATION_BYTES: usize = 256_000_000;
+
 pub(super) struct Fit<'a> {
     pub(super) settings: &'a Settings,
     pub(super) scheme: &'a SchemeHandle,
@@ -30,6 +33,13 @@ impl Fit<'_> {
         };
         if payload_bytes == 0 || self.mtu <= HEADERS {
             return Err(self.refusal(unit));
+        }
+        if payload_bytes.saturating_mul(size) > MOST_GENERATION_BYTES {
+            let cause = format!(
+                "a generation of {size} chunks of {payload_bytes} bytes is above the limit of {} MB",
+                MOST_GENERATION_BYTES / 1_000_000
+            );
+            return Err(Refusal::new(Subject::Packet, cause, "use smaller chunks or generations"));
         }
         let layout = self.with(size, factors, payload_bytes);
         let fragments = layout.body_bytes().max(layout.material_bytes).div_ceil(layout.room());

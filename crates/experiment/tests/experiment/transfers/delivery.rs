@@ -82,6 +82,9 @@ fn a_shape_that_cannot_fit_is_refused_with_one_that_can() {
     }
     assert_eq!(with(43).unwrap().outcome, Outcome::Complete);
     assert!(with(44).is_err());
+    let huge =
+        scenario("[coding]\ngeneration_size = 1024\nchunk_size = '4 MB'", &[]).run().unwrap_err();
+    assert!(huge.cause().contains("limit of 256 MB"), "{huge}");
 }
 
 #[test]

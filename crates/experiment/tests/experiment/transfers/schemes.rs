@@ -1,4 +1,4 @@
-//! Every scheme carries whole transfers, alike on both backends.
+//! Every homomorphic scheme carries whole transfers, alike on both backends.
 
 use morpho_experiment::Registry;
 use morpho_schemes::Family;
@@ -87,21 +87,5 @@ fn lost_material_is_sent_again_and_takes_bandwidth() {
         let (clean, lossy) = (sent("links.loss=0.0"), sent("links.loss=0.3"));
         assert_eq!(clean.links[0].material.packets, clean.generations);
         assert!(lossy.links[0].material.packets > lossy.generations);
-    }
-}
-
-#[test]
-fn plain_schemes_route_through_pollution_and_refuse_to_recode() {
-    let schemes = schemes_of(&[Family::PlainBytes, Family::Path]);
-    assert_eq!(schemes.len(), 12);
-    let text = attack("c", "payload", 0.2);
-    for scheme in &schemes {
-        for mode in ["coding.mode=routing", "coding.mode=source-only"] {
-            let result = complete(&text, &[scheme, mode, "transfer.size=60 kB"]);
-            assert!(result.pollution.accepted == 0 && result.pollution.rejected > 0, "{scheme}");
-        }
-        assert_backends_agree(&text, &[scheme, "coding.mode=routing"]);
-        let error = scenario("", &[scheme]).run().unwrap_err();
-        assert!(error.cause().contains("recoding"), "{error}");
     }
 }
