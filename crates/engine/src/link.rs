@@ -123,6 +123,12 @@ impl OneWay {
 mod tests {
     use super::*;
 
+    fn link_with(change: fn(&mut Link)) -> OneWay {
+        let mut link = Link::default();
+        change(&mut link);
+        OneWay::new(link, 1, 0, Vec::new())
+    }
+
     fn arrival(link: &mut OneWay, now: u64, uplink: Option<&mut Shared>) -> Result<u64, LinkDrop> {
         let passage = link.send(SimTime::from_nanos(now), 1500, Kind::Data, uplink)?;
         passage.arrival.map(SimTime::as_nanos)
@@ -130,7 +136,7 @@ mod tests {
 
     #[test]
     fn packets_queue_up_to_the_limit_and_arrive_to_the_nanosecond() {
-        let mut link = OneWay::new(Link { queue: 2, ..Link::default() }, 1, 0, Vec::new());
+        let mut link = link_with(|link| link.queue = 2);
         let burst: Vec<_> = (0..4).map(|_| arrival(&mut link, 0, None)).collect();
         assert_eq!(burst, [Ok(2_200_000), Ok(3_400_000), Ok(4_600_000), Err(LinkDrop::QueueFull)]);
         assert_eq!(arrival(&mut link, 1_200_000, None), Ok(5_800_000));
@@ -146,8 +152,7 @@ mod tests {
 
     #[test]
     fn jitter_stays_in_its_bounds_and_keeps_the_order() {
-        let mut link =
-            OneWay::new(Link { jitter_ns: 5_000_000, ..Link::default() }, 1, 0, Vec::new());
+        let mut link = link_with(|link| link.jitter_ns = 5_000_000);
         let sent = (0..500).map(|packet| packet * 1_200_000);
         let times: Vec<_> = sent.map(|now| (now, arrival(&mut link, now, None).unwrap())).collect();
         assert!(times.is_sorted_by_key(|&(_, arrival)| arrival));

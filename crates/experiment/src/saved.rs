@@ -10,6 +10,7 @@ use crate::{
 
 /// The output of one command, read back.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Saved {
     /// One run.
     Run {

@@ -11,6 +11,7 @@ use crate::{Info, Unsupported};
 /// A transfer's public description, handed out with the keys like a torrent file.
 /// Nodes are named by their index in [`node_ids`](Self::node_ids).
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Transfer {
     /// Fixes every key, and the file's nonce.
     pub seed: u64,

@@ -44,6 +44,7 @@ pub struct Node {
 
 /// What a graph says about one link. The fields are those of [`Link`](crate::Link).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct LinkSpec {
     /// Bits per second.
     pub rate_bps: Option<u64>,

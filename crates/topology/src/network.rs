@@ -6,6 +6,7 @@ use crate::{Error, Graph, LinkSpec, Node};
 
 /// The properties of a link, the same in both directions.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Link {
     /// Bits per second, counting IP and UDP headers.
     pub rate_bps: u64,
@@ -55,6 +56,7 @@ impl LinkSpec {
 
 /// An edge of a [`Network`].
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Edge {
     /// The index of its first node.
     pub from: usize,

@@ -62,9 +62,9 @@ impl Report {
                 Saved::Bench { result, folder } if self.folders.len() == 1 => {
                     return plot.bench(&result, self.out.as_deref().unwrap_or(&folder));
                 }
-                Saved::Bench { .. } => {
+                _ => {
                     return Err(Error::bad_input(
-                        "a benchmark cannot be merged; report on it by itself",
+                        "only a sweep's folders can be merged; report on a benchmark by itself",
                     ));
                 }
             }

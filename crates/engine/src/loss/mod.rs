@@ -27,7 +27,9 @@ mod tests {
 
     /// The share of packets lost, and the mean length of a run of losses.
     fn measure(loss: f64, loss_burst: Option<f64>) -> (f64, f64) {
-        let mut model = model(&Link { loss, loss_burst, ..Link::default() }).unwrap();
+        let mut link = Link::default();
+        (link.loss, link.loss_burst) = (loss, loss_burst);
+        let mut model = model(&link).unwrap();
         let mut stream = Stream::new(1, "test", 0);
         let lost: Vec<bool> = (0..400_000).map(|_| model.loses_next(&mut stream)).collect();
         let losses = lost.iter().filter(|&&lost| lost).count() as f64;

@@ -13,6 +13,7 @@ use crate::{
 
 /// One edge or node failing or returning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Change {
     /// The index of the `[[event]]` that asks for it.
     pub entry: usize,
@@ -26,6 +27,7 @@ pub struct Change {
 
 /// What an event changes, by its index in the network.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Target {
     /// Both directions of an edge.
     Edge(usize),
@@ -35,6 +37,7 @@ pub enum Target {
 
 /// One attack by one node. A node may run several.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Attacker {
     /// The index of the `[[attack]]` that asks for it.
     pub entry: usize,

@@ -58,30 +58,29 @@ fn inline<'a>(
 ) -> Result<Graph, morpho_topology::Error> {
     let mut graph = Graph::new();
     for edge in edges {
-        let link = LinkSpec {
-            rate_bps: edge.rate.map(|rate| rate.bps),
-            delay_ns: edge.delay.map(|delay| delay.nanos),
-            jitter_ns: edge.jitter.map(|jitter| jitter.nanos),
-            loss: edge.loss,
-            loss_burst: edge.loss_burst,
-            queue: edge.queue.map(|queue| queue as usize),
-            mtu: edge.mtu.map(|mtu| mtu as usize),
-        };
+        let mut link = LinkSpec::default();
+        link.rate_bps = edge.rate.map(|rate| rate.bps);
+        link.delay_ns = edge.delay.map(|delay| delay.nanos);
+        link.jitter_ns = edge.jitter.map(|jitter| jitter.nanos);
+        link.loss = edge.loss;
+        link.loss_burst = edge.loss_burst;
+        link.queue = edge.queue.map(|queue| queue as usize);
+        link.mtu = edge.mtu.map(|mtu| mtu as usize);
         graph.add_edge(edge.from.trim(), edge.to.trim(), directed, link)?;
     }
     Ok(graph)
 }
 
 fn link(links: &Links) -> Link {
-    Link {
-        rate_bps: links.rate.bps,
-        delay_ns: links.delay.nanos,
-        jitter_ns: links.jitter.nanos,
-        loss: links.loss,
-        loss_burst: links.loss_burst,
-        queue: links.queue as usize,
-        mtu: links.mtu as usize,
-    }
+    let mut link = Link::default();
+    link.rate_bps = links.rate.bps;
+    link.delay_ns = links.delay.nanos;
+    link.jitter_ns = links.jitter.nanos;
+    link.loss = links.loss;
+    link.loss_burst = links.loss_burst;
+    link.queue = links.queue as usize;
+    link.mtu = links.mtu as usize;
+    link
 }
 
 /// The graph with its links settled, its sources and sinks chosen and `[[node]]` rates applied.

@@ -12,7 +12,8 @@ use morpho_topology::{Link, Network};
 pub(crate) const RELAY: usize = 1;
 
 pub(crate) fn setup(scheme: &str, file_bytes: usize) -> Setup {
-    let link = Link { mtu: 400, ..Link::default() };
+    let mut link = Link::default();
+    link.mtu = 400;
     let network =
         Network::from_pairs(&[("s", "r"), ("r", "t")], false, &link, &["s"], &["r", "t"]).unwrap();
     let mut file = vec![0; file_bytes];

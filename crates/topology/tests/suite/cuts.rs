@@ -71,7 +71,8 @@ fn shared_uplinks_and_downlinks_match_petgraph_on_split_nodes() {
 
 #[test]
 fn an_uplink_can_be_the_bottleneck_and_loss_thins_links() {
-    let link = Link { loss: 0.1, ..Link::default() };
+    let mut link = Link::default();
+    link.loss = 0.1;
     let mut network = Network::from_graph(&generate::butterfly(), &link).unwrap();
     let delivered = Cuts::new(&network, Capacity::Delivered).multicast(&network.sinks);
     assert_eq!(delivered, 18_000_000);

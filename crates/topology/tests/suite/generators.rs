@@ -90,7 +90,8 @@ fn impossible_and_huge_graphs_are_refused() {
 #[test]
 fn defaults_fill_gaps_or_override() {
     let mut graph = Graph::new();
-    let fast = LinkSpec { rate_bps: Some(7), ..LinkSpec::default() };
+    let mut fast = LinkSpec::default();
+    fast.rate_bps = Some(7);
     graph.add_edge("s", "a", false, fast).unwrap();
     graph.add_edge("a", "t", true, LinkSpec::default()).unwrap();
     graph.add_edge("t", "t", false, LinkSpec::default()).unwrap();

@@ -19,8 +19,8 @@ fn random_network(seed: u64, nodes: usize, edges: usize, sources: usize, sinks: 
     }
     for _ in 0..edges {
         let [from, to] = [(); 2].map(|()| stream.below(nodes as u64).to_string());
-        let link =
-            LinkSpec { rate_bps: Some((1 + stream.below(4)) * 1_000_000), ..LinkSpec::default() };
+        let mut link = LinkSpec::default();
+        link.rate_bps = Some((1 + stream.below(4)) * 1_000_000);
         let added = graph.add_edge(&from, &to, stream.chance(0.3), link);
         added.expect("a small graph");
     }
