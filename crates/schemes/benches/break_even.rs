@@ -11,7 +11,7 @@ fn main() -> Result<(), BenchError> {
         names = vec!["bls".into(), "bon09".into()];
     }
     let mut plan = Plan::empty();
-    plan.invalid_percents = vec![0, 1, 2, 5, 10, 15, 20, 25, 30];
+    plan.invalid_percents = vec![0, 1, 5, 10, 15, 20, 30];
     for name in names {
         let Some(scheme) = Registry::builtin().get(&name) else {
             eprintln!("there is no scheme named `{name}`; `morpho schemes` lists them");

@@ -6,7 +6,7 @@ use morpho_schemes::bench::{self, BenchError, Plan};
 
 fn main() -> Result<(), BenchError> {
     let mut plan = Plan::empty();
-    (plan.batches, plan.rounds) = (vec![64], 9);
+    (plan.batches, plan.rounds) = (vec![64], 5);
     plan.profile = morpho_curve::calibrate(|_, _| ());
     let schemes: Vec<_> = Registry::builtin().iter().cloned().collect();
     let rows = bench::run(&schemes, &plan, |_| ())?;

@@ -11,7 +11,7 @@ use std::hint::black_box;
 use common::{Ours, floor, textbooks};
 use cpu_time::ThreadTime;
 
-const ROUNDS: usize = 31;
+const ROUNDS: usize = 21;
 
 /// Title, our measurement, its baseline, the ratio required, and one to stretch for.
 const SPEED_UPS: [(&str, &str, &str, f64, Option<f64>); 6] = [
@@ -63,28 +63,30 @@ fn main() {
     let rounds: Vec<BTreeMap<&str, f64>> = (0..ROUNDS).map(round).collect();
     let us = |name: &str| median(rounds.iter().map(|round| round[name]));
     let ratio = |over: &str, under: &str| median(rounds.iter().map(|r| r[over] / r[under]));
-    let optional = |ratio: Option<f64>| ratio.map_or(String::new(), |ratio| format!("{ratio}x"));
-    let mark = |met: bool| if met { "" } else { ", missed" };
+    let aim = |target: f64, met: bool| format!("{target}x {}", if met { "met" } else { "missed" });
 
-    println!("{}\n", morpho_curve::hardware());
+    println!("| | Morpho | Baseline | Ratio | Required | Stretch |");
+    println!("|---|---:|---:|---:|---|---|");
+    for (title, ours, operation, required, stretch) in SPEED_UPS {
+        for (prefix, release) in [("old", old_release), ("new", new_release)] {
+            let baseline = format!("{prefix} {operation}");
+            let (ratio, ours, baseline) = (ratio(&baseline, ours), us(ours), us(&baseline));
+            let [required, stretch] = [Some(required), stretch]
+                .map(|target| target.map_or(String::new(), |at| aim(at, ratio >= at)));
+            println!(
+                "| {title}, against the textbook on bls12_381 {release} | {ours:.1} µs | {baseline:.0} µs | {ratio:.1}x | {required} | {stretch} |"
+            );
+        }
+    }
+    for (title, ours, required, stretch) in OVER_FLOOR {
+        let (ratio, ours, floor) = (ratio(ours, "floor"), us(ours), us("floor"));
+        let [required, stretch] = [Some(required), stretch]
+            .map(|target| target.map_or(String::new(), |at| aim(at, ratio <= at)));
+        println!(
+            "| {title}, over the floor | {ours:.1} µs | {floor:.1} µs | {ratio:.2}x | {required} | {stretch} |"
+        );
+    }
     println!(
-        "| Per packet | Morpho, µs | Textbook on bls12_381 {old_release} | On {new_release} | Target | Stretch |"
+        "\nbls12_381 {old_release} is the release of the thesis's time, and {new_release} is the current one."
     );
-    println!("|---|---:|---:|---:|---:|---:|");
-    for (title, ours, operation, target, stretch) in SPEED_UPS {
-        let stretch = optional(stretch);
-        let [old, new] = ["old", "new"].map(|release| {
-            let baseline = format!("{release} {operation}");
-            let ratio = ratio(&baseline, ours);
-            format!("{:.0} µs: {ratio:.1}x{}", us(&baseline), mark(ratio >= target))
-        });
-        println!("| {title} | {:.1} | {old} | {new} | {target}x | {stretch} |", us(ours));
-    }
-    println!("\n| Per packet | Over the floor of {:.1} µs | Target | Stretch |", us("floor"));
-    println!("|---|---:|---:|---:|");
-    for (title, ours, target, stretch) in OVER_FLOOR {
-        let stretch = optional(stretch);
-        let ratio = ratio(ours, "floor");
-        println!("| {title} | {ratio:.2}x{} | {target}x | {stretch} |", mark(ratio <= target));
-    }
 }

@@ -1,5 +1,7 @@
 use morpho_coding::{CodedPacket, Factors, Meter, Op, Shape, Stream, Symbol};
 use morpho_curve::{Backend, Crypto, G1, Label, Real};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use sha2::{Digest, Sha256};
 
 use super::{Batch, Keys, Party, Scheme, bon09};
@@ -113,6 +115,81 @@ fn wire_bytes_are_pinned() {
         lines += &format!("{hex} {scheme:?}\n");
     }
     assert!(lines.lines().eq(include_str!("wire.txt").lines()), "\n{lines}");
+}
+
+/// The generation id and the signature, worked out from the manual with blstrs alone.
+#[test]
+fn bon09_signs_as_documented() {
+    use blstrs::{G1Projective, G2Projective, Scalar};
+    use group::Group;
+
+    let mut rig = rig("bon09", 1, Crypto::Real);
+    let row = rig.sign(7, rig.rows(7)).remove(2);
+    let mut keys = rig.transfer.key_stream("bon09", "sign", 0);
+    let mut draw = || Scalar::from(Symbol::random(&mut keys));
+    let secret = draw();
+    let generators = [(); SHAPE.symbols].map(|()| G1Projective::generator() * draw());
+    let mut public_key = (G2Projective::generator() * secret).to_compressed().to_vec();
+    public_key.extend(generators.iter().flat_map(G1Projective::to_compressed));
+
+    let number = |value: usize| (value as u64).to_le_bytes().to_vec();
+    let bytes = |value: &[u8]| [&number(value.len()), value].concat();
+    let mut nonce = [0; 16];
+    Stream::new(rig.transfer.seed, "file nonce", 0).fill(&mut nonce);
+    let descriptor = [
+        bytes(b"MORPHO-V01-bon09-descriptor-with-SHA-256"),
+        number(SHAPE.symbols),
+        number(SHAPE.generation_size),
+        bytes(&nonce),
+        number(rig.transfer.generations as usize),
+        number(1),
+        bytes(b"s0"),
+        bytes(&Sha256::digest(public_key)),
+        number(SHAPE.generation_size),
+        number(rig.transfer.file_bytes as usize),
+    ];
+    let session = Sha256::digest(descriptor.concat());
+    let id = Sha256::digest([&session[..], &7u32.to_le_bytes()].concat());
+
+    let tag = b"MORPHO-V01-bon09-row-with-BLS12381G1_XMD:SHA-256_SSWU_RO_";
+    let mut message = G1Projective::hash_to_curve(&[bytes(&id), number(2)].concat(), tag, &[]);
+    for (generator, &symbol) in generators.iter().zip(row.packet.payload()) {
+        message += generator * Scalar::from(symbol);
+    }
+    assert_eq!(rig.seal(&row, 0, 1).unwrap(), (message * secret).to_compressed());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 56,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn damaged_signatures_never_verify_and_the_backends_agree_on_why(
+        scheme in 0..super::builtin().len(),
+        damage in prop::collection::btree_map(0..2000usize, 1..=255u8, 1..3),
+    ) {
+        let name = super::builtin()[scheme].info().name;
+        let [real, model] = [Crypto::Real, Crypto::Model].map(|crypto| {
+            let mut rig = rig(name, 2, crypto);
+            let ([_, relay, sink], packet) = (rig.route(), mixed(&mut rig, 0, 1).remove(0));
+            let honest = rig.seal(&packet, relay, sink).unwrap();
+            let mut bytes = honest.clone();
+            for (at, mask) in &damage {
+                match at.checked_rem(honest.len()) {
+                    Some(at) => bytes[at] = honest[at] ^ mask,
+                    None => bytes.push(*mask),
+                }
+            }
+            let opened = rig.open(&packet, &bytes, relay, sink);
+            (opened.map(|opened| rig.verify(sink, &[opened], 1)), rig.meter)
+        });
+        prop_assert_ne!(&real.0, &Some(vec![Valid]));
+        prop_assert_eq!(real, model);
+    }
 }
 
 #[test]
