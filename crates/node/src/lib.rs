@@ -49,6 +49,7 @@ mod observer;
 mod policy;
 mod port;
 mod protocol;
+mod run_map;
 mod settings;
 mod signing;
 mod slots;

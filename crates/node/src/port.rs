@@ -1,6 +1,7 @@
 //! A node's end of one link.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::buffer::Piece;
@@ -51,6 +52,9 @@ pub(crate) struct Port {
     pub(crate) last_sent: u32,
     pub(crate) free_at: SimTime,
     pub(crate) paused_until: SimTime,
+    /// The neighbour is content with every generation below these, and has said nothing of those
+    /// above. A report that agrees need not visit either kind.
+    pub(crate) discussed: Range<u32>,
 
     pub(crate) health: Health,
     pub(crate) last_received: u32,
@@ -97,6 +101,7 @@ impl Port {
                 last_sent: 0,
                 free_at: SimTime::ZERO,
                 paused_until: SimTime::ZERO,
+                discussed: 0..0,
                 health: Health::new(
                     patience,
                     protocol.settings.batch,

@@ -56,19 +56,31 @@ impl SlotSet {
         while self.high.pop_if(|word| *word == 0).is_some() {}
     }
 
+    #[inline]
     fn merge(&self, other: &Self, merge: impl Fn(u64, u64) -> u64) -> Self {
+        if self.high.is_empty() && other.high.is_empty() {
+            return Self { low: merge(self.low, other.low), high: Vec::new() };
+        }
+        self.merge_long(other, merge)
+    }
+
+    #[cold]
+    fn merge_long(&self, other: &Self, merge: impl Fn(u64, u64) -> u64) -> Self {
         let words = 1 + self.high.len().max(other.high.len());
         Self::from_words((0..words).map(|at| merge(self.word(at), other.word(at))))
     }
 
+    #[inline]
     pub(crate) fn or(&self, other: &Self) -> Self {
         self.merge(other, |ours, theirs| ours | theirs)
     }
 
+    #[inline]
     pub(crate) fn and(&self, other: &Self) -> Self {
         self.merge(other, |ours, theirs| ours & theirs)
     }
 
+    #[inline]
     pub(crate) fn minus(&self, other: &Self) -> Self {
         self.merge(other, |ours, theirs| ours & !theirs)
     }

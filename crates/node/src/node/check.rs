@@ -72,7 +72,9 @@ impl Node {
             }
             let missing = settings.generation_size - state.buffer.rank();
             let (before, material) = (to_verify.len(), material_count(state));
-            for arrival in std::mem::take(&mut state.waiting) {
+            let mut waiting = std::mem::take(&mut state.waiting);
+            items.reserve(waiting.len().min(room));
+            for arrival in waiting.drain(..) {
                 let health = &ports[arrival.port].health;
                 let belongs = match alone {
                     Some(port) => arrival.port == port,
@@ -119,6 +121,9 @@ impl Node {
                     }
                 }
                 items.push(Item { arrival, epoch: state.epoch, material, finding });
+            }
+            if state.waiting.is_empty() {
+                state.waiting = waiting;
             }
             self.stale.push(generation);
             if to_verify.len() > before {

@@ -1,8 +1,10 @@
 //! Writes reports, and acts on those of neighbours.
 
+use std::ops::Range;
+
 use super::Node;
 use super::transmit::packets;
-use crate::generation::Generation;
+use crate::generation::{Generation, Output};
 use crate::wire::{Entry, Report, at_or_before};
 use crate::{Header, Kind, Mark, SimDuration, SimTime};
 
@@ -131,10 +133,9 @@ impl Node {
         });
 
         let mut complaints = Vec::new();
+        let changeable = self.discuss(port, &entries, horizon, cut_short);
         let mut entries = entries.into_iter().peekable();
-        for (&generation, state) in
-            self.generations.range_mut(..if cut_short { horizon } else { u32::MAX })
-        {
+        for (&generation, state) in self.generations.range_mut(changeable) {
             while entries.next_if(|entry| entry.generation < generation).is_some() {}
             let output = &mut state.lanes[port].output;
             let (peer, is_content) = match entries.next_if(|entry| entry.generation == generation) {
@@ -156,6 +157,27 @@ impl Node {
         for (generation, sequence) in complaints {
             self.answer_complaint(now, generation, port, sequence);
         }
+    }
+
+    /// Notes how far a report's news reaches, and gives the generations that it can change.
+    fn discuss(
+        &mut self,
+        port: usize,
+        entries: &[Entry],
+        horizon: u32,
+        cut_short: bool,
+    ) -> Range<u32> {
+        let old = self.ports[port].discussed.clone();
+        debug_assert!(self.generations.iter().all(|(&generation, state)| {
+            let (output, silent) = (&state.lanes[port].output, Output::default());
+            (generation >= old.start || output.peer_is_content)
+                && (generation < old.end || !output.peer_is_content && output.peer == silent.peer)
+        }));
+        let start = entries.first().map_or(horizon, |first| first.generation.min(horizon));
+        let end = entries.last().map_or(horizon, |last| last.generation.saturating_add(1));
+        let end = end.max(horizon);
+        self.ports[port].discussed = start..if cut_short { end.max(old.end) } else { end };
+        start.min(old.start)..if cut_short { horizon } else { end.max(old.end) }
     }
 
     fn learn_floors(&mut self, now: SimTime, port: usize, floors: &[(u32, u32)]) {

@@ -25,7 +25,7 @@ impl Node {
     /// proofs and packets from distrusted links only when there is nothing else to do.
     pub fn poll_job(&mut self, now: SimTime) -> Option<Job<'_>> {
         self.refresh_stale(now);
-        if self.running.len() >= self.protocol.cpu(self.id).cores {
+        if self.runnable.is_empty() || self.running.len() >= self.protocol.cpu(self.id).cores {
             return None;
         }
         let outcome = [false, true].into_iter().find_map(|distrusted| {

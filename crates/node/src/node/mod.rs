@@ -10,7 +10,7 @@ mod refresh;
 mod timers;
 mod transmit;
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use morpho_coding::Stream;
@@ -23,6 +23,7 @@ use crate::generation::Generation;
 use crate::observer::Observer;
 use crate::port::Port;
 use crate::protocol::Plan;
+use crate::run_map::RunMap;
 use crate::window::{Finished, Window};
 use crate::{Event, JobId, Protocol, SimTime, Transmit, Work};
 
@@ -43,7 +44,7 @@ pub struct Node {
     ports: Vec<Port>,
     window: Window,
     finished: Finished,
-    generations: BTreeMap<u32, Box<Generation>>,
+    generations: RunMap<Box<Generation>>,
     /// Generations whose policy must look again.
     stale: Vec<u32>,
     /// Generations with work for the CPU.
@@ -109,7 +110,7 @@ impl Node {
                 protocol.generations,
             ),
             finished: Finished::default(),
-            generations: BTreeMap::new(),
+            generations: RunMap::new(),
             stale: Vec::new(),
             runnable: BTreeSet::new(),
             frontier: 0,

@@ -6,6 +6,7 @@ use super::Node;
 use crate::buffer::Buffer;
 use crate::generation::{Generation, Lane, Pick, Stage};
 use crate::policy::{self, View, rescue};
+use crate::port::Port;
 use crate::wire::Entry;
 use crate::{DropReason, SimTime};
 
@@ -59,6 +60,9 @@ impl Node {
             last_gain: now,
         };
         self.generations.insert(generation, Box::new(state));
+        for Port { discussed, .. } in &mut self.ports {
+            discussed.start = discussed.start.min(generation);
+        }
         self.touch(generation);
         true
     }
@@ -146,9 +150,14 @@ impl Node {
     }
 
     pub(super) fn refresh_stale(&mut self, now: SimTime) {
+        if self.stale.is_empty() {
+            return;
+        }
         let mut stale = std::mem::take(&mut self.stale);
-        stale.sort_unstable();
-        stale.dedup();
+        if stale.len() > 1 {
+            stale.sort_unstable();
+            stale.dedup();
+        }
         stale.drain(..).for_each(|generation| self.refresh(now, generation));
         if self.stale.is_empty() {
             self.stale = stale;
@@ -162,9 +171,10 @@ impl Node {
         let (gossips, protocol) = (self.gossips(), &*self.protocol);
         let (settings, cpu) = (&protocol.settings, protocol.cpu(self.id));
         let Some(state) = self.generations.get_mut(&generation) else { return };
-        for (lane, _) in
-            state.lanes.iter_mut().zip(&self.ports).filter(|(_, port)| port.health.is_cut_off())
+        for (lane, port) in
+            state.lanes.iter_mut().zip(&mut self.ports).filter(|(_, port)| port.health.is_cut_off())
         {
+            port.discussed.end = port.discussed.end.max(generation + 1);
             (lane.output.peer, lane.output.peer_is_content) = (Entry::default(), true);
         }
         let mut view = View {

@@ -55,11 +55,11 @@ impl Node {
 
     fn time_silent_links(&mut self, elapsed: SimDuration) {
         // Generations that no input has reached yet are not late.
-        let mut awaited = self
+        let awaited = self
             .generations
             .iter()
-            .filter(|(_, state)| state.lanes.iter().any(|lane| lane.input.wanted));
-        let Some(last) = awaited.next().map(|(&first, _)| first.max(self.frontier)) else { return };
+            .find(|(_, state)| state.lanes.iter().any(|lane| lane.input.wanted));
+        let Some(last) = awaited.map(|(&first, _)| first.max(self.frontier)) else { return };
         for port in 0..self.ports.len() {
             let is_awaited =
                 self.generations.range(..=last).any(|(_, state)| state.lanes[port].input.wanted);

@@ -1,0 +1,112 @@
+//! An ordered map for keys that mostly follow one another, as a node's generations do.
+
+use std::collections::VecDeque;
+use std::ops::{Bound, Range, RangeBounds};
+
+/// Finds a key in one step while there is no gap below it, and by bisection otherwise.
+pub(crate) struct RunMap<V>(VecDeque<(u32, V)>);
+
+impl<V> RunMap<V> {
+    pub(crate) fn new() -> Self {
+        Self(VecDeque::new())
+    }
+
+    /// A key's place, or where it would go.
+    fn place(&self, key: u32) -> Result<usize, usize> {
+        let guess = key.wrapping_sub(self.0.front().map_or(0, |first| first.0)) as usize;
+        match self.0.get(guess) {
+            Some(entry) if entry.0 == key => Ok(guess),
+            _ => self.0.binary_search_by_key(&key, |entry| entry.0),
+        }
+    }
+
+    fn places(&self, keys: impl RangeBounds<u32>) -> Range<usize> {
+        let before = |key| self.place(key).unwrap_or_else(|at| at);
+        let after = |key| self.place(key).map_or_else(|at| at, |at| at + 1);
+        let start = match keys.start_bound() {
+            Bound::Included(&key) => before(key),
+            Bound::Excluded(&key) => after(key),
+            Bound::Unbounded => 0,
+        };
+        let end = match keys.end_bound() {
+            Bound::Included(&key) => after(key),
+            Bound::Excluded(&key) => before(key),
+            Bound::Unbounded => self.0.len(),
+        };
+        start..end.max(start)
+    }
+
+    pub(crate) fn contains_key(&self, key: &u32) -> bool {
+        self.place(*key).is_ok()
+    }
+
+    pub(crate) fn get(&self, key: &u32) -> Option<&V> {
+        self.place(*key).ok().map(|at| &self.0[at].1)
+    }
+
+    pub(crate) fn get_mut(&mut self, key: &u32) -> Option<&mut V> {
+        self.place(*key).ok().map(|at| &mut self.0[at].1)
+    }
+
+    pub(crate) fn insert(&mut self, key: u32, value: V) {
+        match self.place(key) {
+            Ok(at) => self.0[at].1 = value,
+            Err(at) => self.0.insert(at, (key, value)),
+        }
+    }
+
+    pub(crate) fn remove(&mut self, key: &u32) -> Option<V> {
+        self.0.remove(self.place(*key).ok()?).map(|entry| entry.1)
+    }
+
+    pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (&u32, &V)> {
+        self.range(..)
+    }
+
+    pub(crate) fn values(&self) -> impl Iterator<Item = &V> {
+        self.0.iter().map(|entry| &entry.1)
+    }
+
+    pub(crate) fn range(
+        &self,
+        keys: impl RangeBounds<u32>,
+    ) -> impl DoubleEndedIterator<Item = (&u32, &V)> {
+        self.0.range(self.places(keys)).map(|(key, value)| (key, value))
+    }
+
+    pub(crate) fn range_mut(
+        &mut self,
+        keys: impl RangeBounds<u32>,
+    ) -> impl Iterator<Item = (&u32, &mut V)> {
+        self.0.range_mut(self.places(keys)).map(|(key, value)| (&*key, value))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use morpho_coding::Stream;
+
+    use super::RunMap;
+
+    #[test]
+    fn it_behaves_as_an_ordered_map_does() {
+        let mut stream = Stream::new(1, "test", 0);
+        let (mut ours, mut theirs) = (RunMap::new(), BTreeMap::new());
+        for step in 0..5000 {
+            let [key, other] = [0; 2].map(|_| stream.below(20) as u32);
+            if stream.chance(f64::from(step % 500) / 500.0) {
+                ours.insert(key, step);
+                theirs.insert(key, step);
+            } else {
+                assert_eq!(ours.remove(&key), theirs.remove(&key));
+            }
+            assert_eq!(ours.get(&other), theirs.get(&other));
+            let (low, high) = (key.min(other), key.max(other));
+            assert!(ours.range(low..=high).eq(theirs.range(low..=high)));
+            assert!(ours.range_mut(low..high).eq(theirs.range_mut(low..high)));
+            assert!(ours.iter().eq(theirs.iter()));
+        }
+    }
+}
