@@ -10,6 +10,10 @@ use clap::{ArgAction, Parser};
 use morpho_experiment::ErrorKind;
 use tracing_subscriber::filter::LevelFilter;
 
+/// A run makes and frees a few buffers for every packet, often on different threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const EXAMPLES: &str = "\
 Examples:
   morpho run                              a signed, coded transfer over the butterfly network
