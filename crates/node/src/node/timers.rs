@@ -50,7 +50,10 @@ impl Node {
             return (self.window.lowest_floor() < self.protocol.generations).then(|| last + tick);
         }
         // A node to which nothing happens speaks ever more rarely, so a long outage costs little.
-        Some(last + tick.max((last - self.last_activity) / 32))
+        // On very lossy links, where a hop is many ticks, long silences are normal.
+        let ticks_per_hop = self.protocol.timing.hop.as_nanos() / tick.as_nanos();
+        let quiet_ticks = ticks_per_hop.saturating_mul(4).max(32) as usize;
+        Some(last + tick.max((last - self.last_activity) / quiet_ticks))
     }
 
     fn time_silent_links(&mut self, elapsed: SimDuration) {

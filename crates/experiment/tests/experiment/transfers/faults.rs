@@ -82,6 +82,12 @@ fn an_unreachable_sink_is_named_and_holds_nobody_up() {
 }
 
 #[test]
+fn nodes_keep_reporting_on_links_that_lose_almost_everything() {
+    let result = complete("", &["links.loss=0.9", "transfer.size=20 kB"]);
+    assert!(result.duration_s < 30.0, "{} s", result.duration_s);
+}
+
+#[test]
 fn an_event_after_the_end_is_warned_about() {
     let result = complete(&event("1 min", "node = 'c'", false), &["transfer.size=1 kB"]);
     assert!(result.warnings[0].contains("never fired"));
