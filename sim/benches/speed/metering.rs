@@ -18,7 +18,10 @@ pub(crate) fn print() -> Fallible<()> {
             continue;
         }
         let scheme = format!("security.scheme={}", info.name);
-        let measured = run(None, &[&scheme, &profile], 1)?;
+        let mut settings = vec![scheme.as_str(), &profile];
+        // Its signatures are designated to a single sink.
+        settings.extend((info.name == "lin17").then_some(r#"topology.sinks=["t1"]"#));
+        let measured = run(None, &settings, 1)?;
         let (metered, measured) = (measured.metered_s, measured.cpu_s);
         let ratio = metered / measured;
         let verdict = verdict((0.8..=1.2).contains(&ratio));
