@@ -84,7 +84,9 @@ fn an_unreachable_sink_is_named_and_holds_nobody_up() {
 #[test]
 fn nodes_keep_reporting_on_links_that_lose_almost_everything() {
     let result = complete("", &["links.loss=0.9", "transfer.size=20 kB"]);
-    assert!(result.duration_s < 30.0, "{} s", result.duration_s);
+    // A hop takes about 30 rounds of repair, each waiting for one of ten reports 48 ms apart: a
+    // minute or two in all. Reports that thin out make it eight.
+    assert!(result.duration_s < 200.0, "{} s", result.duration_s);
 }
 
 #[test]
