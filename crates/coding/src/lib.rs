@@ -37,6 +37,7 @@ pub use decoder::Decoder;
 pub use factors::Factors;
 pub use meter::{Meter, Op, Usage};
 pub use packet::{CodedPacket, Shape, combine};
+pub use rows::uses_avx512;
 pub use span::Span;
 pub use stream::Stream;
 pub use sum::dot;

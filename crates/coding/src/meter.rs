@@ -67,8 +67,8 @@ operations! {
     G1MulGenerator = "g1_mul_generator" sized,
     /// An element of G1 compressed.
     G1Encode = "g1_encode",
-    /// An element of G1 decompressed and checked to be in the subgroup.
-    G1Decode = "g1_decode",
+    /// `size` elements of G1 decompressed together, and checked to be in the subgroup.
+    G1Decode = "g1_decode" sized,
     /// A short input hashed to G2.
     G2Hash = "g2_hash",
     /// One group operation in G2.
@@ -77,14 +77,14 @@ operations! {
     G2Msm = "g2_msm" sized,
     /// One more such sum in G2, over the same elements.
     G2MsmShared = "g2_msm_shared" sized,
-    /// An element of G2 times a secret, in constant time.
-    G2MulSecret = "g2_mul_secret",
-    /// The generator of G2 times a secret, in constant time.
-    G2MulGenerator = "g2_mul_generator",
+    /// `size` elements of G2 times one secret, in constant time.
+    G2MulSecret = "g2_mul_secret" sized,
+    /// The generator of G2 times each of `size` secrets, in constant time.
+    G2MulGenerator = "g2_mul_generator" sized,
     /// An element of G2 compressed.
     G2Encode = "g2_encode",
-    /// An element of G2 decompressed and checked to be in the subgroup.
-    G2Decode = "g2_decode",
+    /// `size` elements of G2 decompressed together, and checked to be in the subgroup.
+    G2Decode = "g2_decode" sized,
     /// One group operation in GT.
     GtAdd = "gt_add",
     /// A sum of `size` elements of GT times public scalars of at most `bits` bits.

@@ -1,9 +1,6 @@
 //! The rank test, which every arriving packet meets before any curve work.
 
-use blstrs::Scalar;
-use ff::Field;
-
-use crate::sum::sum_of_products;
+use crate::sum::{scaled_cross, sum_of_products};
 use crate::{Meter, Op, Symbol};
 
 /// The space spanned by the coefficient vectors of some packets.
@@ -45,27 +42,30 @@ impl Span {
 
     /// Adds a packet's coefficients, and says whether they raised the rank.
     pub fn insert(&mut self, coefficients: &[Symbol], meter: &mut Meter) -> bool {
-        let mut products: Vec<Symbol> = self.products(coefficients, meter).collect();
+        let mut products = Vec::with_capacity(self.normals.len());
+        products.extend(self.products(coefficients, meter));
         let Some(taken) = products.iter().position(|product| !product.is_zero()) else {
             return false;
         };
-        let (pivot, keep) = (self.normals.remove(taken), products.remove(taken).as_scaled());
+        let (pivot, keep) = (self.normals.remove(taken), products.remove(taken));
         let rank = self.rank();
         let mut multiplications = 0;
         for (normal, product) in self.normals.iter_mut().zip(products) {
             if product.is_zero() {
                 continue;
             }
-            // `as_scaled` divides every entry by the same constant, which keeps the direction.
-            let cancel = -product.as_scaled();
+            // Every entry is divided by 2^256, which keeps the direction.
+            let cancel = -product;
             normal.at_pivots.resize(rank, Symbol::ZERO);
             for (at, entry) in normal.at_pivots.iter_mut().enumerate() {
-                let other = pivot.at_pivots.get(at).map_or(Scalar::ZERO, |e| e.as_scaled());
-                *entry = Symbol::from_scaled(keep * entry.as_scaled() + cancel * other);
+                let other = pivot.at_pivots.get(at).copied().unwrap_or_default();
+                *entry = scaled_cross([keep, *entry], [cancel, other]);
             }
-            normal.at_pivots.push(Symbol::from_scaled(cancel * pivot.own.as_scaled()));
-            normal.own = Symbol::from_scaled(keep * normal.own.as_scaled());
-            multiplications += 2 * rank + 2;
+            let scaled = |a: Symbol, b: Symbol| Symbol::from_scaled(a.as_scaled() * b.as_scaled());
+            normal.at_pivots.push(scaled(cancel, pivot.own));
+            normal.own = scaled(keep, normal.own);
+            // Two products under one reduction are three quarters of two multiplications.
+            multiplications += 3 * rank / 2 + 2;
         }
         meter.record(Op::FieldMul, multiplications);
         self.pivots.push(pivot.column);

@@ -1,13 +1,19 @@
 //! Seeded randomness, with distributions of our own so that no library upgrade changes a result.
 
-use rand_chacha::ChaCha20Rng;
+use chacha20::ChaCha20Rng;
 use rand_core::{Infallible, Rng, SeedableRng, TryCryptoRng, TryRng};
 use sha2::{Digest, Sha256};
 
 /// A ChaCha20 stream. Streams that differ in seed, purpose or index are independent, so drawing
 /// more from one never changes another.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Stream(ChaCha20Rng);
+
+impl Clone for Stream {
+    fn clone(&self) -> Self {
+        Self(ChaCha20Rng::deserialize_state(&self.0.serialize_state()))
+    }
+}
 
 impl Stream {
     /// The stream for one purpose at one node or link.
@@ -86,3 +92,18 @@ impl TryRng for Stream {
 }
 
 impl TryCryptoRng for Stream {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// RFC 8439, appendix A.1: the first two blocks under the zero key.
+    #[test]
+    fn a_stream_is_chacha20_and_its_clone_goes_on_from_the_same_place() {
+        let mut stream = Stream::from_key([0; 32]);
+        assert_eq!(stream.word().swap_bytes(), 0x76b8_e0ad_a0f1_3d90);
+        stream.fill(&mut [0; 56]);
+        assert_eq!(stream.clone().word().swap_bytes(), 0x9f07_e7be_5551_387a);
+        assert_eq!(stream.word().swap_bytes(), 0x9f07_e7be_5551_387a);
+    }
+}

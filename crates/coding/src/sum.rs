@@ -1,6 +1,6 @@
 //! Sums of products with one reduction at the end: the inner loop of all coding.
 
-use crate::symbol::{MODULUS, subtract};
+use crate::symbol::{MODULUS, NEGATIVE_INVERSE, subtract};
 use crate::{Meter, Op, Symbol};
 
 /// floor(2^318 / r), for estimating quotients.
@@ -31,6 +31,30 @@ pub(crate) fn sum_of_products<'a>(
         }
     }
     reduce(&mut total[..limbs + 5])
+}
+
+/// (ab + cd) / 2^256, by one of Montgomery's reductions for both products.
+#[inline]
+pub(crate) fn scaled_cross([a, b]: [Symbol; 2], [c, d]: [Symbol; 2]) -> Symbol {
+    // The total stays below 3r, and so below 2^257.
+    let (mut total, mut top) = ([0u64; 4], 0u64);
+    for limb in 0..4 {
+        let mut above = u128::from(top);
+        let mut add = |total: &mut [u64; 4], factor: u64, other: &[u64; 4]| {
+            let mut carry = 0;
+            for (into, part) in total.iter_mut().zip(other) {
+                (*into, carry) = factor.carrying_mul_add(*part, *into, carry);
+            }
+            above += u128::from(carry);
+        };
+        add(&mut total, a.0[limb], &b.0);
+        add(&mut total, c.0[limb], &d.0);
+        let quotient = total[0].wrapping_mul(NEGATIVE_INVERSE);
+        add(&mut total, quotient, &MODULUS);
+        (total, top) = ([total[1], total[2], total[3], above as u64], (above >> 64) as u64);
+    }
+    // In the end it is below 2r, as 2r is below 2^256, and adding takes it below r.
+    Symbol(total) + Symbol::ZERO
 }
 
 /// The integer sum of each symbol times one limb of its factor.
@@ -102,4 +126,24 @@ pub(crate) fn short_remainder(value: [u64; 5]) -> Symbol {
         return Symbol(smaller);
     }
     Symbol(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Stream;
+
+    #[test]
+    fn a_scaled_cross_product_is_two_products_over_the_radix() {
+        let mut stream = Stream::new(1, "test", 0);
+        let half = Symbol::from(u128::MAX) + Symbol::ONE;
+        for _ in 0..2000 {
+            let [a, b, c, d] = [(); 4].map(|()| {
+                let choices =
+                    [Symbol::ZERO, Symbol::ONE, -Symbol::ONE, Symbol::random(&mut stream)];
+                choices[stream.below(6).min(3) as usize]
+            });
+            assert_eq!(scaled_cross([a, b], [c, d]) * half * half, a * b + c * d);
+        }
+    }
 }

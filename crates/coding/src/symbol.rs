@@ -11,6 +11,8 @@ use crate::Stream;
 /// The field's order r, least significant limb first.
 pub(crate) const MODULUS: [u64; 4] =
     [0xffff_ffff_0000_0001, 0x53bd_a402_fffe_5bfe, 0x3339_d808_09a1_d805, 0x73ed_a753_299d_7d48];
+/// -1 / r modulo 2^64.
+pub(crate) const NEGATIVE_INVERSE: u64 = 0xffff_fffe_ffff_ffff;
 
 /// An element of the BLS12-381 scalar field.
 ///
@@ -35,7 +37,7 @@ impl Symbol {
     #[inline]
     pub fn from_bytes(bytes: &[u8; 32]) -> Option<Self> {
         let limbs = limbs_of(bytes);
-        subtract(limbs, MODULUS).1.then_some(Self(limbs))
+        (limbs[3] < MODULUS[3] || subtract(limbs, MODULUS).1).then_some(Self(limbs))
     }
 
     /// Like [`from_bytes`](Self::from_bytes), for up to 32 bytes.

@@ -143,6 +143,9 @@ pub trait Raw: Copy + Debug + Eq + Send + Sync + 'static {
     fn generator_times_secrets(secrets: &[Scalar]) -> Vec<Self>;
     fn encode(&self, out: &mut Vec<u8>);
     fn decode(bytes: &[u8]) -> Option<Self>;
+    fn decode_all(encodings: &[&[u8]]) -> Vec<Option<Self>> {
+        encodings.iter().map(|bytes| Self::decode(bytes)).collect()
+    }
     fn flawed(flaw: Flaw) -> Vec<u8>;
     /// What `real` would encode, provided that the element was made from the generator.
     fn real_encoding(&self, out: &mut Vec<u8>);

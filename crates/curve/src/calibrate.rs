@@ -19,6 +19,8 @@ const ROUNDS: usize = 9;
 const SLICE: Duration = Duration::from_micros(600);
 /// Outputs beyond the first when measuring shared sums.
 const SHARED: usize = 5;
+/// Time steps up wherever a batch needs one more vector of eight lanes.
+const BATCHES: [u32; 10] = [1, 2, 3, 4, 8, 9, 16, 17, 32, 64];
 const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 255];
 
 /// Times every metered operation on the calling thread, which takes some seconds.
@@ -29,9 +31,9 @@ pub fn calibrate(mut progress: impl FnMut(usize, usize)) -> Profile {
     let mut probes = Probes { all: Vec::new(), stream: Stream::new(0, "calibration", 0) };
     probes.field();
     probes.hashes();
-    probes
-        .group::<<Real as crate::Backend>::RawG1>(&[1, 2, 4, 8, 16, 32, 64, 128, 256, 1024, 4096]);
-    probes.group::<<Real as crate::Backend>::RawG2>(&[1, 2, 4, 16, 64, 256]);
+    let many = [1, 2, 4, 5, 8, 9, 16, 17, 32, 64, 128, 256, 1000, 4096];
+    probes.group::<<Real as crate::Backend>::RawG1>(&many);
+    probes.group::<<Real as crate::Backend>::RawG2>(&[1, 2, 4, 8, 16, 64, 256]);
     probes.group::<<Real as crate::Backend>::RawGt>(&[1, 2, 4, 16, 64]);
     probes.fixed_bases();
     probes.pairings();
@@ -97,7 +99,8 @@ pub fn hardware() -> String {
         name += &format!(" (family {family}, model {model})");
     }
     let (architecture, system) = (std::env::consts::ARCH, std::env::consts::OS);
-    format!("{name}, {architecture} {system}, one core")
+    let vectors = if morpho_coding::uses_avx512() { " with AVX-512" } else { "" };
+    format!("{name}{vectors}, {architecture} {system}, one core")
 }
 
 /// Does some operations; its argument counts the calls, so that it can vary its input.
@@ -164,7 +167,7 @@ impl Probes {
             return self.fixed(op, move |call, meter| work(call, 1, meter));
         }
         let work = Rc::new(work);
-        for size in [1, 2, 4, 8, 16, 64] {
+        for size in BATCHES {
             let work = work.clone();
             self.push((op, size, Symbol::BITS), 1, move |call, m| work(call, size as usize, m));
         }
@@ -211,7 +214,7 @@ impl Probes {
                     morpho_coding::dot(&rows[call % rows.len()], &symbols, meter)
                 });
             }
-            for bits in [8, 24, 25, 64, 65, 128, 129, 255] {
+            for bits in [8, 24, 25, 52, 53, 64, 65, 128, 129, 156, 157, 255] {
                 let (rows, packets) = (self.rows(size, bits), packets.clone());
                 self.push((Op::FieldSum, size, bits), 48, move |call, meter| {
                     let packets: Vec<&CodedPacket> = packets[..size as usize].iter().collect();
@@ -260,7 +263,7 @@ impl Probes {
 
     fn group<R: Raw>(&mut self, sizes: &[u32]) {
         let ops = R::KIND.ops();
-        let elements = self.elements::<R>(sizes.iter().copied().max().unwrap_or(0).max(16));
+        let elements = self.elements::<R>(sizes.iter().copied().max().unwrap_or(0).max(64));
         for (&size, bits) in sizes.iter().flat_map(|size| WIDTHS.map(|bits| (size, bits))) {
             let rows = Rc::new(self.rows(size, bits));
             let (points, scalars) = (elements.clone(), rows.clone());
@@ -292,7 +295,9 @@ impl Probes {
         let mut bytes = Vec::new();
         a.encode(&mut bytes, &mut Meter::new());
         let mut out = bytes.clone();
-        self.fixed(ops.decode, move |_, m| Element::<R>::decode(&bytes, m));
+        self.batches(ops.decode, move |_, size, meter| {
+            Element::<R>::decode_all(&vec![&bytes[..]; size], meter)
+        });
         self.fixed(ops.encode, move |_, meter| {
             out.clear();
             a.encode(black_box(&mut out), meter);
@@ -300,7 +305,7 @@ impl Probes {
     }
 
     fn fixed_bases(&mut self) {
-        for size in [1, 4, 16, 32, 48, 64, 128, 512] {
+        for size in [1, 4, 8, 16, 32, 48, 64, 128, 512] {
             let points = self.elements(size);
             let bases = Rc::new(FixedBases::<Real>::new(points.iter().copied()));
             bases.sum(&self.scalars(size as usize, 8), &mut Meter::new());

@@ -92,7 +92,7 @@ impl<R: Raw> Element<R> {
         Self::all_times_secret(&[*self], secret, meter)[0]
     }
 
-    /// Each element times one secret, in constant time. In G1 that is faster than one at a time.
+    /// Each element times one secret, in constant time. That can be faster than one by one.
     pub fn all_times_secret(elements: &[Self], secret: &Secret, meter: &mut Meter) -> Vec<Self> {
         record_batch(R::KIND.ops().mul_secret, elements.len(), meter);
         let elements: Vec<R> = elements.iter().map(|element| element.0).collect();
@@ -104,7 +104,7 @@ impl<R: Raw> Element<R> {
         Self::from_secrets(&[*secret], meter)[0]
     }
 
-    /// The same for several secrets. In G1 that is faster than one at a time.
+    /// The same for several secrets. That can be faster than one at a time.
     pub fn from_secrets(secrets: &[Secret], meter: &mut Meter) -> Vec<Self> {
         record_batch(R::KIND.ops().mul_generator, secrets.len(), meter);
         let scalars: Vec<_> = secrets.iter().map(|secret| secret.0).collect();
@@ -183,10 +183,20 @@ impl<R: Raw> Element<R> {
             return Err(BadEncoding);
         }
         let element = R::decode(bytes).map(Self);
-        if !element.as_ref().is_some_and(Self::is_identity) {
-            meter.record(R::KIND.ops().decode, 1);
-        }
+        let is_free = element.as_ref().is_some_and(Self::is_identity);
+        record_batch(R::KIND.ops().decode, usize::from(!is_free), meter);
         element.ok_or(BadEncoding)
+    }
+
+    /// The same for several encodings. In G1 and G2 that can be faster than one at a time.
+    pub fn decode_all(encodings: &[&[u8]], meter: &mut Meter) -> Vec<Result<Self, BadEncoding>> {
+        let fits = |bytes: &&[u8]| bytes.len() == Self::BYTES;
+        let decoded = R::decode_all(&Vec::from_iter(encodings.iter().copied().filter(fits)));
+        let charged = decoded.iter().filter(|element| !element.is_some_and(|e| e.is_identity()));
+        record_batch(R::KIND.ops().decode, charged.count(), meter);
+        let mut decoded = decoded.into_iter();
+        let next = |bytes| fits(bytes).then(|| decoded.next()?).flatten();
+        encodings.iter().map(next).map(|element| element.map(Self).ok_or(BadEncoding)).collect()
     }
 
     /// Bytes of the right length that [`decode`](Self::decode) refuses.

@@ -9,7 +9,9 @@ use std::process::ExitCode;
 
 use cpu_time::ThreadTime;
 use morpho_coding::{Meter, Op, Shape, Stream};
-use morpho_schemes::{Agent, Body, Claim, Crypto, Family, Message, Registry, Transfer, Verdict};
+use morpho_schemes::{
+    Agent, Body, Claim, Crypto, Family, Message, Registry, Sealed, Transfer, Verdict,
+};
 
 const BATCH: usize = 200;
 /// Signatures verified alone in each round.
@@ -118,9 +120,14 @@ impl Subject {
     fn verify(&mut self, count: usize, batch: usize, meter: &mut Meter) {
         let sink = self.agents.last_mut().expect("a sink");
         for packets in self.packets[..count].chunks(batch) {
-            let open = |it: &Packet| sink.open(it.message(), it.sender, &it.signature, meter);
-            let opened: Vec<_> =
-                packets.iter().map(open).map(|it| it.expect("a signature")).collect();
+            let sealed: Vec<Sealed> = (packets.iter())
+                .map(|it| Sealed { message: it.message(), from: it.sender, bytes: &it.signature })
+                .collect();
+            let opened: Vec<_> = sink
+                .open_all(&sealed, meter)
+                .into_iter()
+                .map(|it| it.expect("a signature"))
+                .collect();
             let claims: Vec<Claim> = (packets.iter().zip(&opened))
                 .map(|(packet, signature)| Claim { message: packet.message(), signature, link: 0 })
                 .collect();

@@ -55,6 +55,17 @@ impl fmt::Debug for Signature {
     }
 }
 
+/// A signature as it arrived.
+#[derive(Clone, Copy, Debug)]
+pub struct Sealed<'a> {
+    /// What it is said to cover.
+    pub message: Message<'a>,
+    /// The node that sent it.
+    pub from: usize,
+    /// Its encoding.
+    pub bytes: &'a [u8],
+}
+
 /// A packet to be verified.
 #[derive(Clone, Copy, Debug)]
 pub struct Claim<'a> {
@@ -68,6 +79,7 @@ pub struct Claim<'a> {
 
 /// What verifying a packet found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Verdict {
     /// It is authentic.
     Valid,
@@ -100,13 +112,11 @@ pub(crate) trait Role: Send {
     fn sign_all(&mut self, messages: &[Message], meter: &mut Meter) -> Vec<Signature> {
         messages.iter().map(|&message| self.sign(message, meter)).collect()
     }
-    fn open(
+    fn open_all(
         &mut self,
-        message: Message,
-        from: usize,
-        bytes: &[u8],
+        sealed: &[Sealed],
         meter: &mut Meter,
-    ) -> Result<Signature, Malformed>;
+    ) -> Vec<Result<Signature, Malformed>>;
     fn seal(
         &mut self,
         message: Message,
@@ -212,7 +222,16 @@ impl Agent {
         bytes: &[u8],
         meter: &mut Meter,
     ) -> Result<Signature, Malformed> {
-        self.0.open(message, from, bytes, meter)
+        self.open_all(&[Sealed { message, from, bytes }], meter).remove(0)
+    }
+
+    /// Opens several, which can be faster than one at a time.
+    pub fn open_all(
+        &mut self,
+        sealed: &[Sealed],
+        meter: &mut Meter,
+    ) -> Vec<Result<Signature, Malformed>> {
+        self.0.open_all(sealed, meter)
     }
 
     /// Encodes a signature for node `to`, first masking it, designating it or adding this node to
@@ -324,5 +343,53 @@ impl Agent {
 impl fmt::Debug for Agent {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Agent").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use morpho_coding::Shape;
+
+    use super::*;
+    use crate::{Crypto, Registry, Transfer};
+
+    #[test]
+    fn a_bad_signature_opened_among_good_ones_spoils_none_of_them() {
+        let (shape, meter) = (Shape::new(4, 2), &mut Meter::new());
+        let rows = [0, 1, 2, 3].map(|row| CodedPacket::row(shape, row, &[row as u8; 9]));
+        let messages = [0, 1, 2, 3]
+            .map(|slot| Message { slot, ..Message::coded(0, &rows[usize::from(slot)]) });
+        for scheme in Registry::builtin().iter() {
+            let dealer = scheme.deal(&Transfer::example(shape, 1), Crypto::Real).unwrap();
+            let [mut source, mut relay] =
+                [0, 1].map(|node| dealer.agent(node, Stream::new(1, "test", 0)));
+            if let Some(material) = source.announce(0, &rows, meter) {
+                assert!(relay.admit(0, 0, &material, meter));
+            }
+            let mut arrivals = Vec::new();
+            for (message, signature) in messages.into_iter().zip(source.sign_all(&messages, meter))
+            {
+                let good = source.seal(message, &signature, 1, meter).unwrap();
+                let flaw = [Flaw::Invalid, Flaw::OffSubgroup][usize::from(message.slot % 2)];
+                arrivals.extend(source.malformed(message, flaw).map(|bad| (message, bad, false)));
+                arrivals.push((message, vec![0; 7], false));
+                arrivals.push((message, good, true));
+            }
+            let sealed: Vec<Sealed> = (arrivals.iter())
+                .map(|(message, bytes, _)| Sealed { message: *message, from: 0, bytes })
+                .collect();
+            let opened = relay.open_all(&sealed, meter);
+            assert_eq!(opened.len(), arrivals.len());
+            for ((message, _, is_good), opened) in arrivals.iter().zip(opened) {
+                let check = |signature| {
+                    relay.verify(
+                        &[Claim { message: *message, signature: &signature, link: 0 }],
+                        meter,
+                    )
+                };
+                let expected = is_good.then(|| vec![Verdict::Valid]);
+                assert_eq!(opened.ok().map(check), expected, "{}", scheme.info().name);
+            }
+        }
     }
 }

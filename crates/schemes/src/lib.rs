@@ -46,7 +46,7 @@ mod slots;
 mod transfer;
 mod unsigned;
 
-pub use agent::{Agent, Body, Claim, Malformed, Message, Signature, Verdict};
+pub use agent::{Agent, Body, Claim, Malformed, Message, Sealed, Signature, Verdict};
 pub use cache::GenerationCache;
 pub use info::{Family, Info, Sizes, Unsupported};
 pub use morpho_curve::{Crypto, Flaw};

@@ -1,7 +1,7 @@
 //! A signature as data, so that encoding, combining and tampering are written once.
 
 use morpho_coding::{CodedPacket, Meter, Op, Symbol};
-use morpho_curve::{Backend, Element, Flaw, G1, G2, Gt, Raw};
+use morpho_curve::{Backend, BadEncoding, Element, Flaw, G1, G2, Gt, Raw};
 
 use crate::Malformed;
 
@@ -28,6 +28,32 @@ impl Layout {
     pub const fn bytes(self) -> usize {
         48 * self.g1 + 96 * self.g2 + 288 * self.gt + Symbol::WIRE_BYTES * self.scalars
     }
+
+    /// The bytes of each kind, in an encoding of the right length.
+    fn parts(self, bytes: &[u8]) -> [&[u8]; 4] {
+        let (g1, rest) = bytes.split_at(48 * self.g1);
+        let (g2, rest) = rest.split_at(96 * self.g2);
+        let (gt, scalars) = rest.split_at(288 * self.gt);
+        [g1, g2, gt, scalars]
+    }
+}
+
+type Decoded<R> = std::vec::IntoIter<Result<Element<R>, BadEncoding>>;
+
+/// Decodes together the elements of one group, from several signatures' runs of them.
+fn decode_group<'a, R: Raw>(runs: impl Iterator<Item = &'a [u8]>, meter: &mut Meter) -> Decoded<R> {
+    let encodings: Vec<&[u8]> = runs.flat_map(|run| run.chunks(Element::<R>::BYTES)).collect();
+    if encodings.is_empty() {
+        return Decoded::default();
+    }
+    Element::decode_all(&encodings, meter).into_iter()
+}
+
+/// Uses up `count` elements, and gives them if all are good.
+fn next<R: Raw>(count: usize, decoded: &mut Decoded<R>) -> Option<Vec<Element<R>>> {
+    let mut good = Vec::with_capacity(count);
+    good.extend(decoded.take(count).flatten());
+    (good.len() == count).then_some(good)
 }
 
 /// The elements of a signature.
@@ -83,27 +109,32 @@ impl<B: Backend> Slots<B> {
     }
 
     /// Reads exactly one signature, checking each element's subgroup and each scalar's range.
-    pub fn decode(layout: Layout, mut bytes: &[u8], meter: &mut Meter) -> Result<Self, Malformed> {
-        fn take<R: Raw>(
-            count: usize,
-            bytes: &mut &[u8],
-            meter: &mut Meter,
-        ) -> Result<Vec<Element<R>>, Malformed> {
-            let size = Element::<R>::BYTES;
-            let own = bytes.split_off(..count * size).ok_or(Malformed)?;
-            let decode = |chunk| Element::decode(chunk, meter).map_err(|_| Malformed);
-            own.chunks(size).map(decode).collect()
-        }
-        if bytes.len() != layout.bytes() {
-            return Err(Malformed);
-        }
-        let g1 = take(layout.g1, &mut bytes, meter)?;
-        let g2 = take(layout.g2, &mut bytes, meter)?;
-        let gt = take(layout.gt, &mut bytes, meter)?;
-        meter.record(Op::SymbolCopy, layout.scalars);
-        let scalars = bytes.as_chunks().0.iter().map(Symbol::from_bytes);
-        let scalars = scalars.collect::<Option<_>>().ok_or(Malformed)?;
-        Ok(Self { g1, g2, gt, scalars })
+    pub fn decode(layout: Layout, bytes: &[u8], meter: &mut Meter) -> Result<Self, Malformed> {
+        Self::decode_all(&[(layout, bytes)], meter).remove(0)
+    }
+
+    /// The same for several signatures, which can be faster than one at a time.
+    pub fn decode_all(
+        encodings: &[(Layout, &[u8])],
+        meter: &mut Meter,
+    ) -> Vec<Result<Self, Malformed>> {
+        let well_sized =
+            || encodings.iter().filter(|(layout, bytes)| bytes.len() == layout.bytes());
+        let mut g1 = decode_group(well_sized().map(|(at, bytes)| at.parts(bytes)[0]), meter);
+        let mut g2 = decode_group(well_sized().map(|(at, bytes)| at.parts(bytes)[1]), meter);
+        let mut gt = decode_group(well_sized().map(|(at, bytes)| at.parts(bytes)[2]), meter);
+        let assemble = |&(layout, bytes): &(Layout, &[u8])| {
+            if bytes.len() != layout.bytes() {
+                return None;
+            }
+            let groups =
+                (next(layout.g1, &mut g1), next(layout.g2, &mut g2), next(layout.gt, &mut gt));
+            meter.record(Op::SymbolCopy, layout.scalars);
+            let scalars = layout.parts(bytes)[3].as_chunks().0.iter().map(Symbol::from_bytes);
+            let scalars = scalars.collect::<Option<_>>()?;
+            Some(Self { g1: groups.0?, g2: groups.1?, gt: groups.2?, scalars })
+        };
+        encodings.iter().map(assemble).map(|slots| slots.ok_or(Malformed)).collect()
     }
 
     /// For each row of factors, that linear combination of `inputs`, slot by slot.

@@ -6,8 +6,8 @@ use morpho_curve::Crypto;
 use crate::agent::Role;
 use crate::registry::AnyScheme;
 use crate::{
-    Claim, Dealer, Family, Info, Malformed, Message, Signature, Sizes, Transfer, Unsupported,
-    Verdict,
+    Claim, Dealer, Family, Info, Malformed, Message, Sealed, Signature, Sizes, Transfer,
+    Unsupported, Verdict,
 };
 
 pub(crate) struct Unsigned;
@@ -36,14 +36,9 @@ impl Role for Unsigned {
         Signature::default()
     }
 
-    fn open(
-        &mut self,
-        _: Message,
-        _: usize,
-        bytes: &[u8],
-        _: &mut Meter,
-    ) -> Result<Signature, Malformed> {
-        bytes.is_empty().then(Signature::default).ok_or(Malformed)
+    fn open_all(&mut self, sealed: &[Sealed], _: &mut Meter) -> Vec<Result<Signature, Malformed>> {
+        let open = |sealed: &Sealed| sealed.bytes.is_empty().then(Signature::default);
+        sealed.iter().map(|sealed| open(sealed).ok_or(Malformed)).collect()
     }
 
     fn seal(&mut self, _: Message, _: &Signature, _: usize, _: &mut Meter) -> Option<Vec<u8>> {

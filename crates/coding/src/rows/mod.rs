@@ -2,12 +2,29 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod ifma;
+
+use std::sync::LazyLock;
 
 use crate::sum::sum_of_products;
 use crate::{Meter, Op, Symbol};
 
 /// A factor, and the row that it multiplies.
 pub(crate) type Term<'a> = (Symbol, &'a [Symbol]);
+
+/// Whether coding and the curve compute on AVX-512 IFMA, which changes their speed and nothing
+/// else. They do if the CPU has it, unless the environment sets `MORPHO_NO_AVX512=1`.
+pub fn uses_avx512() -> bool {
+    static IS_USED: LazyLock<bool> = LazyLock::new(|| {
+        let is_present = cfg_select! {
+            target_arch = "x86_64" => ifma::Simd::is_available(),
+            _ => false,
+        };
+        is_present && std::env::var_os("MORPHO_NO_AVX512").is_none_or(|v| v.is_empty() || v == "0")
+    });
+    *IS_USED
+}
 
 /// Overwrites `sums` with the sum of the terms, whose rows are at least as long.
 ///
@@ -16,7 +33,7 @@ pub(crate) fn combine_rows(terms: &[Term], sums: &mut [Symbol], meter: &mut Mete
     let bits = Symbol::widest(terms.iter().map(|(factor, _)| factor));
     meter.record_sized(Op::FieldSum, terms.len(), bits, sums.len());
     #[cfg(target_arch = "x86_64")]
-    if avx2::combine(terms, bits, sums) {
+    if ifma::combine(terms, bits, sums) || avx2::combine(terms, bits, sums) {
         return;
     }
     portable(terms, bits, sums);
@@ -44,8 +61,9 @@ mod tests {
     fn every_path_matches_term_by_term_arithmetic() {
         let mut stream = Stream::new(1, "test", 0);
         let extremes = [largest(254), largest(255), Symbol::ZERO, Symbol::ONE];
-        for bits in [1, 8, 23, 24, 25, 64, 128, 129, 254, 255] {
-            for (count, length) in [(0, 5), (1, 1), (2, 9), (23, 8), (24, 7), (256, 6), (600, 11)] {
+        for bits in [1, 8, 23, 24, 25, 52, 53, 64, 128, 129, 156, 157, 254, 255] {
+            for (count, length) in [(0, 5), (1, 1), (2, 9), (23, 8), (24, 7), (256, 17), (600, 11)]
+            {
                 for extreme in [false, true] {
                     let mask = largest(bits.min(254)).0;
                     let mut draw = |_| {
@@ -70,6 +88,12 @@ mod tests {
                     portable(&terms, bits, &mut plain);
                     assert_eq!(chosen, expected, "{count} terms of {bits} bits");
                     assert_eq!(plain, expected, "{count} terms of {bits} bits");
+                    #[cfg(target_arch = "x86_64")]
+                    for kernel in [avx2::combine, ifma::combine] {
+                        let mut sums = vec![Symbol::ONE; length];
+                        let ran = kernel(&terms, bits, &mut sums);
+                        assert!(!ran || sums == expected, "{count} terms of {bits} bits");
+                    }
                 }
             }
         }

@@ -8,6 +8,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use blst::{blst_fp, blst_fp2};
 
+use super::lanes::{self, Simd};
+
 /// Calls a blst function that writes its result through its first argument.
 ///
 /// The function must initialise the whole result and only read its other arguments.
@@ -24,7 +26,7 @@ macro_rules! returning {
 }
 pub(super) use returning;
 
-const MODULUS: [u64; 6] = [
+pub(super) const MODULUS: [u64; 6] = [
     0xb9fe_ffff_ffff_aaab,
     0x1eab_fffe_b153_ffff,
     0x6730_d2a0_f6b0_f624,
@@ -50,7 +52,14 @@ pub trait Field:
     const ONE: Self;
     /// How many multiplications one inversion costs, which decides when to share one.
     const INVERSION_COST: usize;
+    /// The degree over the base field.
+    const DEGREE: usize;
+    /// One `T` for each degree, the real part first.
+    type Parts<T: Copy>: Copy + AsRef<[T]> + AsMut<[T]>;
 
+    fn repeat<T: Copy>(part: T) -> Self::Parts<T>;
+    fn split(&self) -> Self::Parts<Fp>;
+    fn join(parts: Self::Parts<Fp>) -> Self;
     fn square(self) -> Self;
     /// Maps zero to zero.
     fn invert(self) -> Self;
@@ -158,6 +167,23 @@ impl Field for Fp {
         ],
     });
     const INVERSION_COST: usize = 90;
+    const DEGREE: usize = 1;
+    type Parts<T: Copy> = [T; 1];
+
+    #[inline(always)]
+    fn repeat<T: Copy>(part: T) -> [T; 1] {
+        [part]
+    }
+
+    #[inline(always)]
+    fn split(&self) -> [Fp; 1] {
+        [*self]
+    }
+
+    #[inline(always)]
+    fn join([value]: [Fp; 1]) -> Self {
+        value
+    }
 
     #[inline(always)]
     fn loose_add(self, other: Self) -> Self {
@@ -191,12 +217,22 @@ impl Field for Fp {
     }
 }
 
-impl Fp2 {
-    #[inline(always)]
-    pub(super) fn parts(&self) -> [Fp; 2] {
-        [Fp(self.0.fp[0]), Fp(self.0.fp[1])]
+impl Fp {
+    /// A non-empty big-endian integer, modulo the field's order.
+    pub(super) fn reduce(bytes: &[u8]) -> Self {
+        Self(returning!(blst::blst_fp_from_be_bytes, bytes.as_ptr(), bytes.len()))
     }
 
+    /// A square root of this value, or else of its negative.
+    pub(super) fn square_root(self) -> Self {
+        let mut root = Self::ZERO;
+        // SAFETY: both arguments are live references. blst writes self^((p + 1) / 4) either way.
+        unsafe { blst::blst_fp_sqrt(&mut root.0, &self.0) };
+        root
+    }
+}
+
+impl Fp2 {
     #[inline(always)]
     const fn new(real: Fp, imaginary: Fp) -> Self {
         Self(blst_fp2 { fp: [real.0, imaginary.0] })
@@ -206,7 +242,7 @@ impl Fp2 {
 impl PartialEq for Fp2 {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        self.parts() == other.parts()
+        self.split() == other.split()
     }
 }
 
@@ -246,6 +282,23 @@ impl Field for Fp2 {
     const ZERO: Self = Self::new(Fp::ZERO, Fp::ZERO);
     const ONE: Self = Self::new(Fp::ONE, Fp::ZERO);
     const INVERSION_COST: usize = 35;
+    const DEGREE: usize = 2;
+    type Parts<T: Copy> = [T; 2];
+
+    #[inline(always)]
+    fn repeat<T: Copy>(part: T) -> [T; 2] {
+        [part; 2]
+    }
+
+    #[inline(always)]
+    fn split(&self) -> [Fp; 2] {
+        [Fp(self.0.fp[0]), Fp(self.0.fp[1])]
+    }
+
+    #[inline(always)]
+    fn join([real, imaginary]: [Fp; 2]) -> Self {
+        Self::new(real, imaginary)
+    }
 
     #[inline(always)]
     fn square(self) -> Self {
@@ -258,7 +311,7 @@ impl Field for Fp2 {
 
     #[inline(always)]
     fn scale(self, factor: Fp) -> Self {
-        let [real, imaginary] = self.parts();
+        let [real, imaginary] = self.split();
         Self::new(real * factor, imaginary * factor)
     }
 
@@ -269,7 +322,7 @@ impl Field for Fp2 {
 
     #[inline(always)]
     fn take_if(&mut self, other: &Self, mask: u64) {
-        let ([mut real, mut imaginary], other) = (self.parts(), other.parts());
+        let ([mut real, mut imaginary], other) = (self.split(), other.split());
         real.take_if(&other[0], mask);
         imaginary.take_if(&other[1], mask);
         *self = Self::new(real, imaginary);
@@ -290,4 +343,12 @@ pub(super) fn invert_all<F: Field>(mut values: Vec<F>) -> Vec<F> {
         (*value, inverse) = (inverse * before, inverse * *value);
     }
     values
+}
+
+/// [`Fp::square_root`] of each value.
+pub(super) fn square_roots(values: &[Fp]) -> Vec<Fp> {
+    match Simd::detect().filter(|_| values.len() >= 2) {
+        Some(simd) => lanes::quarter_powers(simd, values),
+        None => values.iter().map(|value| value.square_root()).collect(),
+    }
 }

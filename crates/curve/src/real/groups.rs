@@ -7,6 +7,7 @@ use blst::{BLST_ERROR, blst_fp, blst_p1, blst_p1_affine, blst_p2, blst_p2_affine
 use blstrs::Scalar;
 use morpho_coding::Symbol;
 
+use super::decode::{self, Decode};
 use super::digits::Z;
 use super::field::{Field, Fp, Fp2, returning};
 use super::msm::{self, FixedTable};
@@ -15,7 +16,7 @@ use super::secret;
 use crate::backend::{Flaw, Kind, Raw, RawPoint};
 
 /// A coordinate field, standing for the group whose points have coordinates in it.
-pub trait Coordinate: Field {
+pub trait Coordinate: Decode {
     const KIND: Kind;
     /// The cube root of unity c with z^2 * (x, y) = (c * x, -y).
     const CUBE_ROOT: Fp;
@@ -212,12 +213,7 @@ impl<F: Coordinate> Raw for Affine<F> {
     }
 
     fn times_secret(points: &[Self], scalar: &Scalar) -> Vec<Self> {
-        if F::KIND == Kind::G1 {
-            return secret::multiply(points, scalar);
-        }
-        // In G2 blst splits the scalar in four, which is faster than our two.
-        let bytes = scalar.to_bytes_le();
-        points.iter().map(|point| F::multiply_in_constant_time(point, &bytes).to_affine()).collect()
+        secret::multiply(points, scalar)
     }
 
     fn generator_times_secrets(scalars: &[Scalar]) -> Vec<Self> {
@@ -229,7 +225,11 @@ impl<F: Coordinate> Raw for Affine<F> {
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
-        F::decompress(bytes).filter(F::in_subgroup)
+        decode::one(bytes)
+    }
+
+    fn decode_all(encodings: &[&[u8]]) -> Vec<Option<Self>> {
+        decode::all(encodings)
     }
 
     fn flawed(flaw: Flaw) -> Vec<u8> {
@@ -298,6 +298,10 @@ mod tests {
                 // SAFETY: the argument is a live reference, and is only read.
                 let expected = unsafe { blst::blst_p1_affine_in_g1(&(&candidate).into()) };
                 assert_eq!(is_in_g1(&candidate), expected);
+                let mut bytes = Vec::new();
+                candidate.encode(&mut bytes);
+                let together = Affine::<Fp>::decode_all(&[&bytes[..]; 3]);
+                assert_eq!(together, [expected.then_some(candidate); 3]);
                 refused += usize::from(!expected);
             }
         }

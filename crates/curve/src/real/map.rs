@@ -3,13 +3,13 @@
 //! Clearing takes a third of a hash's time and is linear, so a sum of hashes needs it only once.
 //! blst does not offer the steps apart, hence this file. Its inputs are public.
 
-use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
 use super::digits::Z;
 use super::expand_message;
-use super::field::{Field, Fp, invert_all, returning};
-use super::point::{Addition, Affine, Jacobian, add_in_batch};
+use super::field::{Field, Fp, invert_all, square_roots};
+use super::lanes::{self, Simd};
+use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 
 /// The curve y^2 = x^3 + A*x + B, which is 11-isogenous to G1's (RFC 9380, section 8.8.1).
 const A: &str = "00144698a3b8e9433d693a02c96d4982b0ea985383ee66a8d8e8981aefd881ac98936f8da0e0f97f5cf428082d584c1d";
@@ -38,7 +38,7 @@ struct Constants {
 }
 
 static CONSTANTS: LazyLock<Constants> = LazyLock::new(|| {
-    let small = |value: u8| reduce(&[value]);
+    let small = |value: u8| Fp::reduce(&[value]);
     let parse = |hex: &str| {
         let digits = hex.chars().filter_map(|digit| digit.to_digit(16));
         digits.fold(Fp::ZERO, |sum, digit| sum * small(16) + small(digit as u8))
@@ -55,23 +55,10 @@ static CONSTANTS: LazyLock<Constants> = LazyLock::new(|| {
         eleven,
         over_eleven: eleven.invert(),
         minus_b_over_a: -b * a.invert(),
-        root: square_root(-eleven * eleven.square()).0,
+        root: (-eleven * eleven.square()).square_root(),
         kernel,
     }
 });
-
-/// A non-empty big-endian integer, modulo the field's order.
-fn reduce(bytes: &[u8]) -> Fp {
-    Fp(returning!(blst::blst_fp_from_be_bytes, bytes.as_ptr(), bytes.len()))
-}
-
-/// A square root of `value` and `true`, or else one of `-value` and `false`.
-fn square_root(value: Fp) -> (Fp, bool) {
-    let mut root = Fp::ZERO;
-    // SAFETY: both arguments are live references. blst writes value^((p + 1) / 4) either way.
-    let is_square = unsafe { blst::blst_fp_sqrt(&mut root.0, &value.0) };
-    (root, is_square)
-}
 
 fn is_odd(value: Fp) -> bool {
     let mut limbs = [0; 6];
@@ -86,14 +73,17 @@ fn evaluate(polynomial: &[Fp], x: Fp) -> Fp {
 }
 
 impl Constants {
-    /// The simplified SWU map to the isogenous curve, given 1 / (w^2 + w) for w = Z * u^2.
-    fn map(&self, u: Fp, w: Fp, inverse: Fp) -> Affine<Fp> {
-        let mut x = match inverse.is_zero() {
+    /// The first x that the simplified SWU map tries, given 1 / (w^2 + w) for w = Z * u^2.
+    fn candidate(&self, inverse: Fp) -> Fp {
+        match inverse.is_zero() {
             true => -self.minus_b_over_a * self.over_eleven,
             false => self.minus_b_over_a * (Fp::ONE + inverse),
-        };
-        let (mut y, is_square) = square_root((x.square() + self.a) * x + self.b);
-        if !is_square {
+        }
+    }
+
+    /// The rest of that map, given that x and a root of the curve's cubic there or of its negative.
+    fn map(&self, u: Fp, w: Fp, Affine { mut x, mut y }: Affine<Fp>, cubic: Fp) -> Affine<Fp> {
+        if y.square() != cubic {
             // The curve's cubic at w * x is w^3 times its value at x.
             (x, y) = (w * x, y * u.square() * u * self.root);
         }
@@ -127,7 +117,12 @@ pub(super) fn map_pairs(elements: &[Fp]) -> Vec<Affine<Fp>> {
     let constants = &*CONSTANTS;
     let ws: Vec<Fp> = elements.iter().map(|u| constants.eleven * u.square()).collect();
     let inverses = invert_all(ws.iter().map(|&w| w.square() + w).collect());
-    let map = |i: usize| constants.map(elements[i], ws[i], inverses[i]);
+    let xs: Vec<Fp> = inverses.into_iter().map(|inverse| constants.candidate(inverse)).collect();
+    let cubics: Vec<Fp> =
+        xs.iter().map(|&x| (x.square() + constants.a) * x + constants.b).collect();
+    let ys = square_roots(&cubics);
+    let map =
+        |i: usize| constants.map(elements[i], ws[i], Affine { x: xs[i], y: ys[i] }, cubics[i]);
     let mut points: Vec<Affine<Fp>> = (0..elements.len()).map(map).collect();
     let inverses = invert_all(points.iter().map(|p| evaluate(&constants.kernel[0], p.x)).collect());
     for (point, inverse) in points.iter_mut().zip(inverses) {
@@ -141,7 +136,7 @@ pub(super) fn map_pairs(elements: &[Fp]) -> Vec<Affine<Fp>> {
 /// The two field elements that a message is hashed to.
 pub(super) fn hash_to_field(tag: &[u8], message: &[u8]) -> [Fp; 2] {
     let bytes: [u8; 128] = expand_message(tag, message);
-    [reduce(&bytes[..64]), reduce(&bytes[64..])]
+    [Fp::reduce(&bytes[..64]), Fp::reduce(&bytes[64..])]
 }
 
 /// Multiplies by 1 - z, which takes any point of the curve into G1.
@@ -149,15 +144,31 @@ pub(super) fn clear_cofactor(point: &Affine<Fp>) -> Jacobian<Fp> {
     point.times_sparse(Z + 1)
 }
 
+/// Clears the cofactor of each pair's first point, and adds its second.
+pub(super) fn clear_and_add(pairs: &[[Affine<Fp>; 2]]) -> Vec<Affine<Fp>> {
+    if let Some(simd) = Simd::detect().filter(|_| pairs.len() >= 2) {
+        return lanes::multiply_and_add(simd, pairs, Z + 1);
+    }
+    let sum = |[point, addend]: &[Affine<Fp>; 2]| {
+        let mut sum = clear_cofactor(point);
+        sum.add_affine(addend);
+        sum
+    };
+    normalise(&pairs.iter().map(sum).collect::<Vec<_>>())
+}
+
 #[cfg(test)]
 mod tests {
+    use std::mem::MaybeUninit;
+
+    use super::super::field::returning;
     use super::*;
 
     #[test]
     fn the_map_agrees_with_blst_even_on_its_exceptional_inputs() {
         let [u, v] = hash_to_field(b"tag", b"message");
         // Here w = -1, so that w^2 + w = 0.
-        let pole = square_root(-CONSTANTS.over_eleven).0;
+        let pole = (-CONSTANTS.over_eleven).square_root();
         let pairs = [[u, v], [u, u], [u, -u], [Fp::ZERO, v], [pole, v]];
         for (ours, [u, v]) in map_pairs(pairs.as_flattened()).iter().zip(pairs) {
             let theirs = Jacobian::from(returning!(blst::blst_map_to_g1, &u.0, &v.0));

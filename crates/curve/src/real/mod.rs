@@ -2,12 +2,15 @@
 
 #![allow(unsafe_code, reason = "the bindings to blst live here")]
 
+mod decode;
 mod digits;
 mod field;
 mod groups;
+mod lanes;
 mod map;
 mod msm;
 mod point;
+mod powers;
 mod secret;
 mod target;
 
@@ -38,12 +41,7 @@ impl Backend for Real {
     }
 
     fn clear_and_add(pairs: &[[Self::RawG1; 2]]) -> Vec<Self::RawG1> {
-        let sum = |[point, addend]: &[Self::RawG1; 2]| {
-            let mut sum = map::clear_cofactor(point);
-            sum.add_affine(addend);
-            sum
-        };
-        point::normalise(&pairs.iter().map(sum).collect::<Vec<_>>())
+        map::clear_and_add(pairs)
     }
 
     fn lines(point: &Self::RawG2) -> Lines {

@@ -8,10 +8,13 @@ use morpho_coding::Symbol;
 use super::digits::{bit_length, dense, sparse, split};
 use super::field::Field;
 use super::groups::Coordinate;
+use super::lanes::{self, Simd};
 use super::point::{Addition, Affine, Jacobian, Lists, Pick, add_in_batch, normalise};
 
 /// How many points are gathered at once, so that they stay in the cache.
 const GATHERED: usize = 3000;
+/// Among more points than this, buckets beat lanes.
+const MOST_FOR_LANES: usize = 1000;
 /// A fixed table holds at most this many points, unless the narrowest window needs more.
 const FIXED_POINTS: usize = 1 << 15;
 /// A fixed table also holds each base times 2^32, 2^64 and 2^96, which saves doublings.
@@ -128,6 +131,11 @@ pub(super) fn combine<F: Coordinate>(points: &[Affine<F>], rows: &[&[Symbol]]) -
     let halves = Halves::new(rows.iter().copied().flatten());
     if halves.bits == 0 {
         return vec![Affine::INFINITY; rows.len()];
+    }
+    let fills_lanes = (2 * F::DEGREE..=MOST_FOR_LANES).contains(&points.len())
+        && halves.values.len() >= 5 * F::DEGREE;
+    if let Some(simd) = Simd::detect().filter(|_| fills_lanes) {
+        return lanes::sums::combine(simd, points, &halves.values);
     }
     let (cost, window) = halves.interleaved_cost::<F>(points.len());
     let first = Halves::new(rows[0].iter());
@@ -254,6 +262,6 @@ impl<F: Coordinate> FixedTable<F> {
                 }));
             }
         }
-        table.weigh(&picks, PIECE_BITS + 1, 1)[0].to_affine()
+        Lists::gather(PIECE_BITS + 1, &picks, &table.multiples).totals(PIECE_BITS + 1)[0]
     }
 }

@@ -4,6 +4,7 @@ use std::ops::Neg;
 
 use super::field::{Field, invert_all};
 use super::groups::Coordinate;
+use super::lanes::{self, Simd};
 
 /// A point in affine coordinates. As in blst, (0, 0) stands for the identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -276,6 +277,17 @@ impl<F: Coordinate> Lists<F> {
         (0..self.spans.len())
             .map(|index| *self.list(index).first().unwrap_or(&Affine::INFINITY))
             .collect()
+    }
+
+    /// As [`weigh`](Self::weigh), but in affine coordinates, and in lanes if the lists fill them.
+    pub(super) fn totals(self, positions: usize) -> Vec<Affine<F>> {
+        if let Some(simd) = Simd::detect().filter(|_| self.points.len() >= 2 * self.spans.len()) {
+            let lists: Vec<_> = (0..self.spans.len()).map(|index| self.list(index)).collect();
+            return lanes::sums::weigh(simd, &lists, positions);
+        }
+        let mut sums = Vec::new();
+        self.weigh(positions, &mut sums);
+        normalise(&sums)
     }
 
     /// For each run of `positions` lists, the sum of list i's points times 2^i.

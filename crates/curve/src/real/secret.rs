@@ -11,6 +11,7 @@ use blstrs::Scalar;
 use super::digits::Z;
 use super::field::Field;
 use super::groups::Coordinate;
+use super::lanes::{self, Simd};
 use super::msm::odd_multiples;
 use super::point::{Affine, Jacobian, Lists, normalise};
 
@@ -81,6 +82,14 @@ fn split(scalar: &Scalar) -> [u128; 2] {
 /// Each point times the same scalar.
 pub(super) fn multiply<F: Coordinate>(points: &[Affine<F>], scalar: &Scalar) -> Vec<Affine<F>> {
     let halves = split(scalar);
+    if let Some(simd) = Simd::detect().filter(|_| points.len() > F::DEGREE) {
+        return lanes::sums::multiply(simd, points, halves);
+    }
+    if F::DEGREE == 2 {
+        // In G2 blst splits the scalar in four, which is faster than our two.
+        let multiply = |point| F::multiply_in_constant_time(point, &scalar.to_bytes_le());
+        return normalise(&Vec::from_iter(points.iter().map(multiply)));
+    }
     let mut products = Vec::with_capacity(points.len());
     for points in points.chunks(GROUP) {
         let table = odd_multiples(points, WINDOW + 1);
@@ -142,7 +151,7 @@ pub(super) fn multiply_generator<F: Coordinate>(scalars: &[Scalar]) -> Vec<Affin
             let digit = |index| odd_digit(odd, FIXED_WINDOW, index, FIXED_DIGITS);
             terms.extend(rows.iter().enumerate().map(|(i, row)| look_up(row.iter(), digit(i))));
         }
-        Lists::of_length(FIXED_DIGITS, terms).weigh(1, &mut products);
+        products.extend(Lists::of_length(FIXED_DIGITS, terms).totals(1));
     }
-    normalise(&products)
+    products
 }

@@ -7,11 +7,12 @@ use blst::{blst_fp, blst_fp6, blst_fp12};
 use blstrs::Scalar;
 use morpho_coding::Symbol;
 
-use super::digits::{Z, bit_length, sparse, split};
+use super::digits::Z;
 use super::field::{Field, Fp, Fp2, returning};
 use super::groups::Coordinate;
+use super::lanes::{self, Simd, Twelve};
 use super::point::Affine;
-use super::secret::equality_mask;
+use super::powers::{self, Cyclotomic};
 use crate::backend::{Flaw, Kind, Raw};
 
 const ZERO6: blst_fp6 = blst_fp6 { fp2: [Fp2::ZERO.0; 3] };
@@ -22,21 +23,67 @@ const ONE6: blst_fp6 = blst_fp6 { fp2: [Fp2::ONE.0, Fp2::ZERO.0, Fp2::ZERO.0] };
 pub struct Target(blst_fp12);
 
 impl Target {
-    const ONE: Self = Self::new(ONE6, ZERO6);
+    pub(super) const ONE: Self = Self::new(ONE6, ZERO6);
 
     const fn new(even: blst_fp6, odd: blst_fp6) -> Self {
         Self(blst_fp12 { fp6: [even, odd] })
     }
 
-    fn times(&self, other: &Self) -> Self {
-        Self(returning!(blst::blst_fp12_mul, &self.0, &other.0))
+    /// The coefficients of 1, w, ..., w^5, where w^6 = 1 + i.
+    pub(super) fn coefficients(&self) -> [Fp2; 6] {
+        std::array::from_fn(|power| Fp2(self.0.fp6[power % 2].fp2[power / 2]))
+    }
+
+    pub(super) fn from_coefficients(coefficients: [Fp2; 6]) -> Self {
+        let half = |odd: usize| blst_fp6 { fp2: [0, 2, 4].map(|at| coefficients[at + odd].0) };
+        Self::new(half(0), half(1))
     }
 
     fn over(&self, other: &Self) -> Self {
         self.times(&Self(returning!(blst::blst_fp12_inverse, &other.0)))
     }
 
-    /// Only right in the cyclotomic subgroup, which contains GT.
+    fn frobenius(&self) -> Self {
+        Self(returning!(blst::blst_fp12_frobenius_map, &self.0, 1))
+    }
+
+    /// Whether an element of the extension is in GT (Scott 2021).
+    fn is_in_group(&self) -> bool {
+        let Some(simd) = Simd::detect() else {
+            // SAFETY: the argument is a live reference, and is only read.
+            return unsafe { blst::blst_fp12_in_group(&self.0) };
+        };
+        let twice = self.frobenius_twice();
+        *self != Self::new(ZERO6, ZERO6)
+            && twice.frobenius_twice().times(self) == twice
+            && Twelve::new(simd, self).power_z().value() == self.frobenius()
+    }
+
+    /// blst's final exponentiation, with the long powers in lanes. After the easy part, the
+    /// exponent is (z - 1)^2 (z + p) (z^2 + p^2 - 1) + 3 (Hayashida, Hayasaka and Teruya 2020).
+    fn finish_in_lanes(&self, simd: Simd) -> Self {
+        let unitary = Twelve::new(simd, &self.conjugate().over(self));
+        let base = unitary.frobenius_twice().times(&unitary);
+        let z_minus_one = |element: Twelve| element.power_z().times(&element.conjugate());
+        let first = z_minus_one(z_minus_one(base));
+        let second = first.power_z().times(&Twelve::new(simd, &first.value().frobenius()));
+        let third = second.power_z().power_z().times(&second.frobenius_twice());
+        third.times(&second.conjugate()).times(&base.square()).times(&base).value()
+    }
+
+    fn power(&self, secret: &Scalar) -> Self {
+        let Some(simd) = Simd::detect() else {
+            return powers::secret_power(Self::ONE, *self, secret);
+        };
+        powers::secret_power(Twelve::new(simd, &Self::ONE), Twelve::new(simd, self), secret).value()
+    }
+}
+
+impl Cyclotomic for Target {
+    fn times(&self, other: &Self) -> Self {
+        Self(returning!(blst::blst_fp12_mul, &self.0, &other.0))
+    }
+
     fn square(&self) -> Self {
         Self(returning!(blst::blst_fp12_cyclotomic_sqr, &self.0))
     }
@@ -47,7 +94,6 @@ impl Target {
         self
     }
 
-    /// The power z^2, since p = z modulo the group order.
     fn frobenius_twice(&self) -> Self {
         Self(returning!(blst::blst_fp12_frobenius_map, &self.0, 2))
     }
@@ -60,33 +106,6 @@ impl Target {
                 *ours = value.0;
             }
         }
-    }
-
-    /// Four bits at a time, reading every entry of the table for each.
-    fn power(&self, secret: &Scalar) -> Self {
-        let mut powers = [Self::ONE; 16];
-        for i in 1..16 {
-            powers[i] = powers[i - 1].times(self);
-        }
-        let nibbles = secret.to_bytes_be().map(|byte| [byte >> 4, byte & 15]);
-        nibbles.as_flattened().iter().fold(Self::ONE, |product, &nibble| {
-            let mut factor = Self::ONE;
-            for (exponent, power) in (0..).zip(&powers) {
-                factor.take_if(power, equality_mask(exponent, nibble.into()));
-            }
-            product.square().square().square().square().times(&factor)
-        })
-    }
-
-    fn odd_powers(&self, window: usize) -> Vec<Self> {
-        let mut powers = vec![*self];
-        if window > 2 {
-            let square = self.square();
-            for i in 1..1 << (window - 2) {
-                powers.push(powers[i - 1].times(&square));
-            }
-        }
-        powers
     }
 }
 
@@ -117,36 +136,10 @@ impl Raw for Target {
     }
 
     fn combine(points: &[Self], rows: &[&[Symbol]]) -> Vec<Self> {
-        let halves: Vec<_> = rows.iter().copied().flatten().map(split).collect();
-        let bits: usize = halves.as_flattened().iter().map(|&h| bit_length(h)).sum();
-        let cost = |window: &usize| (points.len() << (window - 2)) + bits / (window + 1);
-        let window = (2..=6).min_by_key(cost).unwrap_or(2);
-        let tables: Vec<_> = points.iter().map(|p| p.odd_powers(window)).collect();
-        let product = |row: &[[u128; 2]]| {
-            let mut digits = Vec::new();
-            for (table, scalar) in tables.iter().zip(row) {
-                for (half, high) in scalar.iter().zip([false, true]) {
-                    digits.extend(sparse(*half, window).map(|(at, d)| (at, d, high, table)));
-                }
-            }
-            digits.sort_by_key(|digit| std::cmp::Reverse(digit.0));
-            let mut position = digits.first().map_or(0, |digit| digit.0);
-            let mut product = Self::ONE;
-            for (at, digit, high, table) in digits {
-                (at..position).for_each(|_| product = product.square());
-                position = at;
-                let mut factor = table[digit.unsigned_abs() as usize / 2];
-                if high {
-                    factor = factor.frobenius_twice();
-                }
-                if digit < 0 {
-                    factor = factor.conjugate();
-                }
-                product = product.times(&factor);
-            }
-            (0..position).fold(product, |product, _| product.square())
-        };
-        halves.chunks(points.len()).map(product).collect()
+        let Some(simd) = Simd::detect() else { return powers::products(Self::ONE, points, rows) };
+        let bases: Vec<Twelve> = points.iter().map(|point| Twelve::new(simd, point)).collect();
+        let products = powers::products(Twelve::new(simd, &Self::ONE), &bases, rows);
+        products.iter().map(Twelve::value).collect()
     }
 
     fn times_secret(elements: &[Self], secret: &Scalar) -> Vec<Self> {
@@ -185,8 +178,7 @@ impl Raw for Target {
         }
         let numerator = Self::new(quotient, ONE6);
         let element = numerator.over(&numerator.conjugate());
-        // SAFETY: the argument is a live reference, and is only read.
-        unsafe { blst::blst_fp12_in_group(&element.0) }.then_some(element)
+        element.is_in_group().then_some(element)
     }
 
     fn flawed(flaw: Flaw) -> Vec<u8> {
@@ -226,11 +218,15 @@ pub(super) fn pairing(terms: &[(Affine<Fp>, &Lines)]) -> Target {
     // blst's lines leave out these factors.
     let terms: Vec<_> = terms
         .iter()
-        .map(|(point, lines)| (-point.x.double(), point.y.double(), &lines.0))
+        .map(|(point, lines)| ([-point.x.double(), point.y.double()], &*lines.0))
         .collect();
+    // Either product is conjugated because z is negative.
+    if let Some(simd) = Simd::detect() {
+        return lanes::miller_loop(simd, &terms).conjugate().finish_in_lanes(simd);
+    }
     let mut step = 0;
     let mut apply_lines = |product: &mut blst_fp12| {
-        for (x, y, lines) in &terms {
+        for ([x, y], lines) in &terms {
             let [a, b, c] = lines[step].fp2;
             let fp2 = [a, Fp2(b).scale(*x).0, Fp2(c).scale(*y).0];
             *product = returning!(blst::blst_fp12_mul_by_xy00z0, product, &blst_fp6 { fp2 });
@@ -245,7 +241,26 @@ pub(super) fn pairing(terms: &[(Affine<Fp>, &Lines)]) -> Target {
             apply_lines(&mut product);
         }
     }
-    // z is negative.
     let product = Target(product).conjugate();
     Target(returning!(blst::blst_final_exp, &product.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Damaged encodings fail an earlier part of the test than this element does.
+    #[test]
+    fn an_element_of_the_cyclotomic_subgroup_outside_gt_is_refused() {
+        let any = Target::from_coefficients(
+            [1, 2, 3, 5, 8, 13].map(|n| Fp2::ONE.scale(Fp::reduce(&[n]))),
+        );
+        let unitary = any.conjugate().over(&any);
+        let cyclotomic = unitary.frobenius_twice().times(&unitary);
+        for (element, expected) in [(cyclotomic, false), (any, false), (Target::generator(), true)]
+        {
+            assert_eq!(element.is_in_group(), expected);
+            assert_eq!(Simd::without(|| element.is_in_group()), expected);
+        }
+    }
 }

@@ -3,7 +3,9 @@
 mod textbook;
 
 use morpho_coding::{CodedPacket, Factors, Meter, Shape, Stream, combine};
-use morpho_schemes::{Agent, Claim, Crypto, Message, Registry, Signature, Transfer, Verdict};
+use morpho_schemes::{
+    Agent, Claim, Crypto, Message, Registry, Sealed, Signature, Transfer, Verdict,
+};
 pub(crate) use textbook::releases as textbooks;
 
 const ROWS: usize = 16;
@@ -90,14 +92,18 @@ impl Ours {
         }
         // A lone packet is any of the first generation, so that no cache line stays warm for it.
         let first = if count == 1 { self.stream.below(ROWS as u64) as usize } else { 0 };
-        let opened: Vec<(Message, Signature)> = (self.received[first..first + count].iter())
-            .map(|(generation, packet, bytes)| {
-                let message = Message::coded(*generation, packet);
-                (message, agent.open(message, 0, bytes, meter).expect("a well-formed signature"))
+        let sealed: Vec<Sealed> = (self.received[first..first + count].iter())
+            .map(|(generation, packet, bytes)| Sealed {
+                message: Message::coded(*generation, packet),
+                from: 0,
+                bytes,
             })
             .collect();
-        let claims: Vec<Claim> = (opened.iter())
-            .map(|(message, signature)| Claim { message: *message, signature, link: 0 })
+        let opened: Result<Vec<Signature>, _> =
+            agent.open_all(&sealed, meter).into_iter().collect();
+        let opened = opened.expect("well-formed signatures");
+        let claims: Vec<Claim> = (sealed.iter().zip(&opened))
+            .map(|(sealed, signature)| Claim { message: sealed.message, signature, link: 0 })
             .collect();
         assert_eq!(agent.verify(&claims, meter), vec![Verdict::Valid; count]);
     }

@@ -11,7 +11,7 @@ use morpho_curve::{Crypto, Profile};
 
 use super::{Cell, Operation, Row, Workload};
 use crate::rig::{Failure, Rig, Signed};
-use crate::{Family, Message, SchemeHandle, Verdict};
+use crate::{Family, Message, SchemeHandle, Sealed, Verdict};
 
 /// A sample repeats its operation until it has run for this many microseconds.
 const SAMPLE_US: f64 = 500.0;
@@ -335,15 +335,17 @@ impl<'a> Subject<'a> {
         generations.retain(|_| afresh);
         generations.iter().for_each(|&generation| self.rig.agents[to].forget(generation));
         let mut opened: Vec<Signed> = packets.iter().map(|sent| sent.signed.clone()).collect();
+        let sealed: Vec<Sealed> = (packets.iter())
+            .map(|sent| Sealed { message: sent.signed.message(), from, bytes: &sent.bytes })
+            .collect();
         let materials = std::mem::take(&mut self.materials);
         let cost = self.time(|rig| {
             for generation in generations {
                 rig.admit(to, generation, &materials[generation as usize])?;
             }
-            for (signed, sent) in opened.iter_mut().zip(packets) {
-                signed.signature = (rig.agents[to])
-                    .open(sent.signed.message(), from, &sent.bytes, &mut rig.meter)
-                    .map_err(|error| error.to_string())?;
+            let signatures = rig.agents[to].open_all(&sealed, &mut rig.meter);
+            for (signed, signature) in opened.iter_mut().zip(signatures) {
+                signed.signature = signature.map_err(|error| error.to_string())?;
             }
             Ok(rig.verify(to, &opened, 1))
         });

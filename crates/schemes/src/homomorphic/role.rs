@@ -11,8 +11,8 @@ use crate::registry::AnyScheme;
 use crate::search::{batch_weight, find_valid};
 use crate::transfer::Descriptor;
 use crate::{
-    Body, Claim, Dealer, Generation, Info, Layout, Malformed, Message, Signature, Sizes, Slots,
-    Transfer, Unsupported, Verdict,
+    Body, Claim, Dealer, Generation, Info, Layout, Malformed, Message, Sealed, Signature, Sizes,
+    Slots, Transfer, Unsupported, Verdict,
 };
 
 /// A homomorphic scheme in the registry.
@@ -142,25 +142,34 @@ impl<B: Backend> Role for HomomorphicRole<B> {
         signatures
     }
 
-    fn open(
+    fn open_all(
         &mut self,
-        message: Message,
-        from: usize,
-        bytes: &[u8],
+        sealed: &[Sealed],
         meter: &mut Meter,
-    ) -> Result<Signature, Malformed> {
-        let (slots, wire) = match self.party.designation() {
-            None => (Slots::<B>::decode(self.layout, bytes, meter)?, None),
-            Some(designation) => {
-                let (generation, packet) =
-                    resolve(&self.descriptor, message, meter).ok_or(Malformed)?;
-                let wire = Slots::decode(designation.wire_layout(&generation, from), bytes, meter)?;
-                let slots = designation.receive(&generation, packet, &wire, from, meter);
-                (slots.ok_or(Malformed)?, Some(wire))
-            }
+    ) -> Vec<Result<Signature, Malformed>> {
+        let held = |sealed: &Sealed, slots, wire| {
+            Signature::new(Held::<B> { slots, bytes: Some(sealed.bytes.to_vec()), wire })
         };
-        let bytes = Some(bytes.to_vec());
-        Ok(Signature::new(Held { slots, bytes, wire }))
+        let Some(designation) = self.party.designation() else {
+            let encodings: Vec<_> = sealed.iter().map(|it| (self.layout, it.bytes)).collect();
+            let decoded = sealed.iter().zip(Slots::decode_all(&encodings, meter));
+            return decoded.map(|(sealed, slots)| Ok(held(sealed, slots?, None))).collect();
+        };
+        let resolved: Vec<_> =
+            sealed.iter().map(|it| resolve(&self.descriptor, it.message, meter)).collect();
+        let encodings: Vec<_> = (sealed.iter().zip(&resolved))
+            .filter_map(|(it, resolved)| {
+                Some((designation.wire_layout(&resolved.as_ref()?.0, it.from), it.bytes))
+            })
+            .collect();
+        let mut wires = Slots::decode_all(&encodings, meter).into_iter();
+        let unmask = |(sealed, resolved): (&Sealed, Option<_>)| {
+            let (generation, packet) = resolved?;
+            let wire = wires.next()?.ok()?;
+            let slots = designation.receive(&generation, packet, &wire, sealed.from, meter)?;
+            Some(held(sealed, slots, Some(wire)))
+        };
+        sealed.iter().zip(resolved).map(unmask).map(|opened| opened.ok_or(Malformed)).collect()
     }
 
     fn seal(

@@ -47,8 +47,9 @@ impl<B: Backend> Office for Dealt<B> {
     }
 
     fn verify(&self, exhibits: &[Exhibit], weights: &mut Stream, meter: &mut Meter) -> Vec<bool> {
-        let decode = |(_, _, signature): &Exhibit| Slots::decode(self.layout, signature, meter);
-        let signatures: Vec<_> = exhibits.iter().map(decode).collect();
+        let encodings: Vec<_> =
+            exhibits.iter().map(|&(_, _, bytes)| (self.layout, bytes)).collect();
+        let signatures = Slots::decode_all(&encodings, meter);
         let mut items = Vec::with_capacity(exhibits.len());
         for (&(signer, bytes, _), signature) in exhibits.iter().zip(&signatures) {
             items.push(signature.as_ref().ok().and_then(|signature| {

@@ -12,7 +12,7 @@ use super::route::Routes;
 use super::{Digest, Roster, Statement};
 use crate::agent::Role;
 use crate::transfer::Descriptor;
-use crate::{Body, Claim, Dealer, Layout, Malformed, Message, Signature, Slots, Verdict};
+use crate::{Body, Claim, Dealer, Layout, Malformed, Message, Sealed, Signature, Slots, Verdict};
 
 /// What all nodes of a transfer share.
 #[derive(Clone)]
@@ -150,22 +150,29 @@ impl<B: Backend> Role for PlainRole<B> {
         signatures
     }
 
-    fn open(
+    fn open_all(
         &mut self,
-        _: Message,
-        from: usize,
-        bytes: &[u8],
+        sealed: &[Sealed],
         meter: &mut Meter,
-    ) -> Result<Signature, Malformed> {
-        let layout = self.context.layout;
-        let (elements, rest) = bytes.split_at_checked(layout.bytes()).ok_or(Malformed)?;
-        let (route, bytes) = match &self.context.routes {
-            Some(routes) => (routes.decode(rest)?, None),
-            None if rest.is_empty() => (Vec::new(), Some(bytes.to_vec())),
-            None => return Err(Malformed),
+    ) -> Vec<Result<Signature, Malformed>> {
+        let (layout, routes) = (self.context.layout, &self.context.routes);
+        let route = |sealed: &Sealed| match (routes, sealed.bytes.get(layout.bytes()..)) {
+            (Some(routes), Some(rest)) => routes.decode(rest),
+            (None, Some([])) => Ok(Vec::new()),
+            _ => Err(Malformed),
         };
-        let slots = Slots::<B>::decode(layout, elements, meter)?;
-        Ok(Signature::new(Held { slots, bytes, route, from: Some(from) }))
+        let claimed: Vec<_> = sealed.iter().map(route).collect();
+        let encodings: Vec<_> = (sealed.iter().zip(&claimed))
+            .filter(|(_, route)| route.is_ok())
+            .map(|(sealed, _)| (layout, &sealed.bytes[..layout.bytes()]))
+            .collect();
+        let mut decoded = Slots::<B>::decode_all(&encodings, meter).into_iter();
+        let hold = |(sealed, route): (&Sealed, Result<_, _>)| {
+            let (route, slots) = (route?, decoded.next().ok_or(Malformed)??);
+            let bytes = routes.is_none().then(|| sealed.bytes.to_vec());
+            Ok(Signature::new(Held { slots, bytes, route, from: Some(sealed.from) }))
+        };
+        sealed.iter().zip(claimed).map(hold).collect()
     }
 
     fn seal(

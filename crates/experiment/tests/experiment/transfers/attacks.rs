@@ -132,7 +132,8 @@ fn a_verifier_serves_three_honest_links_while_the_fourth_floods() {
 fn shrinking_batches_and_quarantine_save_a_verifiers_time() {
     let text = attack("c", "payload", 1.0);
     let at_d = |setting| {
-        let result = complete(&text, &[setting]);
+        // Only a verifier that falls behind has batches to shrink.
+        let result = complete(&text, &[setting, "links.rate=40 Mbit/s", "transfer.size=4 MB"]);
         result.nodes.into_iter().find(|node| node.node == "d").unwrap()
     };
     let (fixed, shrinking) =

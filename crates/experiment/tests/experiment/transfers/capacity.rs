@@ -52,10 +52,13 @@ fn unequal_rates_and_shared_uplinks_set_the_pace() {
 #[test]
 fn slow_processors_set_the_pace_without_causing_retransmissions() {
     for text in ["", LAYERED] {
-        let free = complete(text, &["cpu.profile=free", "transfer.size=2 MB"]);
+        let run = |more: &[&str]| {
+            complete(text, &[&["links.rate=100 Mbit/s", "transfer.size=2 MB"], more].concat())
+        };
+        let free = run(&["cpu.profile=free"]);
         // A node that falls behind verifies larger batches, so the prediction starts from one that does.
-        let behind = complete(text, &["cpu.slowdown=4", "transfer.size=2 MB"]);
-        let slow = complete(text, &["cpu.slowdown=10", "transfer.size=2 MB"]);
+        let behind = run(&["cpu.slowdown=4"]);
+        let slow = run(&["cpu.slowdown=10"]);
         let busiest_s = behind.nodes.iter().map(|node| node.cpu_s).fold(0.0, f64::max);
         let predicted_bps = 8.0 * 2e6 / (2.5 * busiest_s);
         assert!(slow.limit.utilisation > 0.85);
@@ -68,7 +71,7 @@ fn slow_processors_set_the_pace_without_causing_retransmissions() {
         assert_ne!(slow.limit.resource, Resource::Link);
         assert_eq!(slow.packet_hops, free.packet_hops);
 
-        let two_cores = complete(text, &["cpu.slowdown=10", "cpu.cores=2", "transfer.size=2 MB"]);
+        let two_cores = run(&["cpu.slowdown=10", "cpu.cores=2"]);
         assert!((1.5..2.1).contains(&(two_cores.goodput_bps / slow.goodput_bps)));
     }
 }
