@@ -5,54 +5,13 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use morpho_coding::Stream;
-use morpho_node::{IP_UDP_BYTES, JobId, Mark, Node, Protocol, SimDuration, SimTime};
+use morpho_node::{IP_UDP_BYTES, JobId, Node, Protocol, SimDuration, SimTime};
 
+use crate::inbox::{Delivery, Inbox};
 use crate::ledger::Ledger;
 use crate::link::{OneWay, Shared};
 use crate::outage::Outages;
 use crate::{Happening, Record};
-
-/// A packet on its way to a node.
-pub(crate) struct Delivery {
-    pub(crate) at: SimTime,
-    /// The sending node, and how many packets it had sent before.
-    origin: (u32, u64),
-    pub(crate) to: usize,
-    port: usize,
-    pub(crate) bytes: Vec<u8>,
-    mark: Mark,
-}
-
-impl Delivery {
-    /// The `number`th packet that a real socket brought.
-    pub(crate) fn real(at: SimTime, number: u64, to: usize, port: usize, bytes: Vec<u8>) -> Self {
-        Self { at, origin: (0, number), to, port, bytes, mark: Mark::CLEAN }
-    }
-
-    fn key(&self) -> (SimTime, (u32, u64)) {
-        (self.at, self.origin)
-    }
-}
-
-impl PartialEq for Delivery {
-    fn eq(&self, other: &Self) -> bool {
-        self.key() == other.key()
-    }
-}
-
-impl Eq for Delivery {}
-
-impl PartialOrd for Delivery {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl Ord for Delivery {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.key().cmp(&other.key())
-    }
-}
 
 /// What passes between the schedule and a host for one turn, there and back.
 #[derive(Default)]
@@ -83,7 +42,7 @@ pub(crate) struct Host {
     uplink: Option<Shared>,
     downlink: Option<Shared>,
     now: SimTime,
-    inbox: BinaryHeap<Reverse<Delivery>>,
+    inbox: Inbox,
     /// Packets that have crossed their link and wait for the shared downlink.
     in_downlink: VecDeque<Delivery>,
     jobs: BinaryHeap<Reverse<(SimTime, JobId)>>,
@@ -120,7 +79,7 @@ impl Host {
             uplink: shared(network.nodes[id].uplink_bps),
             downlink: shared(network.nodes[id].downlink_bps),
             now: SimTime::ZERO,
-            inbox: BinaryHeap::new(),
+            inbox: Inbox::default(),
             in_downlink: VecDeque::new(),
             jobs: BinaryHeap::new(),
             timer: SimTime::ZERO,
@@ -139,7 +98,7 @@ impl Host {
                 .map_or((0, false), |sink| (sink.rank, sink.finished_at.is_some()))
         };
         let before = standing(&self.ledger);
-        self.inbox.extend(turn.mail.drain(..).map(Reverse));
+        turn.mail.drain(..).for_each(|packet| self.inbox.push(packet));
         turn.next_event = loop {
             let next = self.next_event();
             if next >= turn.until {
@@ -157,7 +116,7 @@ impl Host {
 
     /// For real time: handles one instant, but starts no job, so that packets need not wait for one.
     pub(crate) fn step(&mut self, now: SimTime, turn: &mut Turn) {
-        self.inbox.extend(turn.mail.drain(..).map(Reverse));
+        turn.mail.drain(..).for_each(|packet| self.inbox.push(packet));
         self.now = now;
         self.take_inputs(turn);
         self.send(turn);
@@ -173,10 +132,9 @@ impl Host {
     }
 
     pub(crate) fn next_event(&self) -> SimTime {
-        let packets =
-            self.inbox.peek().map(|next| &next.0).into_iter().chain(self.in_downlink.front());
-        let job = self.jobs.peek().map(|next| next.0.0);
-        packets.map(|packet| packet.at).chain(job).fold(self.timer, SimTime::min)
+        let queued = self.in_downlink.front().map_or(SimTime::NEVER, |packet| packet.at);
+        let job = self.jobs.peek().map_or(SimTime::NEVER, |next| next.0.0);
+        self.timer.min(self.inbox.next_arrival()).min(queued).min(job)
     }
 
     fn take_inputs(&mut self, turn: &mut Turn) {
@@ -185,8 +143,7 @@ impl Host {
             self.jobs.pop();
             self.node.handle_job_done(now, job);
         }
-        while self.inbox.peek().is_some_and(|next| next.0.at <= now) {
-            let Some(Reverse(packet)) = self.inbox.pop() else { break };
+        while let Some(packet) = self.inbox.pop(now) {
             if self.downlink.is_some() {
                 self.enter_downlink(packet, turn);
             } else {
@@ -200,26 +157,26 @@ impl Host {
     }
 
     /// A downlink that keeps up adds no delay: it takes a packet in while the link brings it.
-    fn enter_downlink(&mut self, mut packet: Delivery, turn: &mut Turn) {
+    fn enter_downlink(&mut self, mut arrival: Delivery, turn: &mut Turn) {
         let Some(downlink) = &mut self.downlink else { return };
-        let link = self.protocol.network().link(self.protocol.ports(self.id)[packet.port]);
-        let is_queued = |other: &&Delivery| other.port == packet.port && other.at > self.now;
+        let link = self.protocol.network().link(self.protocol.ports(self.id)[arrival.port]);
+        let is_queued = |other: &&Delivery| other.port == arrival.port && other.at > self.now;
         if self.in_downlink.len() > link.queue
             && self.in_downlink.iter().filter(is_queued).count() > link.queue
         {
-            self.ledger.tally.links[packet.port].downlink_drops += 1;
-            return self.record(turn, || Happening::DownlinkFull { port: packet.port });
+            self.ledger.tally.links[arrival.port].downlink_drops += 1;
+            return self.record(turn, || Happening::DownlinkFull { port: arrival.port });
         }
-        let time_at = |rate| SimDuration::on_wire(IP_UDP_BYTES + packet.bytes.len(), rate);
+        let time_at = |rate| SimDuration::on_wire(IP_UDP_BYTES + arrival.packet.len(), rate);
         let alone = self.now + (time_at(downlink.rate_bps) - time_at(link.rate_bps));
         downlink.free_at = alone.max(downlink.free_at + time_at(downlink.rate_bps));
-        packet.at = downlink.free_at;
-        self.in_downlink.push_back(packet);
+        arrival.at = downlink.free_at;
+        self.in_downlink.push_back(arrival);
     }
 
-    fn deliver(&mut self, Delivery { port, bytes, mark, .. }: Delivery) {
-        self.ledger.received(bytes.len());
-        self.node.handle_packet(self.now, port, bytes, mark);
+    fn deliver(&mut self, Delivery { port, packet, mark, .. }: Delivery) {
+        self.ledger.received(packet.len());
+        self.node.handle_packet(self.now, port, packet, mark);
     }
 
     fn act(&mut self, turn: &mut Turn) {
@@ -235,17 +192,13 @@ impl Host {
 
     fn send(&mut self, turn: &mut Turn) {
         let now = self.now;
-        while let Some(packet) = self.node.poll_transmit(now) {
-            let Outgoing { ref mut link, to, their_port } = self.links[packet.port];
-            let passage = link.send(
-                now,
-                IP_UDP_BYTES + packet.bytes.len(),
-                packet.kind,
-                self.uplink.as_mut(),
-            );
-            self.ledger.sent(now, &packet, &passage);
+        while let Some(sent) = self.node.poll_transmit(now) {
+            let Outgoing { ref mut link, to, their_port } = self.links[sent.port];
+            let passage =
+                link.send(now, IP_UDP_BYTES + sent.packet.len(), sent.kind, self.uplink.as_mut());
+            self.ledger.sent(now, &sent, &passage);
             let arrival = passage.and_then(|passage| passage.arrival);
-            self.record(turn, || Happening::Sent { packet: packet.clone(), arrival });
+            self.record(turn, || Happening::Sent { transmit: sent.clone(), arrival });
             if let Ok(at) = arrival {
                 let origin = (self.id as u32, self.packets_sent);
                 turn.mail.push(Delivery {
@@ -253,8 +206,8 @@ impl Host {
                     origin,
                     to,
                     port: their_port,
-                    bytes: packet.bytes,
-                    mark: packet.mark,
+                    packet: sent.packet,
+                    mark: sent.mark,
                 });
             }
             self.packets_sent += 1;

@@ -165,15 +165,17 @@ impl Ledger {
     pub(crate) fn sent(
         &mut self,
         now: SimTime,
-        packet: &Transmit,
+        sent: &Transmit,
         passage: &Result<Passage, LinkDrop>,
     ) {
         // The rest of a payload follows from its coefficients, and the sinks' verdicts cover it.
         const FOLDED_BYTES: usize = 104;
-        let Transmit { port, kind, mark, .. } = *packet;
-        let bytes = IP_UDP_BYTES + packet.bytes.len();
+        let Transmit { port, ref packet, kind, mark, ends_message, plain_bytes, .. } = *sent;
+        let bytes = IP_UDP_BYTES + packet.len();
         self.fold(now, b's', port, bytes as u64);
-        self.chain.update(&packet.bytes[..packet.plain_bytes.min(FOLDED_BYTES)]);
+        let [head, body] = packet.parts();
+        self.chain.update(head);
+        self.chain.update(&body[..plain_bytes.min(FOLDED_BYTES).saturating_sub(head.len())]);
         trace!(time = %now, node = self.name(), to = self.peer(port), kind = kind.name(), bytes, "sent");
 
         let (tally, fate) = (
@@ -197,11 +199,11 @@ impl Ledger {
             link.polluted.add(bytes);
         }
         let pollution = &mut tally.pollution;
-        if packet.ends_message && mark.is_injected() {
+        if ends_message && mark.is_injected() {
             pollution.injected += 1;
             pollution.first_injection.get_or_insert(now);
         }
-        if packet.ends_message && mark.is_polluted() {
+        if ends_message && mark.is_polluted() {
             pollution.sent += 1;
             pollution.total_hops += u64::from(mark.hops());
             pollution.most_hops = pollution.most_hops.max(mark.hops());

@@ -34,6 +34,7 @@
 //! ```
 
 mod host;
+mod inbox;
 mod ledger;
 mod link;
 mod lookahead;

@@ -25,7 +25,7 @@ pub enum Happening {
     /// The node handed a packet to a link.
     Sent {
         /// The packet.
-        packet: Transmit,
+        transmit: Transmit,
         /// When it reaches the other end, or why it never does.
         arrival: Result<SimTime, LinkDrop>,
     },

@@ -14,7 +14,8 @@ use std::task::{Poll, Waker};
 use morpho_node::{SimDuration, SimTime};
 use morpho_topology::Network;
 
-use crate::host::{Delivery, Host, Turn};
+use crate::host::{Host, Turn};
+use crate::inbox::Delivery;
 use crate::{Record, lookahead};
 
 /// In a larger network, a window holds enough work to keep the threads busy.

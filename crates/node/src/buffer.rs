@@ -50,14 +50,17 @@ impl Piece {
 
 pub(crate) struct Held {
     pub(crate) piece: Arc<Piece>,
+    /// The piece's own, repeated so that a search need not visit every piece.
+    pub(crate) slot: u16,
     pub(crate) coefficient_bits: u32,
     /// How the packet came, if it was not verified and so may have to be checked or disowned.
-    pub(crate) unverified: Option<Arrival>,
+    pub(crate) unverified: Option<Box<Arrival>>,
 }
 
 /// Packets are kept as they came, not reduced, so that their coefficients stay narrow.
 pub(crate) struct Buffer {
     mode: Mode,
+    size: usize,
     /// Absent under routing, where each slot adds one to the rank.
     span: Option<Span>,
     pub(crate) held: Vec<Held>,
@@ -68,7 +71,7 @@ pub(crate) struct Buffer {
 impl Buffer {
     pub(crate) fn new(mode: Mode, generation_size: usize) -> Self {
         let span = (mode != Mode::Routing).then(|| Span::new(generation_size));
-        Self { mode, span, held: Vec::new(), slots: SlotSet::default() }
+        Self { mode, size: generation_size, span, held: Vec::new(), slots: SlotSet::default() }
     }
 
     pub(crate) fn rank(&self) -> usize {
@@ -90,7 +93,7 @@ impl Buffer {
     pub(crate) fn insert(
         &mut self,
         piece: Arc<Piece>,
-        unverified: Option<Arrival>,
+        unverified: Option<Box<Arrival>>,
         meter: &mut Meter,
     ) -> bool {
         if self.slots.contains(piece.slot) {
@@ -105,7 +108,10 @@ impl Buffer {
             return false;
         }
         let coefficient_bits = coded.map_or(0, |packet| packet.coefficient_bits());
-        self.held.push(Held { piece, coefficient_bits, unverified });
+        if self.held.is_empty() {
+            self.held.reserve_exact(self.size);
+        }
+        self.held.push(Held { slot: piece.slot, piece, coefficient_bits, unverified });
         true
     }
 
@@ -114,13 +120,13 @@ impl Buffer {
     }
 
     /// Removes the packets that were not verified, and gives back how they came.
-    pub(crate) fn take_unverified(&mut self, size: usize, meter: &mut Meter) -> Vec<Arrival> {
-        let old = std::mem::replace(self, Self::new(self.mode, size));
+    pub(crate) fn take_unverified(&mut self, meter: &mut Meter) -> Vec<Arrival> {
+        let old = std::mem::replace(self, Self::new(self.mode, self.size));
         let sort = |held: Held| {
             if held.unverified.is_none() {
                 self.insert(held.piece, None, meter);
             }
-            held.unverified
+            held.unverified.map(|arrival| *arrival)
         };
         old.held.into_iter().filter_map(sort).collect()
     }

@@ -1,6 +1,6 @@
 //! What a node gives its driver.
 
-use crate::{Kind, Mark, Work};
+use crate::{Kind, Mark, Packet, Work};
 
 /// A packet to put on a link now.
 #[derive(Clone, Debug)]
@@ -9,7 +9,7 @@ pub struct Transmit {
     /// The port that it leaves by.
     pub port: usize,
     /// The UDP payload.
-    pub bytes: Vec<u8>,
+    pub packet: Packet,
     /// What the sender means it to be, whatever an attack did to its header.
     pub kind: Kind,
     /// The observer's verdict on the message, to be delivered with the bytes.

@@ -6,14 +6,14 @@ use crate::buffer::Buffer;
 use crate::policy::Policy;
 use crate::slots::SlotSet;
 use crate::wire::Entry;
-use crate::{Header, Mark, SimTime};
+use crate::{Header, Kind, Mark, Packet, SimTime};
 
 /// A message that has arrived and not yet met the CPU.
 #[derive(Clone)]
 pub(crate) struct Arrival {
     pub(crate) port: usize,
     pub(crate) header: Header,
-    pub(crate) message: Vec<u8>,
+    pub(crate) message: Packet,
     pub(crate) mark: Mark,
     pub(crate) at: SimTime,
 }
@@ -26,6 +26,17 @@ pub(crate) enum Pick {
     Slot(u16),
     /// The material of the source at this position.
     Material(u16),
+}
+
+impl Pick {
+    /// What the message's header says of it.
+    pub(crate) fn kind_and_slot(self) -> (Kind, u16) {
+        match self {
+            Self::Any => (Kind::Data, 0),
+            Self::Slot(slot) => (Kind::Data, slot),
+            Self::Material(position) => (Kind::Material, position),
+        }
+    }
 }
 
 /// A packet that has been decided on and not yet made.
@@ -205,8 +216,6 @@ pub(crate) struct Generation {
     pub(crate) gave_up: bool,
     /// Whether it asks all its neighbours, for itself or for another.
     pub(crate) urgent: bool,
-    /// Whether the passing of time alone can change what to do.
-    pub(crate) timed: bool,
     /// When data last came over a link that is not distrusted.
     pub(crate) last_arrival: SimTime,
     pub(crate) last_gain: SimTime,
@@ -215,6 +224,24 @@ pub(crate) struct Generation {
 impl Generation {
     pub(crate) fn held_material(&self) -> SlotSet {
         (0..).zip(&self.material).filter(|(_, bytes)| bytes.is_some()).map(|(at, _)| at).collect()
+    }
+
+    /// Whether a job could start, other than one that signs.
+    pub(crate) fn has_work(&self, size: usize) -> bool {
+        self.released
+            || !self.orders.is_empty()
+            || !self.waiting_material.is_empty()
+            || self.decoding == Stage::Due && self.buffer.rank() == size
+    }
+
+    /// Whether a sender that assumes an untouched plan would be wrong about this generation.
+    pub(crate) fn departs_from_plan(&self, port: usize) -> bool {
+        let input = &self.lanes[port].input;
+        self.urgent
+            || input.counted > 0
+            || input.complaint.is_some()
+            || !input.raised.is_empty()
+            || input.planned != input.wanted
     }
 
     pub(crate) fn lacks_material(&self) -> bool {

@@ -28,8 +28,8 @@
 //!         while let Some(job) = nodes[id].poll_job(now).map(|job| job.id) {
 //!             nodes[id].handle_job_done(now, job);
 //!         }
-//!         while let Some(packet) = nodes[id].poll_transmit(now) {
-//!             nodes[1 - id].handle_packet(now, 0, packet.bytes, packet.mark);
+//!         while let Some(sent) = nodes[id].poll_transmit(now) {
+//!             nodes[1 - id].handle_packet(now, 0, sent.packet, sent.mark);
 //!         }
 //!     }
 //!     now = nodes.iter().filter_map(Node::poll_timeout).min().ok_or("stalled")?;
@@ -51,6 +51,7 @@ mod port;
 mod protocol;
 mod run_map;
 mod settings;
+mod short_set;
 mod signing;
 mod slots;
 mod time;
@@ -65,5 +66,5 @@ pub use observer::Mark;
 pub use protocol::{Part, Protocol, Refusal, Setup, Subject};
 pub use settings::{Mode, Settings, Strategy};
 pub use time::{SimDuration, SimTime};
-pub use wire::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout};
+pub use wire::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Packet};
 pub use work::{Cpu, Task, Work};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol, dot};
 
 use crate::wire::Content;
-use crate::{Header, Protocol};
+use crate::{Header, Packet, Protocol};
 
 /// What the observer knows of a packet. It travels beside the bytes, not in them, and nodes pass
 /// it on without acting on it.
@@ -69,15 +69,15 @@ impl Observer {
     }
 
     /// The mark of a data message about to be sent, given what it inherits.
-    pub(crate) fn judge(&mut self, protocol: &Protocol, message: &[u8], inherited: Mark) -> Mark {
+    pub(crate) fn judge(&mut self, protocol: &Protocol, message: &Packet, inherited: Mark) -> Mark {
         let polluted = inherited.broken || self.is_genuine(protocol, message) != Some(true);
         Mark { hops: if polluted { inherited.hops.saturating_add(1) } else { 0 }, ..inherited }
     }
 
-    fn is_genuine(&mut self, protocol: &Protocol, message: &[u8]) -> Option<bool> {
-        let Header { generation, slot, .. } = Header::decode(message)?;
+    fn is_genuine(&mut self, protocol: &Protocol, message: &Packet) -> Option<bool> {
+        let Header { generation, slot, .. } = message.header()?;
         let meter = &mut Meter::new();
-        let packet = match protocol.read(generation, slot, message, meter)?.0 {
+        let packet = match protocol.read(generation, slot, message, meter)? {
             Content::Coded(packet) => packet,
             Content::Bytes(bytes) => {
                 let row = protocol.row_bytes(&protocol.parts(generation).next()?, slot.into());

@@ -9,7 +9,7 @@ use crate::generation::Pick;
 use crate::health::Health;
 use crate::protocol::Plan;
 use crate::wire::Reassembly;
-use crate::{Protocol, SimDuration, SimTime, Transmit};
+use crate::{Packet, Protocol, SimDuration, SimTime, Transmit};
 
 /// A message that is ready and waits for the link.
 pub(crate) struct Queued {
@@ -18,8 +18,8 @@ pub(crate) struct Queued {
     pub(crate) number: u64,
     pub(crate) pick: Pick,
     /// Empty if the scheme refused to send it.
-    pub(crate) message: Vec<u8>,
-    /// What a data message was made from.
+    pub(crate) message: Packet,
+    /// What a data message was made from, if there is an attack to need it or to mark it.
     pub(crate) piece: Option<Arc<Piece>>,
 }
 
@@ -68,6 +68,8 @@ pub(crate) struct Port {
     pub(crate) reports_sent: u32,
     /// The consumer whose floor the next report starts with, when not all fit.
     pub(crate) next_floor: usize,
+    /// No generation from here up has departed from the plan, so reports need not visit them.
+    pub(crate) planned_from: u32,
 }
 
 impl Port {
@@ -117,6 +119,7 @@ impl Port {
                 reported_at: None,
                 reports_sent: 0,
                 next_floor: 0,
+                planned_from: 0,
             }
         };
         protocol.ports(node).iter().map(port).collect()
@@ -125,6 +128,9 @@ impl Port {
     pub(crate) fn enqueue(&mut self, queued: Queued) {
         let place =
             |queued: &Queued| (queued.generation, !matches!(queued.pick, Pick::Material(_)));
+        if self.outbox.back().is_none_or(|last| place(last) <= place(&queued)) {
+            return self.outbox.push_back(queued);
+        }
         let at = self.outbox.partition_point(|other| place(other) <= place(&queued));
         self.outbox.insert(at, queued);
     }
@@ -143,7 +149,9 @@ impl Port {
         let start = self.outbox.partition_point(|queued| queued.generation < generation);
         let end = self.outbox.partition_point(|queued| queued.generation <= generation);
         self.outbox.drain(start..end);
-        self.flights.retain(|flight| flight.generation != generation);
+        if self.flights.iter().any(|flight| flight.generation == generation) {
+            self.flights.retain(|flight| flight.generation != generation);
+        }
     }
 }
 

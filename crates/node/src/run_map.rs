@@ -1,23 +1,28 @@
 //! An ordered map for keys that mostly follow one another, as a node's generations do.
 
-use std::collections::VecDeque;
 use std::ops::{Bound, Range, RangeBounds};
 
 /// Finds a key in one step while there is no gap below it, and by bisection otherwise.
-pub(crate) struct RunMap<V>(VecDeque<(u32, V)>);
+pub(crate) struct RunMap<V>(Vec<(u32, V)>);
 
 impl<V> RunMap<V> {
     pub(crate) fn new() -> Self {
-        Self(VecDeque::new())
+        Self(Vec::new())
     }
 
     /// A key's place, or where it would go.
+    #[inline]
     fn place(&self, key: u32) -> Result<usize, usize> {
-        let guess = key.wrapping_sub(self.0.front().map_or(0, |first| first.0)) as usize;
+        let guess = key.wrapping_sub(self.0.first().map_or(0, |first| first.0)) as usize;
         match self.0.get(guess) {
             Some(entry) if entry.0 == key => Ok(guess),
-            _ => self.0.binary_search_by_key(&key, |entry| entry.0),
+            _ => self.bisect(key),
         }
+    }
+
+    #[inline(never)]
+    fn bisect(&self, key: u32) -> Result<usize, usize> {
+        self.0.binary_search_by_key(&key, |entry| entry.0)
     }
 
     fn places(&self, keys: impl RangeBounds<u32>) -> Range<usize> {
@@ -36,14 +41,17 @@ impl<V> RunMap<V> {
         start..end.max(start)
     }
 
+    #[inline]
     pub(crate) fn contains_key(&self, key: &u32) -> bool {
         self.place(*key).is_ok()
     }
 
+    #[inline]
     pub(crate) fn get(&self, key: &u32) -> Option<&V> {
         self.place(*key).ok().map(|at| &self.0[at].1)
     }
 
+    #[inline]
     pub(crate) fn get_mut(&mut self, key: &u32) -> Option<&mut V> {
         self.place(*key).ok().map(|at| &mut self.0[at].1)
     }
@@ -56,7 +64,7 @@ impl<V> RunMap<V> {
     }
 
     pub(crate) fn remove(&mut self, key: &u32) -> Option<V> {
-        self.0.remove(self.place(*key).ok()?).map(|entry| entry.1)
+        Some(self.0.remove(self.place(*key).ok()?).1)
     }
 
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (&u32, &V)> {
@@ -71,14 +79,15 @@ impl<V> RunMap<V> {
         &self,
         keys: impl RangeBounds<u32>,
     ) -> impl DoubleEndedIterator<Item = (&u32, &V)> {
-        self.0.range(self.places(keys)).map(|(key, value)| (key, value))
+        self.0[self.places(keys)].iter().map(|(key, value)| (key, value))
     }
 
     pub(crate) fn range_mut(
         &mut self,
         keys: impl RangeBounds<u32>,
     ) -> impl Iterator<Item = (&u32, &mut V)> {
-        self.0.range_mut(self.places(keys)).map(|(key, value)| (&*key, value))
+        let places = self.places(keys);
+        self.0[places].iter_mut().map(|(key, value)| (&*key, value))
     }
 }
 

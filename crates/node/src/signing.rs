@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use bytes::Bytes;
 use morpho_coding::{CodedPacket, Op, combine};
 use morpho_schemes::{Agent, Family};
 
 use crate::buffer::Piece;
-use crate::wire::Content;
+use crate::wire::{Content, Row};
 use crate::{Mark, Mode, Protocol, Task, Work};
 
 #[derive(Default)]
@@ -32,14 +33,18 @@ pub(crate) fn sign(
         return Signed::default();
     };
     let meter = work.meter(Task::Sign);
+    let file = Bytes::from_owner(protocol.files[part.source].clone());
     let row = |row: usize| {
         let bytes = protocol.row_bytes(&part, row);
         if layout.shape.symbols > 0 {
             return Content::Coded(CodedPacket::row(layout.shape, row, bytes));
         }
+        if bytes.len() == layout.payload_bytes {
+            return Content::Bytes(Row::new(file.slice_ref(bytes)));
+        }
         let mut padded = bytes.to_vec();
         padded.resize(layout.payload_bytes, 0);
-        Content::Bytes(padded)
+        Content::Bytes(Row::new(padded))
     };
     let contents: Vec<Content> = part.rows.clone().map(row).collect();
     meter.record(Op::SymbolCopy, contents.len() * layout.shape.symbols);

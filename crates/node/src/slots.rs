@@ -30,15 +30,19 @@ impl SlotSet {
         self.low == 0 && self.high.is_empty()
     }
 
+    #[inline]
     pub(crate) fn insert(&mut self, slot: u16) {
         let bit = 1 << (slot % 64);
         match usize::from(slot / 64).checked_sub(1) {
             None => self.low |= bit,
-            Some(at) => {
-                self.high.resize(self.high.len().max(at + 1), 0);
-                self.high[at] |= bit;
-            }
+            Some(at) => *self.high_word(at) |= bit,
         }
+    }
+
+    #[cold]
+    fn high_word(&mut self, at: usize) -> &mut u64 {
+        self.high.resize(self.high.len().max(at + 1), 0);
+        &mut self.high[at]
     }
 
     pub(crate) fn remove(&mut self, slot: u16) {
@@ -85,13 +89,23 @@ impl SlotSet {
         self.merge(other, |ours, theirs| ours & !theirs)
     }
 
+    /// Whether each member is in one of the two others.
+    #[inline]
+    pub(crate) fn is_within(&self, first: &Self, second: &Self) -> bool {
+        let is_covered = |(word, at): (&u64, usize)| word & !first.word(at) & !second.word(at) == 0;
+        self.low & !first.low & !second.low == 0 && self.high.iter().zip(1..).all(is_covered)
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = u16> {
-        self.words().enumerate().flat_map(|(at, mut word)| {
-            std::iter::from_fn(move || {
-                let bit = (word != 0).then(|| word.trailing_zeros())?;
-                word &= word - 1;
-                Some((at * 64 + bit as usize) as u16)
-            })
+        let (mut at, mut word) = (0, self.low);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                word = *self.high.get(at)?;
+                at += 1;
+            }
+            let bit = word.trailing_zeros();
+            word &= word - 1;
+            Some((at * 64 + bit as usize) as u16)
         })
     }
 }
@@ -123,6 +137,9 @@ mod tests {
             assert_eq!(set(&a).iter().collect::<BTreeSet<_>>(), a);
             assert_eq!(set(&a).or(&set(&b)), set(&(&a | &b)));
             assert_eq!(set(&a).and(&set(&b)), set(&(&a & &b)));
+            let shared = &a & &b;
+            assert!(set(&a).is_within(&set(&shared), &set(&(&a - &b))));
+            assert_eq!(set(&a).is_within(&set(&shared), &set(&b)), a.is_subset(&b));
             let mut rest = set(&a);
             b.iter().for_each(|&slot| rest.remove(slot));
             assert_eq!(rest, set(&(&a - &b)));

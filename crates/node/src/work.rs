@@ -59,9 +59,14 @@ pub struct Work([Meter; Task::ALL.len()]);
 
 impl Work {
     /// Every operation, with its task.
+    #[inline]
     pub fn usage(&self) -> impl Iterator<Item = (Task, &Usage)> {
         let by_task = Task::ALL.iter().zip(&self.0);
         by_task.flat_map(|(&task, meter)| meter.usage().iter().map(move |usage| (task, usage)))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.iter().all(|meter| meter.usage().is_empty())
     }
 
     pub(crate) fn get(&self, task: Task) -> &Meter {

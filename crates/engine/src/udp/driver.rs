@@ -12,7 +12,8 @@ use super::Station;
 use super::accord::{Accord, Status};
 use super::clock::{self, Clock};
 use super::socket::{Datagram, Wire};
-use crate::host::{Delivery, Host, Turn};
+use crate::host::{Host, Turn};
+use crate::inbox::Delivery;
 use crate::ledger::Ledger;
 use crate::outage::Outages;
 use crate::{Run, Stop};
@@ -191,9 +192,9 @@ impl<'a> Driver<'a> {
     }
 
     fn post(&mut self, clock: Clock) {
-        for Delivery { at, to, bytes, .. } in self.turn.mail.drain(..) {
+        for Delivery { at, to, packet, .. } in self.turn.mail.drain(..) {
             if let Some(due) = clock.instant_of(at) {
-                self.wire.send_at(due, self.station.peers[&to], bytes);
+                self.wire.send_at(due, self.station.peers[&to], packet.to_vec());
             }
         }
     }

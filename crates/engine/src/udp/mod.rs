@@ -101,6 +101,7 @@ impl Station {
         progress: &mut dyn FnMut(f64),
     ) -> io::Result<(Run, Fidelity)> {
         let ports = self.ports()?;
+        self.transfer.protocol.warm_up();
         let neighbours = ports.keys().map(|peer| (self.peers[peer], *peer)).collect();
         let ((run, job_time), fidelity) = socket::serve(&socket, &neighbours, |wire| {
             driver::Driver::new(self, ports, wire)?.run(progress)

@@ -50,15 +50,15 @@ impl<'a> Capture<'a> {
     }
 
     pub(super) fn write(&mut self, record: &Record) -> io::Result<()> {
-        let Happening::Sent { packet, arrival } = &record.what else { return Ok(()) };
+        let Happening::Sent { transmit, arrival } = &record.what else { return Ok(()) };
         if *arrival == Err(LinkDrop::QueueFull) {
             return Ok(());
         }
-        let to = self.protocol.network().head(self.protocol.ports(record.node)[packet.port]);
+        let to = self.protocol.network().head(self.protocol.ports(record.node)[transmit.port]);
         let builder = PacketBuilder::ipv4(address(record.node).octets(), address(to).octets(), 64)
             .udp(UDP_PORT, UDP_PORT);
-        let mut bytes = Vec::with_capacity(builder.size(packet.bytes.len()));
-        builder.write(&mut bytes, &packet.bytes).map_err(io::Error::other)?;
+        let mut bytes = Vec::with_capacity(builder.size(transmit.packet.len()));
+        builder.write(&mut bytes, &transmit.packet.to_vec()).map_err(io::Error::other)?;
         let packet =
             PcapPacket::new(Duration::from_nanos(record.at.as_nanos()), bytes.len() as u32, &bytes);
         self.writer

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use morpho_engine::{Happening, LinkDrop, Record};
-use morpho_node::{Event, Header, IP_UDP_BYTES, Kind, Protocol};
+use morpho_node::{Event, IP_UDP_BYTES, Kind, Protocol};
 use serde::Serialize;
 
 pub(super) struct Trace<'a> {
@@ -49,19 +49,19 @@ impl<'a> Trace<'a> {
         let peer = |port: usize| Some(id(network.head(self.protocol.ports(record.node)[port])));
         let base = Line { time_ns: record.at.as_nanos(), node: id(record.node), ..Line::default() };
         let line = match record.what {
-            Happening::Sent { ref packet, arrival } => {
-                let header = Header::decode(&packet.bytes);
+            Happening::Sent { ref transmit, arrival } => {
+                let header = transmit.packet.header();
                 Line {
                     event: "send",
-                    peer: peer(packet.port),
-                    kind: Some(packet.kind.name()),
+                    peer: peer(transmit.port),
+                    kind: Some(transmit.kind.name()),
                     generation: header
-                        .filter(|_| matches!(packet.kind, Kind::Data | Kind::Material))
+                        .filter(|_| matches!(transmit.kind, Kind::Data | Kind::Material))
                         .map(|header| header.generation),
                     sequence: header.map(|header| header.sequence),
-                    bytes: Some(IP_UDP_BYTES + packet.bytes.len()),
-                    polluted: Some(packet.mark.is_polluted()),
-                    injected: Some(packet.mark.is_injected()),
+                    bytes: Some(IP_UDP_BYTES + transmit.packet.len()),
+                    polluted: Some(transmit.mark.is_polluted()),
+                    injected: Some(transmit.mark.is_injected()),
                     arrival_ns: arrival.ok().map(|at| at.as_nanos()),
                     reason: arrival.err().map(LinkDrop::name),
                     ..base

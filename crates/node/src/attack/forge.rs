@@ -6,7 +6,7 @@ use morpho_schemes::Agent;
 use super::payload::Payload;
 use super::{Attack, Deed, Scene};
 use crate::Protocol;
-use crate::wire::Content;
+use crate::wire::{Content, Row};
 
 #[derive(Default)]
 pub(super) struct Forge;
@@ -23,7 +23,7 @@ impl Attack for Forge {
             None if scene.agent.can_forge() && matches!(piece.content, Content::Bytes(_)) => {
                 let mut bytes = vec![0; scene.protocol.layout.payload_bytes];
                 stream.fill(&mut bytes);
-                let content = Content::Bytes(bytes);
+                let content = Content::Bytes(Row::new(bytes));
                 let signature = scene
                     .agent
                     .sign(content.message(header.generation, header.slot), &mut Meter::new());

@@ -141,7 +141,7 @@ impl Scene<'_> {
         let (meter, header) = (&mut Meter::new(), self.header);
         let message = content.message(header.generation, header.slot);
         let sealed = self.agent.seal(message, signature, self.to, meter)?;
-        Some(self.protocol.layout.write(header, content, &sealed, meter))
+        Some(self.protocol.layout.write(header, content, &sealed, meter).to_vec())
     }
 
     /// An earlier message again, numbered as this packet is.

@@ -3,7 +3,7 @@
 use morpho_coding::{CodedPacket, Stream};
 
 use super::{Attack, Deed, Scene};
-use crate::wire::Content;
+use crate::wire::{Content, Row};
 use crate::{Mode, Protocol};
 
 #[derive(Default)]
@@ -21,6 +21,6 @@ impl Attack for Zero {
 pub(super) fn content(protocol: &Protocol) -> Content {
     match protocol.layout.shape {
         shape if shape.symbols > 0 => Content::Coded(CodedPacket::zero(shape)),
-        _ => Content::Bytes(vec![0; protocol.layout.payload_bytes]),
+        _ => Content::Bytes(Row::new(vec![0; protocol.layout.payload_bytes])),
     }
 }

@@ -9,10 +9,10 @@ use morpho_coding::{Meter, Stream};
 use morpho_schemes::{Notary, Verdict};
 
 use super::Node;
-use super::transmit::packets;
+use super::transmit::push_packets;
 use crate::buffer::Piece;
 use crate::wire::{Proof, exhibit, statement};
-use crate::{Event, HEADER_BYTES, Header, Kind, Mark, Protocol, SimTime, Task};
+use crate::{Event, HEADER_BYTES, Header, Kind, Mark, Packet, Protocol, SimTime, Task};
 
 pub(super) struct Accountability {
     notary: Notary,
@@ -36,15 +36,16 @@ impl Accountability {
     }
 
     /// Appends this node's signature to a data message.
-    pub(super) fn sign(&mut self, message: &mut Vec<u8>, meter: &mut Meter) {
+    pub(super) fn sign(&mut self, message: &mut Packet, meter: &mut Meter) {
         let signature = self.notary.sign(&statement(message), meter);
-        message.extend(signature);
+        let [head, body] = message.parts();
+        *message = [head, body, &signature].concat().into();
     }
 
     /// Whether each message bears the signature of the node named with it, from one batch.
     pub(super) fn are_signed(
         &mut self,
-        messages: &[(usize, &[u8])],
+        messages: &[(usize, &Packet)],
         meter: &mut Meter,
     ) -> Vec<bool> {
         let split = |&(node, message)| (node, exhibit(message, self.signature_bytes));
@@ -56,8 +57,8 @@ impl Accountability {
 }
 
 impl Node {
-    pub(super) fn receive_proof(&mut self, port: usize, message: &[u8]) -> Option<()> {
-        let proof = Proof::decode(message)
+    pub(super) fn receive_proof(&mut self, port: usize, body: &[u8]) -> Option<()> {
+        let proof = Proof::decode(body)
             .filter(|proof| proof.accused < self.protocol.network.nodes.len())?;
         self.accountability.as_mut()?.proofs.insert(port, proof);
         Some(())
@@ -72,11 +73,11 @@ impl Node {
         let (_, proof) = books.proofs.pop_first()?;
         let meter = self.work.meter(Task::Accountability);
         let is_signed = books.are_signed(&[(proof.accused, &proof.message)], meter) == [true];
-        let header =
-            Header::decode(&proof.message).filter(|header| is_signed && header.kind == Kind::Data);
+        let header = proof.message.header().filter(|header| is_signed && header.kind == Kind::Data);
         let is_bad = header.is_some_and(|Header { generation, slot, .. }| {
             let parsed = self.protocol.read(generation, slot, &proof.message, meter);
-            let piece = parsed.and_then(|(content, signature)| {
+            let signature = self.protocol.layout.signature(&proof.message);
+            let piece = parsed.zip(signature).and_then(|(content, signature)| {
                 let opened = self.agent.open(
                     content.message(generation, slot),
                     proof.accused,
@@ -116,7 +117,7 @@ impl Node {
                 ..header
             });
             let (plain, room) = (Proof::PREFIX_BYTES + HEADER_BYTES, self.protocol.layout.room());
-            self.reports.extend(packets(port, Kind::Proof, message, Mark::CLEAN, plain, room));
+            push_packets(&mut self.reports, port, Kind::Proof, message, Mark::CLEAN, plain, room);
         }
     }
 }

@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use super::Node;
-use super::transmit::packets;
+use super::transmit::push_packets;
 use crate::generation::{Generation, Output};
+use crate::port::Flight;
 use crate::wire::{Entry, Report, at_or_before};
-use crate::{Header, Kind, Mark, SimDuration, SimTime};
+use crate::{Header, Kind, Mark, Packet, SimDuration, SimTime};
 
 /// Ticks between the reports on a link that is not in use. They only keep floors moving.
 const IDLE_TICKS: usize = 8;
@@ -16,7 +17,7 @@ impl Node {
     pub(super) fn send_reports(&mut self, now: SimTime) {
         let timing = self.protocol.timing;
         let has_floors_to_tell = !self.gossips() || self.protocol.generations > timing.window;
-        let is_stuck = self.generations.values().any(|state| state.urgent);
+        let is_stuck = !self.urgent.is_empty();
         for port in 0..self.ports.len() {
             let link = &self.ports[port];
             let since = link.reported_at.map(|at| now - at);
@@ -50,6 +51,7 @@ impl Node {
         self.announce = false;
         if self.protocol.settings.feedback {
             self.update_own_floor(now);
+            self.refresh_stale(now);
             for port in 0..self.ports.len() {
                 if self.ports[port].receives_data {
                     self.send_report(now, port);
@@ -64,11 +66,14 @@ impl Node {
 
     fn send_report(&mut self, now: SimTime, port: usize) {
         let floors = self.floors_for(port);
+        let planned_from = self.ports[port].planned_from;
+        debug_assert!(
+            !self.generations.range(planned_from..).any(|(_, state)| state.departs_from_plan(port))
+        );
         let mut horizon =
             if self.gossips() { self.finished.floor() } else { self.window.lowest_floor() };
-        let mut newest_first = self.generations.iter().rev();
-        if let Some((generation, _)) =
-            newest_first.find(|(_, state)| departs_from_plan(state, port))
+        let mut newest_first = self.generations.range(..planned_from).rev();
+        if let Some((generation, _)) = newest_first.find(|(_, state)| state.departs_from_plan(port))
         {
             horizon = horizon.max(generation + 1);
         }
@@ -85,12 +90,11 @@ impl Node {
         };
         let (link, room) = (&mut self.ports[port], self.protocol.layout.room());
         (link.reported_at, link.reports_sent) = (Some(now), link.reports_sent.wrapping_add(1));
-        let mut message = report.encode(room);
+        let mut message = Packet::from(report.encode(room));
         let header = Header::new(Kind::Feedback, 0, 0);
-        Header { sequence: link.reports_sent, parallel: link.parallel, ..header }
-            .stamp(&mut message);
+        message.stamp(Header { sequence: link.reports_sent, parallel: link.parallel, ..header });
         let length = message.len();
-        self.reports.extend(packets(port, Kind::Feedback, message, Mark::CLEAN, length, room));
+        push_packets(&mut self.reports, port, Kind::Feedback, message, Mark::CLEAN, length, room);
     }
 
     /// As many floors as fill about half a report; the others have their turn in the next.
@@ -119,7 +123,7 @@ impl Node {
             self.open(now, entry.generation);
         }
 
-        self.ports[port].flights.retain(|flight| {
+        let mut settle = |flight: &Flight| {
             let is_settled = (!cut_short || flight.generation < horizon)
                 && (at_or_before(flight.sequence, acknowledged) || flight.overdue_at <= now);
             if let Some(state) = self.generations.get_mut(&flight.generation).filter(|_| is_settled)
@@ -129,8 +133,12 @@ impl Node {
                     self.stale.push(flight.generation);
                 }
             }
-            !is_settled
-        });
+            is_settled
+        };
+        // Flights mostly settle in order, and taking from the front moves none of the rest.
+        let flights = &mut self.ports[port].flights;
+        while flights.pop_front_if(|flight| settle(flight)).is_some() {}
+        flights.retain(|flight| !settle(flight));
 
         let mut complaints = Vec::new();
         let changeable = self.discuss(port, &entries, horizon, cut_short);
@@ -197,16 +205,6 @@ impl Node {
             }
         }
     }
-}
-
-/// Whether a sender that assumes an untouched plan would be wrong about this generation.
-fn departs_from_plan(state: &Generation, port: usize) -> bool {
-    let input = &state.lanes[port].input;
-    state.urgent
-        || input.counted > 0
-        || input.complaint.is_some()
-        || !input.raised.is_empty()
-        || input.planned != input.wanted
 }
 
 fn entry(generation: u32, state: &Generation, port: usize) -> Option<Entry> {

@@ -7,7 +7,7 @@ use super::check::Checked;
 use super::recode::Made;
 use crate::generation::{Arrival, Stage};
 use crate::signing::{self, Signed};
-use crate::wire::{Proof, body};
+use crate::wire::Proof;
 use crate::{DropReason, Event, Job, JobId, SimTime, Task};
 
 /// A job's results, hidden until its time has passed.
@@ -22,26 +22,20 @@ pub(super) enum Outcome {
 
 impl Node {
     /// Starts a job if a core is free and there is work. The oldest generation goes first, and
-    /// proofs and packets from distrusted links only when there is nothing else to do.
+    /// proofs and packets from distrusted links only when there is nothing else to do. What needs
+    /// no metered operation is done at once, and is no job.
     pub fn poll_job(&mut self, now: SimTime) -> Option<Job<'_>> {
-        self.refresh_stale(now);
-        if self.runnable.is_empty() || self.running.len() >= self.protocol.cpu(self.id).cores {
-            return None;
-        }
-        let outcome = [false, true].into_iter().find_map(|distrusted| {
-            if distrusted && let Some(proof) = self.check_proof() {
-                return Some(Outcome::Proved(proof));
+        let outcome = loop {
+            self.refresh_stale(now);
+            if self.runnable.is_empty() || self.running.len() >= self.protocol.cpu(self.id).cores {
+                return None;
             }
-            let mut next = 0;
-            loop {
-                let generation = *self.runnable.range(next..).next()?;
-                if let Some(outcome) = self.start(now, generation, distrusted) {
-                    self.touch(generation);
-                    return Some(outcome);
-                }
-                next = generation + 1;
+            let outcome = self.start_first(now)?;
+            if !self.work.is_empty() {
+                break outcome;
             }
-        })?;
+            self.apply(now, outcome);
+        };
         let polluted_share = match &outcome {
             Outcome::Checked(checked) => checked.polluted_share(),
             Outcome::Made(made) => made.polluted_share(),
@@ -54,13 +48,35 @@ impl Node {
         Some(Job { id, work: &self.charged, polluted_share })
     }
 
+    fn start_first(&mut self, now: SimTime) -> Option<Outcome> {
+        for distrusted in [false, true] {
+            if distrusted && let Some(proof) = self.check_proof() {
+                return Some(Outcome::Proved(proof));
+            }
+            let mut next = 0;
+            while let Some(&generation) = self.runnable.from(next).first() {
+                let outcome = self.start(now, generation, distrusted);
+                match outcome {
+                    None => next = generation + 1,
+                    // Making packets changes nothing that a policy looks at.
+                    Some(Outcome::Made(_)) => self.update_runnable(now, generation),
+                    Some(_) => self.touch(generation),
+                }
+                if outcome.is_some() {
+                    return outcome;
+                }
+            }
+        }
+        None
+    }
+
     fn start(&mut self, now: SimTime, generation: u32, distrusted: bool) -> Option<Outcome> {
+        if let Some(made) = self.make_packets(generation) {
+            return Some(Outcome::Made(made));
+        }
         let may_sign = self.may_sign(now, generation);
         let state = self.generations.get_mut(&generation)?;
         let (protocol, epoch) = (&*self.protocol, state.epoch);
-        if !state.orders.is_empty() {
-            return self.make_packets(generation).map(Outcome::Made);
-        }
         if may_sign {
             state.signing = Stage::Running;
             let signed =
@@ -79,7 +95,7 @@ impl Node {
             let meter = self.work.meter(Task::Verify);
             let admit = |arrival: Arrival| {
                 let position = usize::from(arrival.header.slot);
-                let valid = self.agent.admit(generation, position, body(&arrival.message), meter);
+                let valid = self.agent.admit(generation, position, arrival.message.body(), meter);
                 (arrival, valid)
             };
             let verdicts = state.waiting_material.drain(..).map(admit).collect();
@@ -91,7 +107,12 @@ impl Node {
     /// Ends a job: its verdicts, packets and bytes appear now. An unknown id is ignored.
     pub fn handle_job_done(&mut self, now: SimTime, id: JobId) {
         let Some(at) = self.running.iter().position(|(running, _)| *running == id) else { return };
-        match self.running.swap_remove(at).1 {
+        let (_, outcome) = self.running.swap_remove(at);
+        self.apply(now, outcome);
+    }
+
+    fn apply(&mut self, now: SimTime, outcome: Outcome) {
+        match outcome {
             Outcome::Signed { generation, epoch, signed } => {
                 self.keep_signed(now, generation, epoch, signed)
             }
@@ -167,7 +188,8 @@ impl Node {
                 self.blame(now, arrival.port);
                 continue;
             }
-            state.material[usize::from(arrival.header.slot)] = Some(body(&arrival.message).into());
+            state.material[usize::from(arrival.header.slot)] =
+                Some(arrival.message.body()[..].into());
             for parked in state.parked.drain(..) {
                 self.ports[parked.port].parked -= 1;
                 self.ports[parked.port].waiting += 1;

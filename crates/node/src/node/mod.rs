@@ -9,8 +9,9 @@ mod recode;
 mod refresh;
 mod timers;
 mod transmit;
+mod verdicts;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use morpho_coding::Stream;
@@ -24,6 +25,7 @@ use crate::observer::Observer;
 use crate::port::Port;
 use crate::protocol::Plan;
 use crate::run_map::RunMap;
+use crate::short_set::ShortSet;
 use crate::window::{Finished, Window};
 use crate::{Event, JobId, Protocol, SimTime, Transmit, Work};
 
@@ -48,7 +50,11 @@ pub struct Node {
     /// Generations whose policy must look again.
     stale: Vec<u32>,
     /// Generations with work for the CPU.
-    runnable: BTreeSet<u32>,
+    runnable: ShortSet,
+    /// Generations for which the passing of time alone can change what to do.
+    timed: ShortSet,
+    /// Generations for which the node asks all its neighbours.
+    urgent: ShortSet,
     /// The latest generation that anything has arrived for.
     frontier: u32,
 
@@ -112,7 +118,9 @@ impl Node {
             finished: Finished::default(),
             generations: RunMap::new(),
             stale: Vec::new(),
-            runnable: BTreeSet::new(),
+            runnable: ShortSet::default(),
+            timed: ShortSet::default(),
+            urgent: ShortSet::default(),
             frontier: 0,
             running: Vec::new(),
             work: Work::default(),
@@ -142,13 +150,16 @@ impl Node {
     }
 
     /// The next thing that happened, in order.
+    #[inline]
     pub fn poll_event(&mut self) -> Option<Event> {
         self.events.pop_front()
     }
 
     /// When to call [`handle_timeout`](Self::handle_timeout); `None` if time alone changes nothing.
+    #[inline]
     pub fn poll_timeout(&self) -> Option<SimTime> {
-        self.next_tick().into_iter().chain(self.next_transmission()).min()
+        Some(self.next_tick().unwrap_or(SimTime::NEVER).min(self.next_transmission()))
+            .filter(|&at| at < SimTime::NEVER)
     }
 
     /// Whether a sink has decoded everything, or another node knows of nobody who needs more.

@@ -1,20 +1,23 @@
 //! What happens to a packet before it meets the CPU.
 
+use morpho_schemes::Signature;
+
 use super::Node;
+use crate::buffer::Piece;
 use crate::generation::Arrival;
 use crate::health::Health;
-use crate::wire::{Proof, Report, body};
-use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Mode, SimTime};
+use crate::wire::{Proof, Report};
+use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Mode, Packet, SimTime, Task};
 
 impl Node {
     /// Takes the UDP payload of a packet that arrived on a port. A driver that has no mark for it
     /// passes [`Mark::CLEAN`]. Any bytes are safe to pass; an unknown port is ignored.
-    pub fn handle_packet(&mut self, now: SimTime, port: usize, packet: Vec<u8>, mark: Mark) {
+    pub fn handle_packet(&mut self, now: SimTime, port: usize, packet: Packet, mark: Mark) {
         let layout = self.protocol.layout;
         let Some(link) = self.ports.get_mut(port) else { return };
         if link.health.is_cut_off() {
             let (is_data, reason) = (
-                Header::decode(&packet).is_none_or(|header| header.kind == Kind::Data),
+                packet.header().is_none_or(|header| header.kind == Kind::Data),
                 DropReason::Quarantined,
             );
             return self.events.extend(is_data.then_some(Event::Dropped {
@@ -24,11 +27,11 @@ impl Node {
                 mark,
             }));
         }
-        let mut whole = match Header::decode(&packet) {
+        let mut whole = match packet.header() {
             Some(header) if header.kind == Kind::Proof => {
                 let most = Proof::PREFIX_BYTES + HEADER_BYTES + layout.body_bytes();
                 let Some(message) = link.reports.push(header, packet, most) else { return };
-                match self.receive_proof(port, &message) {
+                match self.receive_proof(port, message.body()) {
                     Some(()) => return,
                     None => None,
                 }
@@ -37,7 +40,7 @@ impl Node {
                 let Some(message) = link.reports.push(header, packet, Report::MOST_BYTES) else {
                     return;
                 };
-                match Report::decode(body(&message)).filter(|_| self.protocol.settings.feedback) {
+                match Report::decode(message.body()).filter(|_| self.protocol.settings.feedback) {
                     Some(report) => return self.handle_report(now, port, report),
                     None => None,
                 }
@@ -70,7 +73,7 @@ impl Node {
     fn mark_on_arrival(&mut self, arrival: Option<&mut Arrival>) -> Option<Mark> {
         let observer = self.observer.as_mut().filter(|_| self.judges_arrivals)?;
         let Some(arrival) = arrival else {
-            return Some(observer.judge(&self.protocol, &[], Mark::CLEAN));
+            return Some(observer.judge(&self.protocol, &Packet::default(), Mark::CLEAN));
         };
         if arrival.header.kind == Kind::Data {
             arrival.mark = observer.judge(&self.protocol, &arrival.message, Mark::CLEAN);
@@ -92,7 +95,7 @@ impl Node {
         }
         if generation >= self.protocol.generations
             || usize::from(slot) >= slots
-            || body(&arrival.message).len() > most_bytes
+            || arrival.message.body().len() > most_bytes
         {
             return Err((arrival, DropReason::Malformed));
         }
@@ -113,7 +116,7 @@ impl Node {
                 arrived.insert(slot);
                 state.waiting_material.push(arrival);
             } else {
-                *held = Some(body(&arrival.message).into());
+                *held = Some(arrival.message.body()[..].into());
             }
             return Ok(());
         }
@@ -134,6 +137,15 @@ impl Node {
         }
         if !recodes {
             input.slots.insert(slot);
+        }
+        if self.protocol.needs_no_cpu()
+            && let Some(content) =
+                self.protocol.read(generation, slot, &arrival.message, self.work.meter(Task::Read))
+        {
+            let piece =
+                Piece { slot, content, signature: Signature::default(), mark: arrival.mark };
+            self.keep(now, arrival.port, arrival.header, piece, None);
+            return Ok(());
         }
         link.waiting += 1;
         state.waiting.push(arrival);

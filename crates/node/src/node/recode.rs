@@ -8,7 +8,7 @@ use super::Node;
 use crate::buffer::{Buffer, Piece};
 use crate::generation::{Generation, Order, Pick};
 use crate::port::Queued;
-use crate::{Header, Kind, Protocol, Task};
+use crate::{Header, Packet, Protocol, Task};
 
 /// Orders per job, so that the first packet does not wait long for the last.
 const MOST_ORDERS: usize = 32;
@@ -30,50 +30,71 @@ impl Made {
     }
 }
 
+/// What to send where any packet will do.
 enum Choice {
-    Material(u16),
     Held(usize),
     Mix,
     Nothing,
 }
 
 impl Node {
+    /// Makes a generation's first orders, if it has any.
+    #[inline]
     pub(super) fn make_packets(&mut self, generation: u32) -> Option<Made> {
         let protocol = &*self.protocol;
-        let state = self.generations.get_mut(&generation)?;
-        state.orders.sort_by_key(|order| !matches!(order.pick, Pick::Material(_)));
-        let orders: Vec<Order> =
-            state.orders.drain(..state.orders.len().min(MOST_ORDERS)).collect();
-        let mixes = orders.iter().any(|order| order.pick == Pick::Any);
-        let mixable = if mixes { mixable(protocol, &state.buffer) } else { Vec::new() };
-        let own_rows = protocol.own_rows(self.id, generation);
-        let choices: Vec<Choice> =
-            orders.iter().map(|order| choose(state, order, &mixable, own_rows)).collect();
-
-        let inputs: Vec<&Piece> = mixable.iter().map(|&at| &*state.buffer.held[at].piece).collect();
-        let factors: Vec<Vec<Symbol>> =
-            (choices.iter().filter(|choice| matches!(choice, Choice::Mix)))
-                .map(|_| protocol.settings.factors.draw(inputs.len(), &mut self.coding))
-                .collect();
-        let mut mixed =
-            Piece::combinations(&inputs, &factors, &mut self.agent, &mut self.work).into_iter();
-
-        let mut messages = Vec::with_capacity(orders.len());
-        for (Order { port, pick }, choice) in orders.into_iter().zip(choices) {
-            let piece = match choice {
-                Choice::Held(at) => Some(state.buffer.held[at].piece.clone()),
-                Choice::Mix => mixed.next().map(Arc::new),
-                Choice::Material(_) | Choice::Nothing => None,
+        let state =
+            self.generations.get_mut(&generation).filter(|state| !state.orders.is_empty())?;
+        if !state.material.is_empty() {
+            state.orders.sort_by_key(|order| !matches!(order.pick, Pick::Material(_)));
+        }
+        let count = state.orders.len().min(MOST_ORDERS);
+        let mixes = state.orders[..count].iter().any(|order| order.pick == Pick::Any);
+        let (mut choices, mut mixed) = (Vec::new(), Vec::new());
+        if mixes {
+            let mixable = mixable(protocol, &state.buffer);
+            let own_rows = protocol.own_rows(self.id, generation);
+            let choose = |at: usize| match state.orders[at] {
+                Order { port, pick: Pick::Any } => Some(choose(state, port, &mixable, own_rows)),
+                _ => None,
             };
-            let message = match (&piece, choice) {
+            choices.extend((0..count).filter_map(choose));
+            let inputs: Vec<&Piece> =
+                mixable.iter().map(|&at| &*state.buffer.held[at].piece).collect();
+            let factors: Vec<Vec<Symbol>> =
+                (choices.iter().filter(|choice| matches!(choice, Choice::Mix)))
+                    .map(|_| protocol.settings.factors.draw(inputs.len(), &mut self.coding))
+                    .collect();
+            mixed = Piece::combinations(&inputs, &factors, &mut self.agent, &mut self.work);
+        }
+        let (mut choices, mut mixed) = (choices.into_iter(), mixed.into_iter());
+
+        let mut messages = Vec::with_capacity(count);
+        for Order { port, pick } in state.orders.drain(..count) {
+            let held = &state.buffer.held;
+            let fresh;
+            let piece = match pick {
+                Pick::Material(_) => None,
+                Pick::Slot(slot) => {
+                    held.iter().rfind(|held| held.slot == slot).map(|held| &held.piece)
+                }
+                Pick::Any => match choices.next() {
+                    Some(Choice::Held(at)) => Some(&held[at].piece),
+                    Some(Choice::Mix) => {
+                        fresh = mixed.next().map(Arc::new);
+                        fresh.as_ref()
+                    }
+                    Some(Choice::Nothing) | None => None,
+                },
+            };
+            let (kind, slot) = pick.kind_and_slot();
+            let header = Header::new(kind, generation, slot);
+            let message = match (piece, pick) {
                 (Some(piece), _) => {
-                    let slot = if let Pick::Slot(slot) = pick { slot } else { 0 };
                     let (signed, to) =
                         (piece.content.message(generation, slot), self.ports[port].peer);
                     self.agent
                         .seal(signed, &piece.signature, to, self.work.meter(Task::Combine))
                         .map(|signature| {
-                            let header = Header::new(Kind::Data, generation, slot);
                             protocol.layout.write(
                                 header,
                                 &piece.content,
@@ -82,12 +103,9 @@ impl Node {
                             )
                         })
                 }
-                (None, Choice::Material(position)) => {
-                    let header = Header::new(Kind::Material, generation, position).encode();
-                    state.material[usize::from(position)]
-                        .as_ref()
-                        .map(|bytes| [&header, &**bytes].concat())
-                }
+                (None, Pick::Material(position)) => state.material[usize::from(position)]
+                    .as_ref()
+                    .map(|bytes| Packet::new(header, bytes.to_vec().into())),
                 (None, _) => None,
             };
             self.counter += 1;
@@ -97,6 +115,7 @@ impl Node {
             {
                 books.sign(&mut message, self.work.meter(Task::Accountability));
             }
+            let piece = piece.filter(|_| self.observer.is_some()).cloned();
             messages
                 .push((port, Queued { generation, number: self.counter, pick, message, piece }));
         }
@@ -104,18 +123,24 @@ impl Node {
     }
 
     pub(super) fn enqueue(&mut self, Made { generation, epoch, purges, messages }: Made) {
-        self.touch(generation);
         let Some(state) =
             self.generations.get_mut(&generation).filter(|state| state.epoch == epoch)
         else {
             return;
         };
+        // Only a purge, or a report that came during the job, leaves something to undo.
+        let mut is_outdated = state.purges != purges;
         for (port, queued) in messages {
+            let output = &mut state.lanes[port].output;
             if state.purges == purges {
                 self.ports[port].enqueue(queued);
+                is_outdated |= output.surplus() > 0;
             } else {
-                state.lanes[port].output.cancel(queued.pick);
+                output.cancel(queued.pick);
             }
+        }
+        if is_outdated {
+            self.touch(generation);
         }
     }
 }
@@ -130,24 +155,14 @@ fn mixable(protocol: &Protocol, buffer: &Buffer) -> Vec<usize> {
     (0..buffer.held.len()).filter(fits).collect()
 }
 
-fn choose(state: &mut Generation, order: &Order, mixable: &[usize], own_rows: usize) -> Choice {
+fn choose(state: &mut Generation, port: usize, mixable: &[usize], own_rows: usize) -> Choice {
     let held = &state.buffer.held;
-    match order.pick {
-        Pick::Material(position) => return Choice::Material(position),
-        Pick::Slot(slot) => {
-            return held
-                .iter()
-                .position(|held| held.piece.slot == slot)
-                .map_or(Choice::Nothing, Choice::Held);
-        }
-        Pick::Any => {}
-    }
     // A source's own rows are independent for certain, and cost nothing to make.
     if state.rows_sent < own_rows && held.len() == own_rows {
         state.rows_sent += 1;
         return Choice::Held(state.rows_sent - 1);
     }
-    let is_urgent = state.lanes[order.port].output.peer.urgent_rank.is_some();
+    let is_urgent = state.lanes[port].output.peer.urgent_rank.is_some();
     let keeps_apart =
         (is_urgent || state.purges >= PURGES_TO_STOP_MIXING) && state.buffer.has_unverified();
     if mixable.len() == held.len() && !held.is_empty() && !keeps_apart {
@@ -157,10 +172,10 @@ fn choose(state: &mut Generation, order: &Order, mixable: &[usize], own_rows: us
     let turns =
         |port: usize, at: usize| state.lanes[port].output.turns.get(at).copied().unwrap_or(0);
     let everywhere = |at: usize| (0..state.lanes.len()).map(|port| turns(port, at)).sum::<u32>();
-    let Some(at) = (0..held.len()).min_by_key(|&at| (turns(order.port, at), everywhere(at))) else {
+    let Some(at) = (0..held.len()).min_by_key(|&at| (turns(port, at), everywhere(at))) else {
         return Choice::Nothing;
     };
-    let turns = &mut state.lanes[order.port].output.turns;
+    let turns = &mut state.lanes[port].output.turns;
     turns.resize(held.len(), 0);
     turns[at] += 1;
     if mixable.contains(&at) && !keeps_apart { Choice::Mix } else { Choice::Held(at) }

@@ -23,13 +23,15 @@ impl Node {
     }
 
     /// Makes sure that a generation has state, unless it is outside the window.
-    pub(super) fn open(&mut self, now: SimTime, generation: u32) -> bool {
-        if self.generations.contains_key(&generation) {
-            return true;
+    #[inline]
+    pub(super) fn open(&mut self, now: SimTime, generation: u32) {
+        if !self.generations.contains_key(&generation) && self.window.keeps(generation) {
+            self.create(now, generation);
         }
-        if !self.window.keeps(generation) {
-            return false;
-        }
+    }
+
+    #[inline(never)]
+    fn create(&mut self, now: SimTime, generation: u32) {
         let epoch = self.next_number();
         let (protocol, settings) = (&*self.protocol, &self.protocol.settings);
         let stage = |due| if due { Stage::Due } else { Stage::Done };
@@ -55,7 +57,6 @@ impl Node {
             waiting_material: Vec::new(),
             gave_up: false,
             urgent: false,
-            timed: false,
             last_arrival: now,
             last_gain: now,
         };
@@ -64,7 +65,6 @@ impl Node {
             discussed.start = discussed.start.min(generation);
         }
         self.touch(generation);
-        true
     }
 
     /// Opens the generations that will be needed for a consumer even if nothing arrives for them:
@@ -116,7 +116,9 @@ impl Node {
             self.note_drop(arrival, DropReason::OutsideWindow);
         }
         self.ports.iter_mut().for_each(|port| port.forget(generation));
-        self.runnable.remove(&generation);
+        for set in [&mut self.runnable, &mut self.timed, &mut self.urgent] {
+            set.set(generation, false);
+        }
         self.agent.forget(generation);
     }
 
@@ -149,15 +151,22 @@ impl Node {
         }
     }
 
+    #[inline]
     pub(super) fn refresh_stale(&mut self, now: SimTime) {
-        if self.stale.is_empty() {
-            return;
+        match self.stale[..] {
+            [] => {}
+            [only] => {
+                self.stale.clear();
+                self.refresh(now, only);
+            }
+            _ => self.refresh_in_order(now),
         }
+    }
+
+    fn refresh_in_order(&mut self, now: SimTime) {
         let mut stale = std::mem::take(&mut self.stale);
-        if stale.len() > 1 {
-            stale.sort_unstable();
-            stale.dedup();
-        }
+        stale.sort_unstable();
+        stale.dedup();
         stale.drain(..).for_each(|generation| self.refresh(now, generation));
         if self.stale.is_empty() {
             self.stale = stale;
@@ -198,7 +207,15 @@ impl Node {
         let missing = settings.generation_size - view.buffer.rank();
         let was_urgent = state.urgent;
         state.urgent = (asked || state.gave_up) && missing > 0 && !view.is_sole_source(self.id);
-        self.announce |= gossips && state.urgent && !was_urgent;
+        if state.urgent != was_urgent {
+            self.urgent.set(generation, state.urgent);
+            self.announce |= gossips && state.urgent;
+        }
+        for (at, port) in self.ports.iter_mut().enumerate() {
+            if port.planned_from <= generation && state.departs_from_plan(at) {
+                port.planned_from = generation + 1;
+            }
+        }
 
         state.released = state.waiting.first().is_some_and(|oldest| {
             status.usable
@@ -207,9 +224,11 @@ impl Node {
                 || now - oldest.at >= protocol.timing.hop
                 || self.ports[oldest.port].waiting >= cpu.queue.div_ceil(2)
         });
-        state.timed = status.timed || !state.waiting.is_empty();
-        let copies = if settings.feedback { 1 } else { settings.redundancy.ceil() as usize };
-        order_material(state, copies);
+        self.timed.set(generation, status.timed || !state.waiting.is_empty());
+        if !state.material.is_empty() {
+            let copies = if settings.feedback { 1 } else { settings.redundancy.ceil() as usize };
+            order_material(state, copies);
+        }
 
         for (port, lane) in state.lanes.iter_mut().enumerate() {
             for _ in 0..lane.output.surplus() {
@@ -225,16 +244,21 @@ impl Node {
                 lane.output.cancel(pick);
             }
         }
-
-        let has_work = state.released
-            || !state.orders.is_empty()
-            || !state.waiting_material.is_empty()
-            || state.decoding == Stage::Due && missing == 0;
-        if has_work || self.may_sign(now, generation) {
-            self.runnable.insert(generation);
-        } else {
-            self.runnable.remove(&generation);
+        while self.protocol.needs_no_cpu()
+            && let Some(made) = self.make_packets(generation)
+        {
+            self.enqueue(made);
         }
+        self.update_runnable(now, generation);
+    }
+
+    #[inline]
+    pub(super) fn update_runnable(&mut self, now: SimTime, generation: u32) {
+        let size = self.protocol.settings.generation_size;
+        let has_work = self.generations.get(&generation).is_some_and(|state| {
+            state.has_work(size) || state.signing == Stage::Due && self.may_sign(now, generation)
+        });
+        self.runnable.set(generation, has_work);
     }
 
     pub(super) fn may_sign(&self, now: SimTime, generation: u32) -> bool {
@@ -255,9 +279,6 @@ impl Node {
 
 /// Material goes wherever data goes, until the neighbour says that it has it.
 fn order_material(state: &mut Generation, copies: usize) {
-    if state.material.is_empty() {
-        return;
-    }
     let held = state.held_material();
     for (port, Lane { output, .. }) in state.lanes.iter_mut().enumerate() {
         if !output.peer_is_content && (output.ordered > 0 || output.peer.urgent_rank.is_some()) {

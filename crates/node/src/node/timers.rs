@@ -21,9 +21,10 @@ impl Node {
             let due = now.as_nanos() / timing.generation.as_nanos();
             let floor = due.saturating_sub((2 * u64::from(timing.window)).div_ceil(3));
             self.move_floor(now, 0, floor.try_into().unwrap_or(u32::MAX));
-            return self.touch_where(|state| state.timed || state.signing == Stage::Due);
+            self.stale.extend(self.timed.from(0));
+            return self.touch_where(|state| state.signing == Stage::Due);
         }
-        self.touch_where(|state| state.timed);
+        self.stale.extend(self.timed.from(0));
         if self.window.abandon(now, timing.abandon()) {
             self.touch_where(|state| state.signing == Stage::Due);
         }
@@ -51,9 +52,14 @@ impl Node {
         }
         // A node to which nothing happens speaks ever more rarely, so a long outage costs little.
         // On very lossy links, where a hop is many ticks, long silences are normal.
+        const LEAST_QUIET_TICKS: usize = 32;
+        let quiet = last - self.last_activity;
+        if quiet <= tick * LEAST_QUIET_TICKS {
+            return Some(last + tick);
+        }
         let ticks_per_hop = self.protocol.timing.hop.as_nanos() / tick.as_nanos();
-        let quiet_ticks = ticks_per_hop.saturating_mul(4).max(32) as usize;
-        Some(last + tick.max((last - self.last_activity) / quiet_ticks))
+        let quiet_ticks = ticks_per_hop.saturating_mul(4).max(LEAST_QUIET_TICKS as u64) as usize;
+        Some(last + tick.max(quiet / quiet_ticks))
     }
 
     fn time_silent_links(&mut self, elapsed: SimDuration) {

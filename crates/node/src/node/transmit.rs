@@ -1,15 +1,16 @@
 //! Puts messages on links, no faster than the links take them, so that what is sent is fresh.
 
+use std::collections::VecDeque;
+
 use morpho_coding::Meter;
 
 use super::Node;
 use crate::attack::{Deed, Scene};
-use crate::generation::Pick;
 use crate::port::{Flight, Port, Queued};
-use crate::wire::{body, fragments};
+use crate::wire::fragments;
 use crate::{
-    DropReason, Event, HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Mark, SimDuration, SimTime,
-    Transmit,
+    DropReason, Event, HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Mark, Packet, SimDuration,
+    SimTime, Transmit,
 };
 
 impl Node {
@@ -23,20 +24,9 @@ impl Node {
             return Some(report);
         }
         while self.uplink_free_at <= now {
-            let is_ready =
-                |&port: &usize| self.ready_at(&self.ports[port]).is_some_and(|at| at <= now);
-            // Finishing one message before starting the next gets each across sooner.
-            let place = |&port: &usize| match &self.ports[port] {
-                Port { fragments, sending, .. } if !fragments.is_empty() => *sending,
-                Port { outbox, free_at, .. } => outbox
-                    .front()
-                    .map_or((u32::MAX, free_at.as_nanos()), |next| (next.generation, next.number)),
-            };
-            let port = (0..self.ports.len()).filter(is_ready).min_by_key(place)?;
-            if self.ports[port].fragments.is_empty() {
-                self.start_message(now, port);
-            }
-            if let Some(packet) = self.ports[port].fragments.pop_front() {
+            let port = self.first_in_line(now)?;
+            let next = self.ports[port].fragments.pop_front();
+            if let Some(packet) = next.or_else(|| self.start_message(now, port)) {
                 self.occupy(now, &packet);
                 let link = &mut self.ports[port];
                 let flight =
@@ -54,26 +44,47 @@ impl Node {
         None
     }
 
-    pub(super) fn next_transmission(&self) -> Option<SimTime> {
-        let soonest = self.ports.iter().filter_map(|port| self.ready_at(port)).min()?;
-        Some(soonest.max(self.uplink_free_at))
-    }
-
-    fn ready_at(&self, port: &Port) -> Option<SimTime> {
-        if !port.fragments.is_empty() {
-            return Some(port.free_at);
+    /// The port that sends next, if any can now.
+    fn first_in_line(&self, now: SimTime) -> Option<usize> {
+        let mut first = None;
+        for (at, port) in self.ports.iter().enumerate() {
+            let ready = self.ready_at(port);
+            if ready > now || ready == SimTime::NEVER {
+                continue;
+            }
+            // Finishing one message before starting the next gets each across sooner.
+            let place = match port.outbox.front() {
+                _ if !port.fragments.is_empty() => port.sending,
+                Some(next) => (next.generation, next.number),
+                None => (u32::MAX, port.free_at.as_nanos()),
+            };
+            if first.is_none_or(|(best, _)| place < best) {
+                first = Some((place, at));
+            }
         }
-        let honest = port.outbox.front().map(|_| port.paused_until);
-        let flood = self
-            .attacker
-            .as_ref()
-            .filter(|_| port.sends_data)
-            .and_then(|attacker| attacker.floods_from());
-        honest.into_iter().chain(flood).min().map(|at| at.max(port.free_at))
+        first.map(|(_, at)| at)
     }
 
-    fn occupy(&mut self, now: SimTime, packet: &Transmit) {
-        let (link, bytes) = (&mut self.ports[packet.port], IP_UDP_BYTES + packet.bytes.len());
+    /// [`SimTime::NEVER`] if there is nothing to send.
+    pub(super) fn next_transmission(&self) -> SimTime {
+        let ready = self.ports.iter().map(|port| self.ready_at(port));
+        ready.fold(SimTime::NEVER, SimTime::min).max(self.uplink_free_at)
+    }
+
+    #[inline]
+    fn ready_at(&self, port: &Port) -> SimTime {
+        if !port.fragments.is_empty() {
+            return port.free_at;
+        }
+        let mut ready = if port.outbox.is_empty() { SimTime::NEVER } else { port.paused_until };
+        if let Some(attacker) = self.attacker.as_ref().filter(|_| port.sends_data) {
+            ready = ready.min(attacker.floods_from().unwrap_or(SimTime::NEVER));
+        }
+        ready.max(port.free_at)
+    }
+
+    fn occupy(&mut self, now: SimTime, Transmit { port, packet, .. }: &Transmit) {
+        let (link, bytes) = (&mut self.ports[*port], IP_UDP_BYTES + packet.len());
         let start = now.max(link.free_at).max(self.uplink_free_at);
         link.free_at = start + SimDuration::on_wire(bytes, link.rate_bps);
         if let Some(rate) = self.protocol.network.nodes[self.id].uplink_bps {
@@ -81,7 +92,8 @@ impl Node {
         }
     }
 
-    fn start_message(&mut self, now: SimTime, port: usize) {
+    /// The first packet of the port's next message, unless that is dropped.
+    fn start_message(&mut self, now: SimTime, port: usize) -> Option<Transmit> {
         let link = &mut self.ports[port];
         let sequence = link.last_sent.wrapping_add(1);
         if let Some(attacker) = &mut self.attacker {
@@ -97,14 +109,14 @@ impl Node {
             {
                 link.last_sent = sequence;
                 let mark = Mark::attacked(self.protocol.layout.signature_bytes > 0);
-                return self.launch(port, Kind::Data, message, mark);
+                return self.launch(port, Kind::Data, message.into(), mark);
             }
         }
         let Some(queued) = link.outbox.pop_front_if(|_| link.paused_until <= now) else {
             // A flood that let its turn pass.
             link.free_at =
                 now + SimDuration::on_wire(self.protocol.layout.ip_bytes(), link.rate_bps);
-            return;
+            return None;
         };
         let Queued { generation, number, pick, mut message, piece } = queued;
         (link.last_sent, link.sending) = (sequence, (generation, number));
@@ -125,14 +137,19 @@ impl Node {
             reason,
             mark: Mark::CLEAN,
         };
-        let Some(header) = Header::decode(&message) else {
-            return self.events.push_back(dropped(DropReason::Unsendable));
-        };
-        let header = Header { sequence, parallel: link.parallel, ..header };
-        header.stamp(&mut message);
-        let mut mark = piece.as_ref().map_or(Mark::CLEAN, |piece| piece.mark.merge(Mark::CLEAN));
-        if let Some((attacker, piece)) = self.attacker.as_mut().zip(piece) {
+        if message.is_empty() {
+            self.events.push_back(dropped(DropReason::Unsendable));
+            return None;
+        }
+        let (kind, slot) = pick.kind_and_slot();
+        let header =
+            Header { sequence, parallel: link.parallel, ..Header::new(kind, generation, slot) };
+        message.stamp(header);
+        let Some(piece) = piece else { return self.launch(port, kind, message, Mark::CLEAN) };
+        let mut mark = piece.mark.merge(Mark::CLEAN);
+        if let Some(attacker) = &mut self.attacker {
             let (protocol, agent) = (&*self.protocol, &mut self.agent);
+            let honest = message.to_vec();
             let mut scene = Scene {
                 protocol,
                 agent,
@@ -140,57 +157,77 @@ impl Node {
                 to: link.peer,
                 header,
                 piece: &piece,
-                message: &message[..message.len() - protocol.layout.accountability_bytes],
+                message: &honest[..honest.len() - protocol.layout.accountability_bytes],
             };
             match attacker.intercept(now, &mut scene) {
                 None => {}
                 Some(Deed::Withhold) => {
-                    return self.events.push_back(dropped(DropReason::Withheld));
+                    self.events.push_back(dropped(DropReason::Withheld));
+                    return None;
                 }
                 Some(Deed::Send { message: other, breaks_signature }) => {
                     mark = Mark::attacked(breaks_signature && protocol.layout.signature_bytes > 0);
-                    message = other;
+                    message = other.into();
                 }
             }
         }
-        let kind = if matches!(pick, Pick::Material(_)) { Kind::Material } else { Kind::Data };
-        self.launch(port, kind, message, mark);
+        self.launch(port, kind, message, mark)
     }
 
-    fn launch(&mut self, port: usize, kind: Kind, mut message: Vec<u8>, mut mark: Mark) {
+    #[inline]
+    fn launch(
+        &mut self,
+        port: usize,
+        kind: Kind,
+        mut message: Packet,
+        mut mark: Mark,
+    ) -> Option<Transmit> {
         // An attacker signs too, as its packets would not be looked at otherwise.
         if let Some(books) = self.accountability.as_mut().filter(|_| mark.is_injected()) {
             books.sign(&mut message, &mut Meter::new());
         }
         let mut plain_body = 0;
         if kind == Kind::Data {
-            plain_body = self.protocol.layout.payload().end - HEADER_BYTES;
+            plain_body = self.protocol.layout.plain_bytes();
             if let Some(observer) = &mut self.observer {
                 mark = observer.judge(&self.protocol, &message, mark);
             }
         }
-        let packets = packets(port, kind, message, mark, plain_body, self.protocol.layout.room());
-        self.ports[port].fragments.extend(packets);
+        let (room, queue) = (self.protocol.layout.room(), &mut self.ports[port].fragments);
+        if message.body().len() <= room {
+            let plain_bytes = (HEADER_BYTES + plain_body).min(message.len());
+            return Some(Transmit {
+                port,
+                packet: message,
+                kind,
+                mark,
+                ends_message: true,
+                plain_bytes,
+            });
+        }
+        push_packets(queue, port, kind, message, mark, plain_body, room);
+        queue.pop_front()
     }
 }
 
-/// A message as one packet, or as fragments. Its body's first `plain_body` bytes hold no point.
-pub(super) fn packets(
+/// Queues a message as one packet, or as fragments. Its body's first `plain_body` bytes hold no
+/// point.
+pub(super) fn push_packets(
+    queue: &mut VecDeque<Transmit>,
     port: usize,
     kind: Kind,
-    message: Vec<u8>,
+    message: Packet,
     mark: Mark,
     plain_body: usize,
     room: usize,
-) -> impl Iterator<Item = Transmit> {
-    let count = body(&message).len().div_ceil(room).max(1);
-    let (whole, parts) = if count == 1 {
-        (Some(message), Vec::new())
-    } else {
-        (None, fragments(&message, room).collect())
+) {
+    let length = message.body().len();
+    let transmit = |packet: Packet, start: usize| {
+        let plain_bytes = (HEADER_BYTES + plain_body.saturating_sub(start)).min(packet.len());
+        Transmit { port, packet, kind, mark, ends_message: start + room >= length, plain_bytes }
     };
-    whole.into_iter().chain(parts).enumerate().map(move |(at, bytes)| {
-        let plain_bytes = (HEADER_BYTES + plain_body.saturating_sub(at * room)).min(bytes.len());
-        Transmit { port, bytes, kind, mark, ends_message: at + 1 == count, plain_bytes }
-    })
+    if length <= room {
+        return queue.push_back(transmit(message, 0));
+    }
+    queue.extend(fragments(&message, room).enumerate().map(|(at, part)| transmit(part, at * room)));
 }

@@ -9,6 +9,7 @@ use crate::Mode;
 use crate::generation::Pick;
 
 /// Serves the neighbours that are stuck, and says whether there are any.
+#[inline]
 pub(crate) fn serve(view: &mut View) -> bool {
     let (rank, size) = (view.buffer.rank() as u32, view.size() as u32);
     let mut any = false;

@@ -4,7 +4,7 @@ use morpho_topology::TreePlan;
 
 use super::{Policy, Status, View, with_redundancy};
 use crate::Mode;
-use crate::generation::Pick;
+use crate::generation::{Output, Pick};
 use crate::port::Port;
 use crate::slots::SlotSet;
 
@@ -31,9 +31,11 @@ impl Policy for Tree {
             view.lanes.iter_mut().zip(&self.ports).enumerate()
         {
             lane.input.planned = !incoming.is_empty();
-            lane.input.wanted = !incoming.minus(held).minus(&lane.input.slots).is_empty();
+            lane.input.wanted = !incoming.is_within(held, &lane.input.slots);
             all_in &= !lane.input.wanted;
-            if !lane.output.peer.wanted || outgoing.is_empty() {
+            let Output { peer, outstanding_slots, .. } = &lane.output;
+            if !peer.wanted || outgoing.is_empty() || held.is_within(&peer.slots, outstanding_slots)
+            {
                 continue;
             }
             for slot in lane.output.missing(&outgoing.and(held)).iter() {

@@ -30,7 +30,7 @@ pub(super) fn busiest_cpu(
     notaries: Option<&Notaries>,
 ) -> SimDuration {
     let (network, settings) = (&protocol.network, &protocol.settings);
-    let mut costs = rehearse(protocol, model).unwrap_or_default();
+    let mut costs = rehearse(protocol, model, 0).unwrap_or_default();
     if let Some(notaries) = notaries {
         rehearse_accountability(protocol, notaries, &mut costs);
     }
@@ -68,20 +68,32 @@ pub(super) fn busiest_cpu(
     (0..network.nodes.len()).map(time_at).max().unwrap_or_default()
 }
 
-fn rehearse(protocol: &Protocol, model: &Dealer) -> Option<Costs> {
+/// Has the real dealer build its tables, by using them for each session.
+pub(super) fn warm_up(protocol: &Protocol) {
+    for generation in 0..protocol.sessions.len() {
+        rehearse(protocol, &protocol.dealer, generation as u32);
+    }
+    if let Some(notaries) = &protocol.notaries {
+        rehearse_accountability(protocol, notaries, &mut Costs::default());
+    }
+}
+
+/// Signs, sends and verifies one generation.
+fn rehearse(protocol: &Protocol, dealer: &Dealer, generation: u32) -> Option<Costs> {
     let (network, layout) = (&protocol.network, &protocol.layout);
-    let source = protocol.sessions[0][0].0;
+    let source = protocol.session(generation)[0].0;
     let next = network.head(network.data_arcs().find(|&arc| network.tail(arc) == source)?);
     let mut stream = Stream::new(0, "rehearsal", 0);
-    let [mut signer, mut verifier] = [source, next].map(|node| model.agent(node, stream.clone()));
+    let [mut signer, mut verifier] = [source, next].map(|node| dealer.agent(node, stream.clone()));
     let mut costs = Costs::default();
     let mut rows = Vec::new();
-    for &(owner, _) in protocol.session(0) {
+    for &(owner, _) in protocol.session(generation) {
         costs.sign_generation.clear();
-        let mut agent = model.agent(owner, stream.clone());
-        let signed = signing::sign(protocol, &mut agent, owner, 0, &mut costs.sign_generation);
+        let mut agent = dealer.agent(owner, stream.clone());
+        let signed =
+            signing::sign(protocol, &mut agent, owner, generation, &mut costs.sign_generation);
         if let Some(material) = &signed.material {
-            verifier.admit(0, signed.position, material, &mut costs.first_batch);
+            verifier.admit(generation, signed.position, material, &mut costs.first_batch);
         }
         rows.extend(signed.pieces);
     }
@@ -98,13 +110,13 @@ fn rehearse(protocol: &Protocol, model: &Dealer) -> Option<Costs> {
         } else {
             (*row).clone()
         };
-        let message = piece.content.message(0, piece.slot);
+        let message = piece.content.message(generation, piece.slot);
         let sealed = signer.seal(message, &piece.signature, next, work.meter(Task::Combine))?;
         costs.open_one.clear();
         let signature = verifier.open(message, source, &sealed, &mut costs.open_one).ok()?;
         opened.push(Piece { signature, ..piece });
     }
-    let claims: Vec<Claim> = opened.iter().map(|piece| piece.claim(0, 0)).collect();
+    let claims: Vec<Claim> = opened.iter().map(|piece| piece.claim(generation, 0)).collect();
     verifier.verify(&claims, &mut costs.first_batch);
     verifier.verify(&claims, &mut costs.later_batch);
     verifier.verify(&claims[..1], &mut costs.verify_one);

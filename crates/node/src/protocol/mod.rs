@@ -7,7 +7,7 @@ mod setup;
 mod timing;
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use morpho_coding::{Meter, Shape, Stream, Symbol};
 use morpho_curve::Crypto;
@@ -18,7 +18,7 @@ pub(crate) use self::plan::Plan;
 pub use self::setup::{Refusal, Setup, Subject};
 use self::timing::Timing;
 use crate::wire::Content;
-use crate::{AttackSpec, Cpu, Layout, Mode, Settings, SimDuration, Strategy};
+use crate::{AttackSpec, Cpu, Layout, Mode, Packet, Settings, SimDuration, Strategy};
 
 /// One source's share of a generation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +52,7 @@ pub struct Protocol {
     /// Each node's outgoing arcs, in the order of its ports.
     arcs: Vec<Vec<usize>>,
     sink_positions: Vec<Option<usize>>,
+    warmed: Once,
 }
 
 impl Protocol {
@@ -119,11 +120,18 @@ impl Protocol {
             generations,
             arcs,
             sink_positions,
+            warmed: Once::new(),
         };
         let cpu = cost::busiest_cpu(&protocol, &deal(Crypto::Model)?, model_notaries.as_ref());
         let Self { network, settings, plan, .. } = &protocol;
         protocol.timing = Timing::new(network, settings, plan, &layout, cpu);
         Ok(protocol)
+    }
+
+    /// Builds the shared tables that are otherwise built on first use. They are set-up, which a
+    /// driver that times jobs by the clock must keep out of them.
+    pub fn warm_up(&self) {
+        self.warmed.call_once(|| cost::warm_up(self));
     }
 
     /// The graph.
@@ -189,6 +197,11 @@ impl Protocol {
         })
     }
 
+    /// Whether packets are plain bytes that nobody signs, so that none need wait for a core.
+    pub(crate) fn needs_no_cpu(&self) -> bool {
+        self.family == Family::Unsigned && self.layout.shape.symbols == 0 && self.notaries.is_none()
+    }
+
     /// The sources of a generation, with how many rows each owns.
     pub(crate) fn session(&self, generation: u32) -> &Session {
         &self.sessions[generation as usize % self.sessions.len()]
@@ -216,14 +229,14 @@ impl Protocol {
         self.settings.factors.draw(size, &mut Stream::new(self.settings.seed, "slot", index))
     }
 
-    /// Parses a data message into its content and its signature's bytes.
-    pub(crate) fn read<'a>(
+    /// A data message's content.
+    pub(crate) fn read(
         &self,
         generation: u32,
         slot: u16,
-        message: &'a [u8],
+        message: &Packet,
         meter: &mut Meter,
-    ) -> Option<(Content, &'a [u8])> {
+    ) -> Option<Content> {
         let slots = if self.settings.mode == Mode::Recode { 1 } else { self.slots };
         if generation >= self.generations || usize::from(slot) >= slots {
             return None;

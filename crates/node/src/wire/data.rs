@@ -1,18 +1,41 @@
 //! Data packets: header, coefficients, payload, signature, and the sender's own signature if any.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
+use bytes::Bytes;
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Symbol};
 use morpho_schemes::{Body, Message};
 
-use super::{HEADER_BYTES, Header, IP_UDP_BYTES};
+use super::{HEADER_BYTES, Header, IP_UDP_BYTES, Packet};
 
 /// What a data packet says about the file.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Content {
     Coded(CodedPacket),
     /// A row's bytes as they are, when nobody codes and the scheme needs no symbols.
-    Bytes(Vec<u8>),
+    Bytes(Row),
+}
+
+/// Plain bytes. They keep what followed them in their packet, so that it can be sent on whole.
+#[derive(Clone, Debug)]
+pub(crate) struct Row {
+    body: Bytes,
+    length: usize,
+}
+
+impl Row {
+    pub(crate) fn new(bytes: impl Into<Bytes>) -> Self {
+        let body = bytes.into();
+        Self { length: body.len(), body }
+    }
+}
+
+impl Deref for Row {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        self.body.get(..self.length).unwrap_or_default()
+    }
 }
 
 impl Content {
@@ -83,8 +106,13 @@ impl Layout {
         self.mtu.saturating_sub(IP_UDP_BYTES + HEADER_BYTES).max(1)
     }
 
+    /// Bytes between the header and the signature.
+    pub(crate) fn plain_bytes(&self) -> usize {
+        self.coefficient_bytes() + self.payload_bytes + self.padding_bytes()
+    }
+
     pub(crate) fn body_bytes(&self) -> usize {
-        self.payload().end - HEADER_BYTES + self.signature_bytes + self.accountability_bytes
+        self.plain_bytes() + self.signature_bytes + self.accountability_bytes
     }
 
     /// The most bits that a coefficient can have.
@@ -110,15 +138,22 @@ impl Layout {
         content: &Content,
         signature: &[u8],
         meter: &mut Meter,
-    ) -> Vec<u8> {
-        let mut message = Vec::with_capacity(HEADER_BYTES + self.body_bytes());
-        message.extend_from_slice(&header.encode());
+    ) -> Packet {
+        if let Content::Bytes(Row { body, length }) = content
+            && body.len() == length + signature.len()
+            && (signature.is_empty() || body.ends_with(signature))
+        {
+            return Packet::new(header, body.clone());
+        }
+        let mut message = Vec::with_capacity(self.plain_bytes() + signature.len());
         match content {
             Content::Bytes(bytes) => message.extend_from_slice(bytes),
             Content::Coded(packet) => {
+                // Copying a whole symbol and cutting it short is quicker than copying a part.
                 for coefficient in packet.coefficients() {
-                    let bytes = coefficient.to_bytes();
-                    message.extend_from_slice(bytes.split_at(self.coefficient_width).0);
+                    let end = message.len() + self.coefficient_width;
+                    message.extend_from_slice(&coefficient.to_bytes());
+                    message.truncate(end);
                 }
                 for symbol in packet.payload() {
                     message.extend_from_slice(&symbol.to_bytes());
@@ -127,36 +162,46 @@ impl Layout {
             }
         }
         message.extend_from_slice(signature);
-        message
+        Packet::new(header, message.into())
     }
 
-    /// A message's content and the bytes of its signature, unless it is short or a symbol is not
-    /// canonical. `implied` fills in coefficients that do not travel.
-    pub(crate) fn read<'a>(
+    /// The scheme's signature in a message, unless that is short.
+    pub(crate) fn signature<'a>(&self, message: &'a Packet) -> Option<&'a [u8]> {
+        let body = message.body();
+        body.get(self.plain_bytes()..body.len().checked_sub(self.accountability_bytes)?)
+    }
+
+    /// A message's content, unless it is short or a symbol is not canonical. `implied` fills in
+    /// coefficients that do not travel.
+    pub(crate) fn read(
         &self,
-        message: &'a [u8],
+        message: &Packet,
         implied: impl FnOnce(&mut [Symbol]),
         meter: &mut Meter,
-    ) -> Option<(Content, &'a [u8])> {
-        let payload = message.get(self.payload())?;
-        let signature_end = message.len().checked_sub(self.accountability_bytes)?;
-        let signature = message.get(self.payload().end..signature_end)?;
+    ) -> Option<Content> {
+        let body = self.signature(message).and(Some(message.body()))?;
         if self.shape.symbols == 0 {
-            return Some((Content::Bytes(payload.to_vec()), signature));
+            return Some(Content::Bytes(Row { body: body.clone(), length: self.payload_bytes }));
         }
+        let payload = body.get(self.coefficient_bytes()..self.plain_bytes())?;
         let mut packet = CodedPacket::zero(self.shape);
         meter.record(Op::SymbolCopy, packet.elements().len());
         if self.coefficient_width == 0 {
             implied(packet.coefficients_mut());
         } else {
-            let encoded = message.get(self.coefficients())?.chunks_exact(self.coefficient_width);
-            for (coefficient, bytes) in packet.coefficients_mut().iter_mut().zip(encoded) {
-                *coefficient = Symbol::from_slice(bytes)?;
+            // A whole symbol is read and masked, for which the payload leaves room.
+            let mask: [u8; 32] =
+                std::array::from_fn(|at| u8::from(at < self.coefficient_width) * 0xff);
+            let starts = (0..).step_by(self.coefficient_width);
+            for (coefficient, start) in packet.coefficients_mut().iter_mut().zip(starts) {
+                let mut bytes: [u8; 32] = *body.get(start..)?.first_chunk()?;
+                bytes.iter_mut().zip(mask).for_each(|(byte, mask)| *byte &= mask);
+                *coefficient = Symbol::from_bytes(&bytes)?;
             }
         }
         for (symbol, bytes) in packet.payload_mut().iter_mut().zip(payload.as_chunks().0) {
             *symbol = Symbol::from_bytes(bytes)?;
         }
-        Some((Content::Coded(packet), signature))
+        Some(Content::Coded(packet))
     }
 }

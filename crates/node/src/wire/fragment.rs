@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::{HEADER_BYTES, Header, body};
+use super::{Header, Packet};
 
 /// Cuts a message into packets with at most `room` bytes after each header.
-pub(crate) fn fragments(message: &[u8], room: usize) -> impl Iterator<Item = Vec<u8>> {
-    let header = Header::decode(message);
-    let count = body(message).len().div_ceil(room) as u16;
-    body(message).chunks(room).zip(0..).map(move |(chunk, fragment)| {
-        let mut packet = [message.get(..HEADER_BYTES).unwrap_or_default(), chunk].concat();
+pub(crate) fn fragments(message: &Packet, room: usize) -> impl Iterator<Item = Packet> {
+    let (header, body) = (message.header(), message.body());
+    let count = body.len().div_ceil(room) as u16;
+    body.chunks(room).zip(0..).map(move |(chunk, fragment)| {
+        let mut packet = message.with_body(body.slice_ref(chunk));
         // An attacker's malformed header is repeated as it is.
         if let Some(header) = header {
-            Header { fragment, fragments: count, ..header }.stamp(&mut packet);
+            packet.stamp(Header { fragment, fragments: count, ..header });
         }
         packet
     })
@@ -22,28 +22,30 @@ pub(crate) fn fragments(message: &[u8], room: usize) -> impl Iterator<Item = Vec
 #[derive(Default)]
 pub(crate) struct Reassembly {
     header: Option<Header>,
-    parts: BTreeMap<u16, Vec<u8>>,
+    parts: BTreeMap<u16, Packet>,
     bytes: usize,
 }
 
 impl Reassembly {
     /// Takes a packet, and gives the whole message once it is there. A message whose body would
     /// pass `most_bytes` is discarded.
+    #[inline]
     pub(crate) fn push(
         &mut self,
         header: Header,
-        packet: Vec<u8>,
+        packet: Packet,
         most_bytes: usize,
-    ) -> Option<Vec<u8>> {
-        if header.fragments == 1 {
-            return Some(packet);
-        }
+    ) -> Option<Packet> {
+        if header.fragments == 1 { Some(packet) } else { self.add(header, packet, most_bytes) }
+    }
+
+    fn add(&mut self, header: Header, packet: Packet, most_bytes: usize) -> Option<Packet> {
         let common = Header { fragment: 0, ..header };
         if self.header != Some(common) {
             *self = Self { header: Some(common), ..Self::default() };
         }
         // Counting empty fragments too bounds how many are held.
-        self.bytes += body(&packet).len().max(1);
+        self.bytes += packet.body().len().max(1);
         if self.bytes > most_bytes {
             *self = Self::default();
             return None;
@@ -53,10 +55,9 @@ impl Reassembly {
             return None;
         }
         let whole = std::mem::take(self);
-        let mut message = Vec::with_capacity(HEADER_BYTES + whole.bytes);
-        message.extend(Header { fragments: 1, ..common }.encode());
-        whole.parts.values().for_each(|part| message.extend_from_slice(body(part)));
-        Some(message)
+        let mut body = Vec::with_capacity(whole.bytes);
+        whole.parts.values().for_each(|part| body.extend_from_slice(part.body()));
+        Some(Packet::new(Header { fragments: 1, ..common }, body.into()))
     }
 }
 
@@ -65,7 +66,7 @@ mod tests {
     use morpho_coding::Stream;
 
     use super::*;
-    use crate::Kind;
+    use crate::{HEADER_BYTES, Kind};
 
     #[test]
     fn fragments_reassemble_in_any_order_but_not_past_the_limit() {
@@ -74,12 +75,13 @@ mod tests {
             let mut message = vec![0; HEADER_BYTES + length];
             stream.fill(&mut message);
             Header::new(Kind::Data, 7, 3).stamp(&mut message);
+            let message = Packet::from(message);
             let mut packets: Vec<_> = fragments(&message, 100).collect();
             assert!(packets.iter().all(|packet| packet.len() <= HEADER_BYTES + 100));
             stream.shuffle(&mut packets);
             let reassemble = |limit| {
                 let mut reassembly = Reassembly::default();
-                let push = |p: &Vec<u8>| reassembly.push(Header::decode(p)?, p.clone(), limit);
+                let push = |p: &Packet| reassembly.push(p.header()?, p.clone(), limit);
                 packets.iter().filter_map(push).collect::<Vec<_>>()
             };
             assert_eq!(reassemble(length), [message]);

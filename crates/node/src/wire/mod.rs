@@ -3,12 +3,14 @@
 
 mod data;
 mod fragment;
+mod packet;
 mod proof;
 mod report;
 
-pub(crate) use data::Content;
 pub use data::Layout;
+pub(crate) use data::{Content, Row};
 pub(crate) use fragment::{Reassembly, fragments};
+pub use packet::Packet;
 pub(crate) use proof::{Proof, exhibit, statement};
 pub(crate) use report::{Entry, Report};
 
@@ -70,6 +72,7 @@ impl Header {
     }
 
     /// Reads the header at the start of a packet, if there is a well-formed one.
+    #[inline]
     pub fn decode(packet: &[u8]) -> Option<Self> {
         let &[first, parallel, s0, s1, s2, s3, g0, g1, g2, g3, k0, k1, f0, f1, n0, n1] =
             packet.first_chunk()?;
@@ -107,11 +110,6 @@ impl Header {
             *start = self.encode();
         }
     }
-}
-
-/// What follows a message's header.
-pub(crate) fn body(message: &[u8]) -> &[u8] {
-    message.get(HEADER_BYTES..).unwrap_or_default()
 }
 
 /// Whether sequence number `a` is `b` or an earlier one, allowing for wrap-around.

@@ -190,7 +190,7 @@ mod tests {
     use morpho_coding::Stream;
 
     use super::*;
-    use crate::wire::body;
+    use crate::HEADER_BYTES;
 
     fn random_report(stream: &mut Stream) -> Report {
         let mut number = || (stream.word() >> 32 >> stream.below(32)) as u32;
@@ -215,13 +215,13 @@ mod tests {
         for _ in 0..100 {
             let report = random_report(&mut stream);
             let message = report.encode(9000);
-            let whole = body(&message);
+            let whole = message.split_at(HEADER_BYTES).1;
             assert_eq!(Report::decode(whole).as_ref(), Some(&report));
             assert!((0..whole.len()).all(|end| Report::decode(whole.split_at(end).0).is_none()));
 
             let message = report.encode(150);
-            assert!(body(&message).len() <= 150);
-            let short = Report::decode(body(&message)).unwrap();
+            assert!(message.len() <= HEADER_BYTES + 150);
+            let short = Report::decode(message.split_at(HEADER_BYTES).1).unwrap();
             let kept = report.entries.iter().filter(|entry| entry.generation < short.horizon);
             assert!(short.cut_short && kept.eq(&short.entries));
         }

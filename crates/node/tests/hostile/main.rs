@@ -95,7 +95,7 @@ fn forged_headers_and_feedback_leave_state_bounded() {
                 }
                 _ => packet.resize(16 + if kind == Kind::Data { 300 } else { 144 }, 1),
             }
-            relay.handle_packet(now, stream.below(2) as usize, packet, Mark::CLEAN);
+            relay.handle_packet(now, stream.below(2) as usize, packet.into(), Mark::CLEAN);
             if round % 64 == 0 {
                 now = now + SimDuration::from_nanos(1_000_000);
                 rig::pump(&mut relay, now);

@@ -39,7 +39,7 @@ pub(crate) fn pump(node: &mut Node, now: SimTime) -> Vec<(usize, Vec<u8>)> {
         node.handle_job_done(now, job);
     }
     std::iter::from_fn(|| node.poll_transmit(now))
-        .map(|packet| (packet.port, packet.bytes))
+        .map(|sent| (sent.port, sent.packet.to_vec()))
         .collect()
 }
 
@@ -56,7 +56,7 @@ pub(crate) fn transfer(
             for (port, bytes) in pump(&mut nodes[id], now) {
                 let (to, port) = if id == RELAY { (2 * port, 0) } else { (RELAY, id / 2) };
                 watch(&nodes, to, port, &bytes);
-                nodes[to].handle_packet(now, port, bytes, Mark::CLEAN);
+                nodes[to].handle_packet(now, port, bytes.into(), Mark::CLEAN);
             }
             while nodes[id].poll_event().is_some() {}
         }
@@ -121,7 +121,7 @@ pub(crate) fn feed(script: &[u8]) -> usize {
             5 => now = now + SimDuration::from_nanos(u64::from(value) << (place % 26)),
             _ => {}
         }
-        relay.handle_packet(now, port, packet, Mark::CLEAN);
+        relay.handle_packet(now, port, packet.into(), Mark::CLEAN);
         if action < 192 {
             assert!(pump(&mut relay, now).iter().all(|(_, bytes)| bytes.len() + 28 <= 400));
         }

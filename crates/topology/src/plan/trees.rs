@@ -108,8 +108,10 @@ impl TreePlan {
         generation: u32,
         slot_count: usize,
     ) -> impl Iterator<Item = usize> + Clone {
-        let slot_count = if self.crossing[arc].is_empty() { 0 } else { slot_count };
-        (0..slot_count).filter(move |&slot| self.carries(arc, generation, slot))
+        let trees = self.crossing[arc].len();
+        let is_in_all = trees == self.tree_count * self.roots.iter().map(Vec::len).sum::<usize>();
+        let slots = 0..if trees == 0 { 0 } else { slot_count };
+        slots.filter(move |&slot| is_in_all || self.carries(arc, generation, slot))
     }
 
     /// Whether one slot of a generation crosses an arc.
