@@ -21,6 +21,8 @@ pub mod bench;
 mod catalogue;
 pub mod emulate;
 mod error;
+// For the `morpho` binary alone, and free to change.
+#[doc(hidden)]
 pub mod files;
 pub mod prepare;
 mod reproduce;

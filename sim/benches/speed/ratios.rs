@@ -8,7 +8,7 @@ use crate::{Fallible, median, verdict};
 
 pub(crate) const HEADING: &str =
     "| | Morpho | Baseline | Ratio | Required | Stretch |\n|---|--:|--:|--:|---|---|";
-const ROUNDS: usize = 5;
+const ROUNDS: usize = 15;
 
 /// Runs another crate's benchmark and prints the rows of its table. Gives back the rest of its text.
 pub(crate) fn delegate(package: &str, bench: &str) -> Fallible<String> {

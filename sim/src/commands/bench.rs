@@ -103,7 +103,7 @@ impl Bench {
         let mut scenario = ScenarioFile::default().scenario()?;
         scenario.cpu.profile.clone_from(&self.profile);
         plan.profile =
-            (*ScenarioFile::from_scenario(&scenario, "").prepare()?.cpus[0].profile).clone();
+            (*ScenarioFile::from_scenario(&scenario, "").prepare()?.cpus()[0].profile).clone();
         Ok(plan)
     }
 }

@@ -77,7 +77,7 @@ impl Emulate {
             return terminal::answer(&printable(&format!(
                 "Wrote {compose}, with {} containers. Next:\n  docker compose -f {compose} up\n  \
                  docker compose -f {compose} down\n  morpho emulate --collect {out}\n",
-                prepared.network.nodes.len()
+                prepared.network().nodes.len()
             )));
         }
         files::ensure_writable_file(&out.join(Emulated::FILE))?;
@@ -89,7 +89,7 @@ impl Emulate {
             bar.show((share * 1000.0) as usize, 1000);
         })?;
         drop(bar);
-        self.present(&emulated, Some(&prepared.network), &out)
+        self.present(&emulated, Some(prepared.network()), &out)
     }
 
     fn present(

@@ -63,7 +63,7 @@ impl Run {
         if let Some(folder) = &self.save_decoded {
             simulated.save_decoded(folder)?;
         }
-        super::report::save_run_page(result, Some(&prepared.network), &out)?;
+        super::report::save_run_page(result, Some(prepared.network()), &out)?;
         if self.json {
             result
                 .warnings

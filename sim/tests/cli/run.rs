@@ -32,6 +32,20 @@ fn the_digest_follows_the_seed_and_not_the_backend() {
 }
 
 #[test]
+fn the_result_is_the_same_without_avx512() {
+    let folder = Folder::new();
+    for scheme in ["bon09", "sch18", "lin21"] {
+        let [with, without] = ["0", "1"].map(|off| {
+            let arguments =
+                format!("run --json --set transfer.size=30kB --set security.scheme={scheme}");
+            folder.command(&arguments).env("MORPHO_NO_AVX512", off).output().unwrap().stdout
+        });
+        assert_eq!(json(str::from_utf8(&with).unwrap())["outcome"], "complete");
+        assert!(with == without, "{scheme}");
+    }
+}
+
+#[test]
 fn bad_input_exits_2_with_its_line_cause_and_nearest_choice_and_writes_nothing() {
     let folder = Folder::new();
     folder.write("photo.jpg", "");

@@ -24,7 +24,7 @@ fn every_shipped_scenario_is_an_example_that_works_in_an_empty_folder() {
         let folder = Folder::new();
         folder.morpho(&format!("init {} --out deep/mine.toml", original.name()));
         let copy = ScenarioFile::load(folder.path("deep/mine.toml")).unwrap();
-        assert_eq!(copy.prepare().unwrap().scenario, original.prepare().unwrap().scenario);
+        assert_eq!(copy.prepare().unwrap().scenario(), original.prepare().unwrap().scenario());
     }
     assert_eq!(listed, BTreeSet::new());
 }
@@ -43,7 +43,7 @@ fn the_first_example_is_the_built_in_scenario_and_its_commented_keys_work() {
         .map(|line| line.strip_prefix("# ").filter(|rest| is_setting(rest)).unwrap_or(line));
     let prepared =
         ScenarioFile::parse(&lines.collect::<Vec<_>>().join("\n")).unwrap().prepare().unwrap();
-    assert_eq!((prepared.attackers.len(), prepared.changes.len()), (1, 1));
+    assert_eq!((prepared.attackers().len(), prepared.changes().len()), (1, 1));
 }
 
 #[test]

@@ -21,26 +21,19 @@ use crate::{
 
 /// A scenario that is ready to run.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Prepared {
-    /// The scenario with its defaults filled in, and its paths leading into `inputs/`.
-    pub scenario: Scenario,
-    /// The network, with `[[node]]` rates applied.
-    pub network: Network,
+    pub(crate) scenario: Scenario,
+    pub(crate) network: Network,
     /// What each source sends, in the order of `network.sources`. All are of one length.
-    pub payloads: Vec<Arc<[u8]>>,
-    /// Each node's processor.
-    pub cpus: Vec<morpho_node::Cpu>,
+    pub(crate) payloads: Vec<Arc<[u8]>>,
+    pub(crate) cpus: Vec<morpho_node::Cpu>,
     /// The scheme that signs the sources' data.
-    pub scheme: SchemeHandle,
+    pub(crate) scheme: SchemeHandle,
     /// The scheme over plain bytes with which each node also signs what it sends.
-    pub accountability: Option<SchemeHandle>,
-    /// Failures and returns, in order of time.
-    pub changes: Vec<Change>,
-    /// Attacks, in the order of the scenario's entries.
-    pub attackers: Vec<Attacker>,
-    /// What a reader of the result should know.
-    pub warnings: Vec<String>,
+    pub(crate) accountability: Option<SchemeHandle>,
+    pub(crate) changes: Vec<Change>,
+    pub(crate) attackers: Vec<Attacker>,
+    pub(crate) warnings: Vec<String>,
     pub(crate) inputs: Inputs,
     checked: Checked,
 }
@@ -104,6 +97,41 @@ impl Prepared {
             inputs,
             checked,
         })
+    }
+
+    /// The scenario with its defaults filled in, and its paths leading into `inputs/`.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// The network, with `[[node]]` rates applied.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// A copy of what the source at this position among the network's sources sends.
+    pub fn payload(&self, source: usize) -> Option<Vec<u8>> {
+        self.payloads.get(source).map(|payload| payload.to_vec())
+    }
+
+    /// Each node's processor.
+    pub fn cpus(&self) -> &[morpho_node::Cpu] {
+        &self.cpus
+    }
+
+    /// Failures and returns, in order of time.
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    /// Attacks, in the order of the scenario's entries.
+    pub fn attackers(&self) -> &[Attacker] {
+        &self.attackers
+    }
+
+    /// What a reader of the result should know.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Prepares a saved scenario from the copies of its `inputs` in `folder`.

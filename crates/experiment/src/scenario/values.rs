@@ -38,6 +38,7 @@ pub struct Names(pub Vec<String>);
 
 /// The width of the coefficients that a coding node draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum CoefficientBits {
     /// Non-zero integers of this many bits, from 1 to 64.
     Narrow(u8),

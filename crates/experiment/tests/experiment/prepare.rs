@@ -9,11 +9,11 @@ fn prepare(text: &str) -> Result<Prepared, Error> {
 }
 
 fn ids(prepared: &Prepared, nodes: impl IntoIterator<Item = usize>) -> Vec<&str> {
-    nodes.into_iter().map(|node| prepared.network.nodes[node].id.as_str()).collect()
+    nodes.into_iter().map(|node| prepared.network().nodes[node].id.as_str()).collect()
 }
 
 fn attackers(text: &str) -> Vec<usize> {
-    prepare(text).unwrap().attackers.iter().map(|attacker| attacker.node).collect()
+    prepare(text).unwrap().attackers().iter().map(|attacker| attacker.node).collect()
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn later_node_entries_win_key_by_key() {
         r#"node = [{ match = "T?", uplink = "1 kbit/s", downlink = "2 kbit/s" }, { match = ["*2"], uplink = "3 kbit/s" }]"#,
     )
     .unwrap();
-    let rates: Vec<_> = prepared.network.nodes[4..]
+    let rates: Vec<_> = prepared.network().nodes[4..]
         .iter()
         .map(|node| (node.uplink_bps, node.downlink_bps))
         .collect();
@@ -61,11 +61,14 @@ fn an_inline_graph_sends_from_its_roots_to_its_leaves() {
         edges = [{ from = "s1", to = "r" }, { from = "s2", to = "r" }, { from = "r", to = "t" }, { from = "r", to = "t" }]"#,
     )
     .unwrap();
-    assert_eq!(ids(&prepared, prepared.network.sources.clone()), ["s1", "s2"]);
-    assert_eq!(ids(&prepared, prepared.network.sinks.clone()), ["t"]);
-    assert_eq!((prepared.payloads[0].len(), prepared.payloads[1].len()), (100, 100));
-    assert_ne!(prepared.payloads[0], prepared.payloads[1]);
-    let targets: Vec<Target> = prepared.changes.iter().map(|change| change.target).collect();
+    assert_eq!(ids(&prepared, prepared.network().sources.clone()), ["s1", "s2"]);
+    assert_eq!(ids(&prepared, prepared.network().sinks.clone()), ["t"]);
+    assert_eq!(
+        (prepared.payload(0).unwrap().len(), prepared.payload(1).unwrap().len()),
+        (100, 100)
+    );
+    assert_ne!(prepared.payload(0).unwrap(), prepared.payload(1).unwrap());
+    let targets: Vec<Target> = prepared.changes().iter().map(|change| change.target).collect();
     assert_eq!(targets, [Target::Edge(2), Target::Edge(3), Target::Node(1)]);
 }
 
@@ -98,7 +101,7 @@ fn paths_are_relative_to_the_file_and_only_copies_are_recorded() {
     let out = folder.path().join("out");
     prepared.save_inputs(&out).unwrap();
     let again = ScenarioFile::from_scenario(&result.scenario, &out).prepare().unwrap();
-    assert_eq!(&*again.payloads[0], b"abc");
+    assert_eq!(&*again.payload(0).unwrap(), b"abc");
     assert_eq!(RunResult::begin(&again), result);
 }
 
@@ -123,14 +126,14 @@ fn a_graph_file_gives_its_own_links_unless_overridden() {
         graph.display()
     );
     let rates = |prepared: &Prepared| {
-        Vec::from_iter(prepared.network.edges.iter().map(|edge| edge.link.rate_bps))
+        Vec::from_iter(prepared.network().edges.iter().map(|edge| edge.link.rate_bps))
     };
 
     let prepared = prepare(&text).unwrap();
     assert_eq!(rates(&prepared), [2_000_000, 5_000_000]);
     assert!(
         prepared
-            .warnings
+            .warnings()
             .iter()
             .any(|warning| warning.starts_with("1 of the file's 2 links give no rate"))
     );
@@ -149,7 +152,7 @@ fn each_node_gets_its_processor() {
     )
     .unwrap();
     let cpus = Vec::from_iter(
-        prepared.cpus[4..]
+        prepared.cpus()[4..]
             .iter()
             .map(|cpu| (cpu.cores, cpu.slowdown, cpu.profile.hardware().contains("free"))),
     );
@@ -170,7 +173,7 @@ fn a_saved_run_keeps_the_reference_profile_that_it_had() {
     let again =
         Prepared::from_saved(&saved.scenario, &saved.inputs, folder.path(), &Default::default())
             .unwrap();
-    assert_eq!(*again.cpus[0].profile, morpho_curve::Profile::free());
+    assert_eq!(*again.cpus()[0].profile, morpho_curve::Profile::free());
     assert_eq!(RunResult::begin(&again), saved);
 }
 
@@ -190,7 +193,8 @@ fn a_setting_that_can_have_no_effect_is_warned_of() {
             "",
         ),
     ] {
-        let warnings = |rest: &str| prepare(&format!("{key} = {value}\n{rest}")).unwrap().warnings;
+        let warnings =
+            |rest: &str| prepare(&format!("{key} = {value}\n{rest}")).unwrap().warnings().to_vec();
         assert!(warnings(idle)[0].starts_with(&format!("{key} has no effect")), "{key}");
         assert_eq!(warnings(effective), [""; 0]);
     }

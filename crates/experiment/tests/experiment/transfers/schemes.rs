@@ -63,13 +63,11 @@ fn two_sources_mix_under_multi_key_schemes_and_take_turns_under_the_others() {
         let mut options = Options::default();
         options.keep_decoded = true;
         let settings = [&scheme, "transfer.size=100 kB", "cpu.profile=free"];
-        let sent = scenario(&two_sources(), &settings).prepare().unwrap().payloads;
+        let prepared = scenario(&two_sources(), &settings).prepare().unwrap();
+        let sent = [0, 1].map(|source| prepared.payload(source).unwrap());
         let run = run_with(&two_sources(), &settings, &options);
         assert!(sent[0] != sent[1] && run.decoded.len() == 2);
-        assert!(
-            run.decoded.iter().all(|(_, files)| files[0] == *sent[0] && files[1] == *sent[1]),
-            "{scheme}"
-        );
+        assert!(run.decoded.iter().all(|(_, files)| *files == sent), "{scheme}");
         let link = run.result.links.iter().find(|link| link.from == "c" && link.to == "d").unwrap();
         link.data.packets as f64 / (16 * run.result.generations) as f64
     };
