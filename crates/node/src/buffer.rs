@@ -1,7 +1,5 @@
 //! The packets of one generation that a node has accepted.
 
-use std::sync::Arc;
-
 use morpho_coding::{Decoder, Meter, Span, Symbol, combine};
 use morpho_schemes::{Agent, Claim, Signature};
 
@@ -49,9 +47,7 @@ impl Piece {
 }
 
 pub(crate) struct Held {
-    pub(crate) piece: Arc<Piece>,
-    /// The piece's own, repeated so that a search need not visit every piece.
-    pub(crate) slot: u16,
+    pub(crate) piece: Piece,
     pub(crate) coefficient_bits: u32,
     /// How the packet came, if it was not verified and so may have to be checked or disowned.
     pub(crate) unverified: Option<Box<Arrival>>,
@@ -92,7 +88,7 @@ impl Buffer {
     /// Keeps a packet if it is new, and says whether it was.
     pub(crate) fn insert(
         &mut self,
-        piece: Arc<Piece>,
+        piece: Piece,
         unverified: Option<Box<Arrival>>,
         meter: &mut Meter,
     ) -> bool {
@@ -111,7 +107,7 @@ impl Buffer {
         if self.held.is_empty() {
             self.held.reserve_exact(self.size);
         }
-        self.held.push(Held { slot: piece.slot, piece, coefficient_bits, unverified });
+        self.held.push(Held { piece, coefficient_bits, unverified });
         true
     }
 

@@ -2,14 +2,13 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
 
 use crate::buffer::Piece;
 use crate::generation::Pick;
 use crate::health::Health;
 use crate::protocol::Plan;
 use crate::wire::Reassembly;
-use crate::{Packet, Protocol, SimDuration, SimTime, Transmit};
+use crate::{Mark, Packet, Protocol, SimDuration, SimTime, Transmit};
 
 /// A message that is ready and waits for the link.
 pub(crate) struct Queued {
@@ -19,8 +18,9 @@ pub(crate) struct Queued {
     pub(crate) pick: Pick,
     /// Empty if the scheme refused to send it.
     pub(crate) message: Packet,
-    /// What a data message was made from, if there is an attack to need it or to mark it.
-    pub(crate) piece: Option<Arc<Piece>>,
+    pub(crate) mark: Mark,
+    /// What a data message was made from, if the node is an attacker.
+    pub(crate) piece: Option<Box<Piece>>,
 }
 
 /// A message that has left and that no report has settled.

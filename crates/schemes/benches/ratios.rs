@@ -74,7 +74,7 @@ fn main() {
             let [required, stretch] = [Some(required), stretch]
                 .map(|target| target.map_or(String::new(), |at| aim(at, ratio >= at)));
             println!(
-                "| {title}, against the textbook on bls12_381 {release} | {ours:.1} µs | {baseline:.0} µs | {ratio:.1}x | {required} | {stretch} |"
+                "| {title}, against textbook {release} | {ours:.1} µs | {baseline:.0} µs | {ratio:.1}x | {required} | {stretch} |"
             );
         }
     }
@@ -87,6 +87,6 @@ fn main() {
         );
     }
     println!(
-        "\nbls12_381 {old_release} is the release of the thesis's time, and {new_release} is the current one."
+        "\nThe textbook method runs on bls12_381 {old_release}, of the thesis's time, and on {new_release}, the current one."
     );
 }

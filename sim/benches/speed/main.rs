@@ -14,8 +14,8 @@ use std::process::ExitCode;
 type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// The first four share one table.
-const PARTS: [&str; 7] =
-    ["signatures", "coding", "line", "layered", "metering", "scenarios", "growth"];
+const PARTS: [&str; 8] =
+    ["signatures", "coding", "line", "layered", "portable", "metering", "scenarios", "growth"];
 
 fn median(figures: impl Iterator<Item = f64>) -> f64 {
     let mut figures: Vec<f64> = figures.collect();
@@ -39,10 +39,11 @@ fn print(named: &[String]) -> Fallible<()> {
     let mut notes = String::new();
     for part in PARTS.into_iter().filter(wants) {
         match part {
-            "signatures" => notes += &ratios::delegate("morpho-schemes", "ratios")?,
-            "coding" => notes += &ratios::delegate("morpho-coding", "rlnc")?,
+            "signatures" => notes += &ratios::delegate(ratios::SIGNATURES, &[])?,
+            "coding" => notes += &ratios::delegate(ratios::CODING, &[])?,
             "line" => ratios::line()?,
             "layered" => ratios::layered()?,
+            "portable" => ratios::without_avx512()?,
             "metering" => metering::print()?,
             "scenarios" => scale::scenarios()?,
             _ => scale::growth()?,

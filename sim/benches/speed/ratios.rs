@@ -8,17 +8,32 @@ use crate::{Fallible, median, verdict};
 
 pub(crate) const HEADING: &str =
     "| | Morpho | Baseline | Ratio | Required | Stretch |\n|---|--:|--:|--:|---|---|";
+pub(crate) const SIGNATURES: [&str; 2] = ["morpho-schemes", "ratios"];
+pub(crate) const CODING: [&str; 2] = ["morpho-coding", "rlnc"];
 const ROUNDS: usize = 15;
 
 /// Runs another crate's benchmark and prints the rows of its table. Gives back the rest of its text.
-pub(crate) fn delegate(package: &str, bench: &str) -> Fallible<String> {
+pub(crate) fn delegate(
+    [package, bench]: [&str; 2],
+    variables: &[(&str, &str)],
+) -> Fallible<String> {
     let mut cargo = Command::new(env!("CARGO"));
+    cargo.envs(variables.iter().copied());
     let printed = output(cargo.args(["bench", "--package", package, "--bench", bench]))?;
     let (_, table) =
         printed.split_once(HEADING.lines().next().unwrap_or(HEADING)).ok_or("no table")?;
     let (table, rest) = table.split_once("\n\n").unwrap_or((table, ""));
     table.lines().skip(2).for_each(|row| println!("{row}"));
     Ok(rest.to_owned())
+}
+
+/// The rows that AVX-512 speeds up, as a CPU without it runs them.
+pub(crate) fn without_avx512() -> Fallible<()> {
+    println!("\nWithout AVX-512:\n\n{HEADING}");
+    for bench in [SIGNATURES, CODING] {
+        delegate(bench, &[("MORPHO_NO_AVX512", "1")])?;
+    }
+    Ok(())
 }
 
 /// Each round is Morpho's figure, the baseline's, and how many times better the first is.

@@ -17,7 +17,7 @@ use super::Term;
 use crate::Symbol;
 use crate::sum::short_remainder;
 
-const DIGIT_BITS: u32 = 24;
+pub(super) const DIGIT_BITS: u32 = 24;
 const DIGITS: usize = Symbol::BITS.div_ceil(DIGIT_BITS) as usize;
 const MOST_PRODUCTS: usize = 1 << (32 - DIGIT_BITS);
 /// Up to this width, 64-bit multiplications beat cutting symbols into digits.

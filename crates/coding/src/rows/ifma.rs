@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use pulp::cast;
 
-use super::Term;
+use super::{Term, avx2};
 use crate::Symbol;
 use crate::symbol::{MODULUS, NEGATIVE_INVERSE};
 
@@ -31,13 +31,15 @@ type Limbs = [__m512i; LIMBS];
 type Wide = [__m512i; 2 * LIMBS];
 
 /// Does the work of [`combine_rows`](super::combine_rows), or says that it is better done without
-/// AVX-512. No factor has more than `bits` bits.
+/// AVX-512, as it is for factors so narrow that reducing would take most of the time. No factor has
+/// more than `bits` bits.
 pub(super) fn combine(terms: &[Term], bits: u32, sums: &mut [Symbol]) -> bool {
-    let fits = !terms.is_empty() && sums.len() >= LANES && super::uses_avx512();
+    let fits =
+        !terms.is_empty() && bits > avx2::DIGIT_BITS && sums.len() >= LANES && super::uses_avx512();
     let Some(simd) = Simd::try_new().filter(|_| fits) else { return false };
     for (part, terms) in terms.chunks(MOST_TERMS).enumerate() {
         match (bits as usize).div_ceil(BITS) {
-            0 | 1 => simd.combine::<1>(terms, part > 0, sums),
+            1 => simd.combine::<1>(terms, part > 0, sums),
             2 | 3 => simd.combine::<3>(terms, part > 0, sums),
             _ => simd.combine::<LIMBS>(terms, part > 0, sums),
         }

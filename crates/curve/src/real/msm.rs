@@ -16,7 +16,7 @@ const GATHERED: usize = 3000;
 /// Among more points than this, buckets beat lanes.
 const MOST_FOR_LANES: usize = 1000;
 /// A fixed table holds at most this many points, unless the narrowest window needs more.
-const FIXED_POINTS: usize = 1 << 15;
+const FIXED_POINTS: usize = 1 << 14;
 /// A fixed table also holds each base times 2^32, 2^64 and 2^96, which saves doublings.
 const PIECES: usize = 4;
 const PIECE_BITS: usize = 128 / PIECES;

@@ -146,7 +146,7 @@ impl Node {
         }
         for piece in signed.pieces {
             let slot = piece.slot;
-            if state.buffer.insert(Arc::new(piece), None, self.work.meter(Task::Read)) {
+            if state.buffer.insert(piece, None, self.work.meter(Task::Read)) {
                 state.policy.gained(None, slot);
             }
         }

@@ -1,14 +1,12 @@
 //! Turns orders into messages: fresh combinations where possible, held packets where not.
 
-use std::sync::Arc;
-
 use morpho_coding::Symbol;
 
 use super::Node;
 use crate::buffer::{Buffer, Piece};
 use crate::generation::{Generation, Order, Pick};
 use crate::port::Queued;
-use crate::{Header, Packet, Protocol, Task};
+use crate::{Header, Mark, Packet, Protocol, Task};
 
 /// Orders per job, so that the first packet does not wait long for the last.
 const MOST_ORDERS: usize = 32;
@@ -25,8 +23,8 @@ pub(super) struct Made {
 
 impl Made {
     pub(super) fn polluted_share(&self) -> f64 {
-        let pieces = self.messages.iter().filter_map(|(_, queued)| queued.piece.as_ref());
-        pieces.filter(|piece| piece.mark.is_polluted()).count() as f64 / self.messages.len() as f64
+        let polluted = self.messages.iter().filter(|(_, queued)| queued.mark.is_polluted());
+        polluted.count() as f64 / self.messages.len() as f64
     }
 }
 
@@ -41,7 +39,6 @@ impl Node {
     /// Makes a generation's first orders, if it has any.
     #[inline]
     pub(super) fn make_packets(&mut self, generation: u32) -> Option<Made> {
-        let protocol = &*self.protocol;
         let state =
             self.generations.get_mut(&generation).filter(|state| !state.orders.is_empty())?;
         if !state.material.is_empty() {
@@ -49,77 +46,68 @@ impl Node {
         }
         let count = state.orders.len().min(MOST_ORDERS);
         let mixes = state.orders[..count].iter().any(|order| order.pick == Pick::Any);
-        let (mut choices, mut mixed) = (Vec::new(), Vec::new());
-        if mixes {
-            let mixable = mixable(protocol, &state.buffer);
-            let own_rows = protocol.own_rows(self.id, generation);
-            let choose = |at: usize| match state.orders[at] {
-                Order { port, pick: Pick::Any } => Some(choose(state, port, &mixable, own_rows)),
-                _ => None,
-            };
-            choices.extend((0..count).filter_map(choose));
-            let inputs: Vec<&Piece> =
-                mixable.iter().map(|&at| &*state.buffer.held[at].piece).collect();
-            let factors: Vec<Vec<Symbol>> =
-                (choices.iter().filter(|choice| matches!(choice, Choice::Mix)))
-                    .map(|_| protocol.settings.factors.draw(inputs.len(), &mut self.coding))
-                    .collect();
-            mixed = Piece::combinations(&inputs, &factors, &mut self.agent, &mut self.work);
-        }
-        let (mut choices, mut mixed) = (choices.into_iter(), mixed.into_iter());
+        let (choices, mixed) =
+            if mixes { self.mix(generation, count)? } else { Default::default() };
+        let (mut choices, mut mixed) = (choices.into_iter(), mixed.iter());
 
+        let state = self.generations.get_mut(&generation)?;
         let mut messages = Vec::with_capacity(count);
         for Order { port, pick } in state.orders.drain(..count) {
-            let held = &state.buffer.held;
-            let fresh;
+            let mut held = state.buffer.held.iter().map(|held| &held.piece);
             let piece = match pick {
                 Pick::Material(_) => None,
-                Pick::Slot(slot) => {
-                    held.iter().rfind(|held| held.slot == slot).map(|held| &held.piece)
-                }
+                Pick::Slot(slot) => held.rfind(|piece| piece.slot == slot),
                 Pick::Any => match choices.next() {
-                    Some(Choice::Held(at)) => Some(&held[at].piece),
-                    Some(Choice::Mix) => {
-                        fresh = mixed.next().map(Arc::new);
-                        fresh.as_ref()
-                    }
+                    Some(Choice::Held(at)) => held.nth(at),
+                    Some(Choice::Mix) => mixed.next(),
                     Some(Choice::Nothing) | None => None,
                 },
             };
             let (kind, slot) = pick.kind_and_slot();
-            let header = Header::new(kind, generation, slot);
-            let message = match (piece, pick) {
-                (Some(piece), _) => {
-                    let (signed, to) =
-                        (piece.content.message(generation, slot), self.ports[port].peer);
-                    self.agent
-                        .seal(signed, &piece.signature, to, self.work.meter(Task::Combine))
-                        .map(|signature| {
-                            protocol.layout.write(
-                                header,
-                                &piece.content,
-                                &signature,
-                                self.work.meter(Task::Recode),
-                            )
-                        })
-                }
-                (None, Pick::Material(position)) => state.material[usize::from(position)]
-                    .as_ref()
-                    .map(|bytes| Packet::new(header, bytes.to_vec().into())),
-                (None, _) => None,
-            };
-            self.counter += 1;
-            let mut message = message.unwrap_or_default();
-            if let Some(books) =
-                self.accountability.as_mut().filter(|_| piece.is_some() && !message.is_empty())
+            let (header, mut message) = (Header::new(kind, generation, slot), Packet::default());
+            if let Pick::Material(position) = pick
+                && let Some(bytes) = &state.material[usize::from(position)]
             {
-                books.sign(&mut message, self.work.meter(Task::Accountability));
+                message = Packet::new(header, bytes.to_vec().into());
+            } else if let Some(Piece { content, signature, .. }) = piece
+                && let Some(sealed) = self.agent.seal(
+                    content.message(generation, slot),
+                    signature,
+                    self.ports[port].peer,
+                    self.work.meter(Task::Combine),
+                )
+            {
+                let meter = self.work.meter(Task::Recode);
+                message = self.protocol.layout.write(header, content, &sealed, meter);
+                if let Some(books) = &mut self.accountability {
+                    books.sign(&mut message, self.work.meter(Task::Accountability));
+                }
             }
-            let piece = piece.filter(|_| self.observer.is_some()).cloned();
-            messages
-                .push((port, Queued { generation, number: self.counter, pick, message, piece }));
+            self.counter += 1;
+            let mark = piece.map_or(Mark::CLEAN, |piece| piece.mark.merge(Mark::CLEAN));
+            let piece = piece.filter(|_| self.attacker.is_some()).cloned().map(Box::new);
+            let number = self.counter;
+            messages.push((port, Queued { generation, number, pick, message, mark, piece }));
         }
         Some(Made { generation, epoch: state.epoch, purges: state.purges, messages })
+    }
+
+    /// A choice for each of the first `count` orders that any packet fills, and the fresh mixes.
+    fn mix(&mut self, generation: u32, count: usize) -> Option<(Vec<Choice>, Vec<Piece>)> {
+        let (protocol, state) = (&*self.protocol, self.generations.get_mut(&generation)?);
+        let mixable = mixable(protocol, &state.buffer);
+        let own_rows = protocol.own_rows(self.id, generation);
+        let choose = |at: usize| match state.orders[at] {
+            Order { port, pick: Pick::Any } => Some(choose(state, port, &mixable, own_rows)),
+            _ => None,
+        };
+        let choices: Vec<Choice> = (0..count).filter_map(choose).collect();
+        let inputs: Vec<&Piece> = mixable.iter().map(|&at| &state.buffer.held[at].piece).collect();
+        let factors: Vec<Vec<Symbol>> =
+            (choices.iter().filter(|choice| matches!(choice, Choice::Mix)))
+                .map(|_| protocol.settings.factors.draw(inputs.len(), &mut self.coding))
+                .collect();
+        Some((choices, Piece::combinations(&inputs, &factors, &mut self.agent, &mut self.work)))
     }
 
     pub(super) fn enqueue(&mut self, Made { generation, epoch, purges, messages }: Made) {

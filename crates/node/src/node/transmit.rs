@@ -118,7 +118,7 @@ impl Node {
                 now + SimDuration::on_wire(self.protocol.layout.ip_bytes(), link.rate_bps);
             return None;
         };
-        let Queued { generation, number, pick, mut message, piece } = queued;
+        let Queued { generation, number, pick, mut message, mut mark, piece } = queued;
         (link.last_sent, link.sending) = (sequence, (generation, number));
         if let Some(state) = self.generations.get_mut(&generation) {
             state.lanes[port].output.dequeue(pick, true);
@@ -145,9 +145,7 @@ impl Node {
         let header =
             Header { sequence, parallel: link.parallel, ..Header::new(kind, generation, slot) };
         message.stamp(header);
-        let Some(piece) = piece else { return self.launch(port, kind, message, Mark::CLEAN) };
-        let mut mark = piece.mark.merge(Mark::CLEAN);
-        if let Some(attacker) = &mut self.attacker {
+        if let (Some(attacker), Some(piece)) = (&mut self.attacker, piece) {
             let (protocol, agent) = (&*self.protocol, &mut self.agent);
             let honest = message.to_vec();
             let mut scene = Scene {

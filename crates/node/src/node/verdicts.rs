@@ -1,7 +1,5 @@
 //! Acts on what a check found, here or at a neighbour.
 
-use std::sync::Arc;
-
 use super::Node;
 use super::check::{Checked, Finding, Item, material_count};
 use crate::buffer::Piece;
@@ -80,7 +78,7 @@ impl Node {
         let Some(state) = self.generations.get_mut(&generation) else { return };
         let mark = piece.mark;
         state.lanes[port].input.checked += 1;
-        if state.buffer.insert(Arc::new(piece), unverified, self.work.meter(Task::Read)) {
+        if state.buffer.insert(piece, unverified, self.work.meter(Task::Read)) {
             state.policy.gained(Some(port), slot);
             let (rank, retry) = (state.buffer.rank(), state.purges > 0);
             self.events.push_back(Event::Accepted {
