@@ -42,6 +42,16 @@ impl Stream {
         self.0.fill_bytes(bytes);
     }
 
+    /// Fills `bytes` as one [`fill`](Self::fill) of a fresh stream would from `position` on.
+    pub fn fill_from(&mut self, position: u64, bytes: &mut [u8]) {
+        self.0.set_word_pos(u128::from(position / 4));
+        let first_word = self.0.next_u32().to_le_bytes();
+        let wanted = &first_word[(position % 4) as usize..];
+        let (start, rest) = bytes.split_at_mut(wanted.len().min(bytes.len()));
+        start.copy_from_slice(&wanted[..start.len()]);
+        self.fill(rest);
+    }
+
     /// A uniform integer in `0..bound`, or 0 if `bound` is 0.
     pub fn below(&mut self, bound: u64) -> u64 {
         if bound == 0 {

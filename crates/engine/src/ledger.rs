@@ -107,6 +107,8 @@ pub(crate) struct Ledger {
     /// When the node last gained something that it had not had before.
     pub(crate) last_progress: SimTime,
     chain: Sha256,
+    /// What is still to enter the chain, which takes a long piece faster than many short ones.
+    unhashed: Vec<u8>,
 }
 
 impl Ledger {
@@ -116,17 +118,23 @@ impl Ledger {
             receipt: protocol.sink_position(node).map(|_| Receipt::new(&protocol, keep_decoded)),
             ..NodeTally::default()
         };
-        Self { protocol, node, tally, last_progress: SimTime::ZERO, chain: Sha256::new() }
+        let (chain, unhashed) = (Sha256::new(), Vec::new());
+        Self { protocol, node, tally, last_progress: SimTime::ZERO, chain, unhashed }
     }
 
     pub(crate) fn close(self) -> (NodeTally, [u8; 32]) {
-        (self.tally, self.chain.finalize().into())
+        (self.tally, self.chain.chain_update(self.unhashed).finalize().into())
     }
 
     fn fold(&mut self, now: SimTime, tag: u8, port: usize, detail: u64) {
+        const PIECE_BYTES: usize = 1800;
+        if self.unhashed.len() >= PIECE_BYTES {
+            self.chain.update(&self.unhashed);
+            self.unhashed.clear();
+        }
         let words =
             [now.as_nanos(), u64::from(tag) << 56 | port as u64, detail].map(u64::to_le_bytes);
-        self.chain.update(words.as_flattened());
+        self.unhashed.extend_from_slice(words.as_flattened());
     }
 
     fn name(&self) -> &str {
@@ -174,8 +182,9 @@ impl Ledger {
         let bytes = IP_UDP_BYTES + packet.len();
         self.fold(now, b's', port, bytes as u64);
         let [head, body] = packet.parts();
-        self.chain.update(head);
-        self.chain.update(&body[..plain_bytes.min(FOLDED_BYTES).saturating_sub(head.len())]);
+        self.unhashed.extend_from_slice(head);
+        self.unhashed
+            .extend_from_slice(&body[..plain_bytes.min(FOLDED_BYTES).saturating_sub(head.len())]);
         trace!(time = %now, node = self.name(), to = self.peer(port), kind = kind.name(), bytes, "sent");
 
         let (tally, fate) = (

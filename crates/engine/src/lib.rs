@@ -24,7 +24,7 @@
 //!
 //! let network = Network::from_graph(&generate::butterfly(), &Link::default())?;
 //! let scheme = Registry::builtin().get("bon09").ok_or("no such scheme")?;
-//! let (file, cpu) = (Arc::from(vec![7; 30_000]), Cpu::new(Arc::new(Profile::reference())));
+//! let (file, cpu) = (vec![7; 30_000].into(), Cpu::new(Arc::new(Profile::reference())));
 //! let protocol = Protocol::new(Setup::new(network, vec![file], &cpu, scheme))?;
 //!
 //! let run = Simulation::new(Arc::new(protocol)).run(&mut ())?;

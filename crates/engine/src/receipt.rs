@@ -65,11 +65,11 @@ impl Receipt {
         for generation in (0..protocol.generations()).filter(|&at| self.is_decoded[at as usize]) {
             for part in protocol.parts(generation) {
                 let start = part.rows.start * protocol.layout().payload_bytes;
-                let decoded = match self.kept.get(&generation) {
-                    Some(bytes) => &bytes[start..start + part.bytes.len()],
-                    None => &sent[part.source][part.bytes.clone()],
-                };
-                files[part.source][part.bytes].copy_from_slice(decoded);
+                let into = &mut files[part.source][part.bytes.clone()];
+                match self.kept.get(&generation) {
+                    Some(bytes) => into.copy_from_slice(&bytes[start..start + into.len()]),
+                    None => into.copy_from_slice(sent[part.source].read(part.bytes).as_ref()),
+                }
             }
         }
         files
@@ -106,7 +106,8 @@ impl Receipt {
     ) -> bool {
         let mut wrong = 0;
         for part in protocol.parts(generation) {
-            let sent = &protocol.files()[part.source][part.bytes];
+            let sent = protocol.files()[part.source].read(part.bytes);
+            let sent = sent.as_ref();
             let got = &bytes[part.rows.start * protocol.layout().payload_bytes..][..sent.len()];
             if sent != got {
                 wrong += sent.iter().zip(got).filter(|(sent, got)| sent != got).count() as u64;

@@ -16,7 +16,7 @@
 //! let network = Network::from_pairs(&[("s", "t")], true, &Link::default(), &["s"], &["t"])?;
 //! let scheme = Registry::builtin().get("bon09").ok_or("no such scheme")?;
 //! let cpu = Cpu::new(Arc::new(Profile::free()));
-//! let setup = Setup::new(network, vec![Arc::from(&b"hello"[..])], &cpu, scheme);
+//! let setup = Setup::new(network, vec![b"hello".to_vec().into()], &cpu, scheme);
 //! let protocol = Arc::new(Protocol::new(setup)?);
 //! let mut nodes = [0, 1].map(|id| Node::new(protocol.clone(), id, Stream::new(1, "weights", 0)));
 //!
@@ -46,6 +46,7 @@ mod generation;
 mod health;
 mod node;
 mod observer;
+mod payload;
 mod policy;
 mod port;
 mod protocol;
@@ -63,6 +64,7 @@ pub use attack::{AttackKind, AttackSpec};
 pub use event::{DropReason, Event, Job, JobId, Transmit};
 pub use node::Node;
 pub use observer::Mark;
+pub use payload::Payload;
 pub use protocol::{Part, Protocol, Refusal, Setup, Subject};
 pub use settings::{Mode, Settings, Strategy};
 pub use time::{SimDuration, SimTime};

@@ -80,8 +80,9 @@ impl Observer {
         let packet = match protocol.read(generation, slot, message, meter)? {
             Content::Coded(packet) => packet,
             Content::Bytes(bytes) => {
-                let row = protocol.row_bytes(&protocol.parts(generation).next()?, slot.into());
-                let padding = bytes.strip_prefix(row)?;
+                let (_, row) =
+                    protocol.rows(&protocol.parts(generation).next()?).nth(slot.into())?;
+                let padding = bytes.strip_prefix(&row[..])?;
                 return Some(padding.iter().all(|&byte| byte == 0));
             }
         };
@@ -91,8 +92,8 @@ impl Observer {
         let rows = self.row_checksums.entry(generation).or_insert_with(|| {
             let mut checksums = Vec::new();
             for part in protocol.parts(generation) {
-                for row in part.rows.clone() {
-                    let row = CodedPacket::row(packet.shape(), row, protocol.row_bytes(&part, row));
+                for (row, bytes) in protocol.rows(&part) {
+                    let row = CodedPacket::row(packet.shape(), row, &bytes);
                     checksums.push(dot(&self.weights, row.payload(), meter));
                 }
             }

@@ -33,20 +33,18 @@ pub(crate) fn sign(
         return Signed::default();
     };
     let meter = work.meter(Task::Sign);
-    let file = Bytes::from_owner(protocol.files[part.source].clone());
-    let row = |row: usize| {
-        let bytes = protocol.row_bytes(&part, row);
+    let row = |(row, bytes): (usize, Bytes)| {
         if layout.shape.symbols > 0 {
-            return Content::Coded(CodedPacket::row(layout.shape, row, bytes));
+            return Content::Coded(CodedPacket::row(layout.shape, row, &bytes));
         }
         if bytes.len() == layout.payload_bytes {
-            return Content::Bytes(Row::new(file.slice_ref(bytes)));
+            return Content::Bytes(Row::new(bytes));
         }
         let mut padded = bytes.to_vec();
         padded.resize(layout.payload_bytes, 0);
         Content::Bytes(Row::new(padded))
     };
-    let contents: Vec<Content> = part.rows.clone().map(row).collect();
+    let contents: Vec<Content> = protocol.rows(&part).map(row).collect();
     meter.record(Op::SymbolCopy, contents.len() * layout.shape.symbols);
     let material = (layout.material_bytes > 0).then(|| {
         let rows: Vec<CodedPacket> = contents.iter().filter_map(Content::coded).cloned().collect();

@@ -24,7 +24,7 @@
 //!
 //! let network = Network::from_pairs(&[("s", "t")], true, &Link::default(), &["s"], &["t"])?;
 //! let scheme = Registry::builtin().get("bon09").ok_or("no such scheme")?;
-//! let (file, cpu) = (Arc::from(vec![7; 30_000]), Cpu::new(Arc::new(Profile::reference())));
+//! let (file, cpu) = (vec![7; 30_000].into(), Cpu::new(Arc::new(Profile::reference())));
 //! let transfer = Simulation::new(Arc::new(Protocol::new(Setup::new(network, vec![file], &cpu, scheme))?));
 //!
 //! let (s, t) = (UdpSocket::bind("127.0.0.1:0")?, UdpSocket::bind("127.0.0.1:0")?);

@@ -7,6 +7,7 @@ use std::{
 };
 
 use morpho_coding::Stream;
+use morpho_node::Payload;
 
 use crate::{
     error::Error,
@@ -113,7 +114,7 @@ pub(super) fn payloads(
     checked: &Checked,
     sources: usize,
     inputs: &mut Inputs,
-) -> Result<Vec<Arc<[u8]>>, Error> {
+) -> Result<Vec<Payload>, Error> {
     let transfer = &checked.scenario.transfer;
     let limit = LARGEST_TRANSFER / sources as u64;
     let Some(paths) = &transfer.file else {
@@ -126,9 +127,10 @@ pub(super) fn payloads(
             return Err(checked.bad("transfer.size", cause, ""));
         }
         let seeded = |source: u64| {
-            let mut payload: Arc<[u8]> = std::iter::repeat_n(0, size.bytes as usize).collect();
-            Stream::new(checked.scenario.seed, "payload", source).fill(Arc::make_mut(&mut payload));
-            payload
+            Payload::seeded(
+                Stream::new(checked.scenario.seed, "payload", source),
+                size.bytes as usize,
+            )
         };
         return Ok((0..sources as u64).map(seeded).collect());
     };
@@ -148,5 +150,5 @@ pub(super) fn payloads(
         }
         payloads.push(payload);
     }
-    Ok(payloads.into_iter().cycle().take(sources).collect())
+    Ok(payloads.into_iter().map(Payload::from).cycle().take(sources).collect())
 }

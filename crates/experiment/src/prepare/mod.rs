@@ -5,7 +5,7 @@ mod faults;
 mod inputs;
 mod network;
 
-use std::{path::Path, sync::Arc};
+use std::path::Path;
 
 use morpho_schemes::{Family, Registry, SchemeHandle};
 use morpho_topology::{Graph, Network};
@@ -25,7 +25,7 @@ pub struct Prepared {
     pub(crate) scenario: Scenario,
     pub(crate) network: Network,
     /// What each source sends, in the order of `network.sources`. All are of one length.
-    pub(crate) payloads: Vec<Arc<[u8]>>,
+    pub(crate) payloads: Vec<morpho_node::Payload>,
     pub(crate) cpus: Vec<morpho_node::Cpu>,
     /// The scheme that signs the sources' data.
     pub(crate) scheme: SchemeHandle,
@@ -111,7 +111,7 @@ impl Prepared {
 
     /// A copy of what the source at this position among the network's sources sends.
     pub fn payload(&self, source: usize) -> Option<Vec<u8>> {
-        self.payloads.get(source).map(|payload| payload.to_vec())
+        self.payloads.get(source).map(morpho_node::Payload::to_vec)
     }
 
     /// Each node's processor.

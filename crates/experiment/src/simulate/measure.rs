@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use morpho_engine::{LinkDrop, NodeTally, Receipt, Run, Stop};
-use morpho_node::{HEADER_BYTES, IP_UDP_BYTES, Layout, Protocol};
+use morpho_node::{HEADER_BYTES, IP_UDP_BYTES, Layout, Payload, Protocol};
 use sha2::{Digest, Sha256};
 
 use super::setup;
@@ -67,7 +67,7 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
         }
     }
 
-    let sha256_of_sent = sha256(protocol.files());
+    let sha256_of_sent = hex(&Payload::sha256(protocol.files()));
     let receipts =
         prepared.network.sinks.iter().filter_map(|&sink| run.nodes[sink].receipt.as_ref());
     for (at, (sink, receipt)) in result.sinks.iter_mut().zip(receipts).enumerate() {

@@ -22,7 +22,7 @@ use self::jobs::Outcome;
 use crate::attack::Attacker;
 use crate::generation::Generation;
 use crate::observer::Observer;
-use crate::port::Port;
+use crate::port::{Port, Queued};
 use crate::protocol::Plan;
 use crate::run_map::RunMap;
 use crate::short_set::ShortSet;
@@ -59,6 +59,8 @@ pub struct Node {
     frontier: u32,
 
     running: Vec<(JobId, Outcome)>,
+    /// An empty list for the next job that makes messages, which saves allocating one.
+    spare_messages: Vec<(usize, Queued)>,
     /// Work not yet charged. What is done between jobs is charged with the next one.
     work: Work,
     charged: Work,
@@ -123,6 +125,7 @@ impl Node {
             urgent: ShortSet::default(),
             frontier: 0,
             running: Vec::new(),
+            spare_messages: Vec::new(),
             work: Work::default(),
             charged: Work::default(),
             counter: 0,

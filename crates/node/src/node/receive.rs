@@ -13,75 +13,86 @@ impl Node {
     /// Takes the UDP payload of a packet that arrived on a port. A driver that has no mark for it
     /// passes [`Mark::CLEAN`]. Any bytes are safe to pass; an unknown port is ignored.
     pub fn handle_packet(&mut self, now: SimTime, port: usize, packet: Packet, mark: Mark) {
-        let layout = self.protocol.layout;
-        let Some(link) = self.ports.get_mut(port) else { return };
+        let Some(link) = self.ports.get(port) else { return };
+        let header = packet.header();
         if link.health.is_cut_off() {
-            let (is_data, reason) = (
-                packet.header().is_none_or(|header| header.kind == Kind::Data),
-                DropReason::Quarantined,
-            );
-            return self.events.extend(is_data.then_some(Event::Dropped {
-                port,
-                message: None,
-                reason,
-                mark,
-            }));
+            if header.is_none_or(|header| header.kind == Kind::Data) {
+                let reason = DropReason::Quarantined;
+                self.events.push_back(Event::Dropped { port, message: None, reason, mark });
+            }
+            return;
         }
-        let mut whole = match packet.header() {
-            Some(header) if header.kind == Kind::Proof => {
-                let most = Proof::PREFIX_BYTES + HEADER_BYTES + layout.body_bytes();
-                let Some(message) = link.reports.push(header, packet, most) else { return };
-                match self.receive_proof(port, message.body()) {
-                    Some(()) => return,
-                    None => None,
-                }
-            }
-            Some(header) if header.kind == Kind::Feedback && link.sends_data => {
-                let Some(message) = link.reports.push(header, packet, Report::MOST_BYTES) else {
-                    return;
-                };
-                match Report::decode(message.body()).filter(|_| self.protocol.settings.feedback) {
-                    Some(report) => return self.handle_report(now, port, report),
-                    None => None,
-                }
-            }
-            Some(header) if header.kind != Kind::Feedback && link.receives_data => {
-                let most = layout.body_bytes().max(layout.material_bytes);
-                let Some(message) = link.messages.push(header, packet, most) else { return };
-                let gap = header.sequence.saturating_sub(link.last_received).saturating_sub(1);
-                (link.last_received, link.heard_at) = (header.sequence, Some(now));
-                self.judge(port, |health| health.arrived(gap));
-                Some(Arrival { port, header, message, mark, at: now })
-            }
-            _ => None,
-        };
-        let mark = self.mark_on_arrival(whole.as_mut()).unwrap_or(mark);
-        let Some(arrival) = whole else {
+        let understood = header.and_then(|header| match header.kind {
+            Kind::Data | Kind::Material => self.receive_data(now, port, header, packet, mark),
+            Kind::Feedback | Kind::Proof => self.receive_control(now, port, header, packet),
+        });
+        if understood.is_none() {
+            let mark = self.mark_on_arrival(&Packet::default()).unwrap_or(mark);
             let reason = DropReason::Malformed;
             self.events.push_back(Event::Dropped { port, message: None, reason, mark });
-            return self.blame(now, port);
+            self.blame(now, port);
+        }
+    }
+
+    /// Takes a report or a proof, or part of one. `None` if it is malformed or does not belong.
+    fn receive_control(
+        &mut self,
+        now: SimTime,
+        port: usize,
+        header: Header,
+        packet: Packet,
+    ) -> Option<()> {
+        let link = &mut self.ports[port];
+        let most = match header.kind {
+            Kind::Proof => Proof::PREFIX_BYTES + HEADER_BYTES + self.protocol.layout.body_bytes(),
+            _ => link.sends_data.then_some(Report::MOST_BYTES)?,
         };
-        if let Err((arrival, reason)) = self.take_in(now, arrival) {
-            self.note_drop(&arrival, reason);
+        let Some(message) = link.reports.push(header, packet, most) else { return Some(()) };
+        if header.kind == Kind::Proof {
+            return self.receive_proof(port, message.body());
+        }
+        let report = Report::decode(message.body()).filter(|_| self.protocol.settings.feedback)?;
+        self.handle_report(now, port, report);
+        Some(())
+    }
+
+    /// Takes data or material, or part of it. `None` if the link carries none this way.
+    fn receive_data(
+        &mut self,
+        now: SimTime,
+        port: usize,
+        header: Header,
+        packet: Packet,
+        mut mark: Mark,
+    ) -> Option<()> {
+        let (link, layout) = (&mut self.ports[port], &self.protocol.layout);
+        let most = link.receives_data.then(|| layout.body_bytes().max(layout.material_bytes))?;
+        let Some(message) = link.messages.push(header, packet, most) else { return Some(()) };
+        let gap = header.sequence.saturating_sub(link.last_received).saturating_sub(1);
+        (link.last_received, link.heard_at) = (header.sequence, Some(now));
+        self.judge(port, |health| health.arrived(gap));
+        if header.kind == Kind::Data {
+            mark = self.mark_on_arrival(&message).unwrap_or(mark);
+        }
+        if let Err(reason) = self.take_in(Arrival { port, header, message, mark, at: now }) {
+            let message = Some((header.generation, header.sequence));
+            self.events.push_back(Event::Dropped { port, message, reason, mark });
             if reason.is_rejection() {
                 self.blame(now, port);
             }
         }
+        Some(())
     }
 
-    /// The observer's own verdict, if it is to give one. `None` stands for a malformed packet.
-    fn mark_on_arrival(&mut self, arrival: Option<&mut Arrival>) -> Option<Mark> {
+    /// The observer's own verdict, if it is to give one.
+    fn mark_on_arrival(&mut self, message: &Packet) -> Option<Mark> {
         let observer = self.observer.as_mut().filter(|_| self.judges_arrivals)?;
-        let Some(arrival) = arrival else {
-            return Some(observer.judge(&self.protocol, &Packet::default(), Mark::CLEAN));
-        };
-        if arrival.header.kind == Kind::Data {
-            arrival.mark = observer.judge(&self.protocol, &arrival.message, Mark::CLEAN);
-        }
-        Some(arrival.mark)
+        Some(observer.judge(&self.protocol, message, Mark::CLEAN))
     }
 
-    fn take_in(&mut self, now: SimTime, arrival: Arrival) -> Result<(), (Arrival, DropReason)> {
+    #[inline]
+    fn take_in(&mut self, arrival: Arrival) -> Result<(), DropReason> {
+        let now = arrival.at;
         let Header { kind, generation, slot, .. } = arrival.header;
         let (settings, layout) = (&self.protocol.settings, &self.protocol.layout);
         let (recodes, size) = (settings.mode == Mode::Recode, settings.generation_size);
@@ -91,19 +102,19 @@ impl Node {
             _ => (if recodes { 1 } else { self.protocol.slots }, layout.body_bytes()),
         };
         if now < self.ports[arrival.port].health.ignored_until {
-            return Err((arrival, DropReason::Quarantined));
+            return Err(DropReason::Quarantined);
         }
         if generation >= self.protocol.generations
             || usize::from(slot) >= slots
             || arrival.message.body().len() > most_bytes
         {
-            return Err((arrival, DropReason::Malformed));
+            return Err(DropReason::Malformed);
         }
         let passes_slots_on = !recodes && self.ports.iter().any(|port| port.sends_data);
         self.open(now, generation);
         self.touch(generation);
         let Some(state) = self.generations.get_mut(&generation) else {
-            return Err((arrival, DropReason::OutsideWindow));
+            return Err(DropReason::OutsideWindow);
         };
         self.frontier = self.frontier.max(generation);
 
@@ -111,7 +122,7 @@ impl Node {
             let arrived = &mut state.lanes[arrival.port].input.material;
             let held = &mut state.material[usize::from(slot)];
             if held.is_some() || arrived.contains(slot) {
-                return Err((arrival, DropReason::Redundant));
+                return Err(DropReason::Redundant);
             } else if self.verifies {
                 arrived.insert(slot);
                 state.waiting_material.push(arrival);
@@ -125,7 +136,7 @@ impl Node {
         let is_full = state.buffer.rank() == size && !passes_slots_on;
         let is_redundant = is_full || state.buffer.slots.contains(slot);
         if !is_redundant && link.waiting >= self.protocol.cpu(self.id).queue {
-            return Err((arrival, DropReason::CpuQueueFull));
+            return Err(DropReason::CpuQueueFull);
         }
         if !link.health.is_distrusted() {
             state.last_arrival = now;
@@ -133,7 +144,7 @@ impl Node {
         input.counted = input.counted.saturating_add(1);
         if is_redundant {
             input.checked = input.checked.saturating_add(1);
-            return Err((arrival, DropReason::Redundant));
+            return Err(DropReason::Redundant);
         }
         if !recodes {
             input.slots.insert(slot);

@@ -51,7 +51,7 @@ impl Node {
         let (mut choices, mut mixed) = (choices.into_iter(), mixed.iter());
 
         let state = self.generations.get_mut(&generation)?;
-        let mut messages = Vec::with_capacity(count);
+        let mut messages = std::mem::take(&mut self.spare_messages);
         for Order { port, pick } in state.orders.drain(..count) {
             let mut held = state.buffer.held.iter().map(|held| &held.piece);
             let piece = match pick {
@@ -110,7 +110,7 @@ impl Node {
         Some((choices, Piece::combinations(&inputs, &factors, &mut self.agent, &mut self.work)))
     }
 
-    pub(super) fn enqueue(&mut self, Made { generation, epoch, purges, messages }: Made) {
+    pub(super) fn enqueue(&mut self, Made { generation, epoch, purges, mut messages }: Made) {
         let Some(state) =
             self.generations.get_mut(&generation).filter(|state| state.epoch == epoch)
         else {
@@ -118,7 +118,7 @@ impl Node {
         };
         // Only a purge, or a report that came during the job, leaves something to undo.
         let mut is_outdated = state.purges != purges;
-        for (port, queued) in messages {
+        for (port, queued) in messages.drain(..) {
             let output = &mut state.lanes[port].output;
             if state.purges == purges {
                 self.ports[port].enqueue(queued);
@@ -127,6 +127,7 @@ impl Node {
                 output.cancel(queued.pick);
             }
         }
+        self.spare_messages = messages;
         if is_outdated {
             self.touch(generation);
         }

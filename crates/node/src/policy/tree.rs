@@ -34,11 +34,10 @@ impl Policy for Tree {
             lane.input.wanted = !incoming.is_within(held, &lane.input.slots);
             all_in &= !lane.input.wanted;
             let Output { peer, outstanding_slots, .. } = &lane.output;
-            if !peer.wanted || outgoing.is_empty() || held.is_within(&peer.slots, outstanding_slots)
-            {
+            if !peer.wanted {
                 continue;
             }
-            for slot in lane.output.missing(&outgoing.and(held)).iter() {
+            for slot in outgoing.shared_except(held, [&peer.slots, outstanding_slots]).iter() {
                 // Routing has nothing to add but copies; under source-only the extra slots are coded.
                 let turn =
                     u64::from(view.generation) * view.protocol.slots as u64 + u64::from(slot);

@@ -7,8 +7,9 @@ mod setup;
 mod timing;
 
 use std::ops::Range;
-use std::sync::{Arc, Once};
+use std::sync::Once;
 
+use bytes::Bytes;
 use morpho_coding::{Meter, Shape, Stream, Symbol};
 use morpho_curve::Crypto;
 use morpho_schemes::{Dealer, Family, Notaries, SchemeHandle, Transfer};
@@ -18,7 +19,7 @@ pub(crate) use self::plan::Plan;
 pub use self::setup::{Refusal, Setup, Subject};
 use self::timing::Timing;
 use crate::wire::Content;
-use crate::{AttackSpec, Cpu, Layout, Mode, Packet, Settings, SimDuration, Strategy};
+use crate::{AttackSpec, Cpu, Layout, Mode, Packet, Payload, Settings, SimDuration, Strategy};
 
 /// One source's share of a generation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,7 +36,7 @@ pub struct Part {
 /// A transfer's plan, packet layout, timers and keys, which all its nodes share.
 pub struct Protocol {
     pub(crate) network: Network,
-    pub(crate) files: Vec<Arc<[u8]>>,
+    pub(crate) files: Vec<Payload>,
     pub(crate) cpus: Vec<Cpu>,
     pub(crate) settings: Settings,
     pub(crate) attacks: Vec<AttackSpec>,
@@ -145,7 +146,7 @@ impl Protocol {
     }
 
     /// Each source's file.
-    pub fn files(&self) -> &[Arc<[u8]>] {
+    pub fn files(&self) -> &[Payload] {
         &self.files
     }
 
@@ -212,10 +213,14 @@ impl Protocol {
         self.session(generation).iter().find(|source| source.0 == node).map_or(0, |source| source.1)
     }
 
-    /// The file bytes in a row, without padding.
-    pub(crate) fn row_bytes(&self, part: &Part, row: usize) -> &[u8] {
-        let bytes = &self.files[part.source][part.bytes.clone()];
-        bytes.chunks(self.layout.payload_bytes).nth(row - part.rows.start).unwrap_or_default()
+    /// Each row of a part, with its file bytes and no padding.
+    pub(crate) fn rows(&self, part: &Part) -> impl Iterator<Item = (usize, Bytes)> + use<> {
+        let (bytes, width) =
+            (self.files[part.source].slice(part.bytes.clone()), self.layout.payload_bytes);
+        let starts = (0..).step_by(width);
+        part.rows.clone().zip(starts).map(move |(row, start): (usize, usize)| {
+            (row, bytes.slice(start.min(bytes.len())..(start + width).min(bytes.len())))
+        })
     }
 
     /// The coefficients of a slot: first the rows themselves, then public random combinations.

@@ -1,12 +1,10 @@
 //! What describes a transfer, and why one can be refused.
 
-use std::sync::Arc;
-
 use morpho_curve::Crypto;
 use morpho_schemes::{Family, SchemeHandle, Unsupported};
 use morpho_topology::Network;
 
-use crate::{AttackSpec, Cpu, Settings};
+use crate::{AttackSpec, Cpu, Payload, Settings};
 
 /// Everything that describes a transfer.
 #[derive(Clone)]
@@ -15,7 +13,7 @@ pub struct Setup {
     /// The graph, with its sources and sinks.
     pub network: Network,
     /// One file per source, all of one length.
-    pub files: Vec<Arc<[u8]>>,
+    pub files: Vec<Payload>,
     /// One processor per node.
     pub cpus: Vec<Cpu>,
     /// The scheme with which sources sign.
@@ -32,7 +30,7 @@ pub struct Setup {
 
 impl Setup {
     /// An honest transfer with real signatures and default settings, on equal processors.
-    pub fn new(network: Network, files: Vec<Arc<[u8]>>, cpu: &Cpu, scheme: SchemeHandle) -> Self {
+    pub fn new(network: Network, files: Vec<Payload>, cpu: &Cpu, scheme: SchemeHandle) -> Self {
         let (cpus, settings) = (vec![cpu.clone(); network.nodes.len()], Settings::default());
         let (crypto, attacks) = (Crypto::Real, Vec::new());
         Self { network, files, cpus, scheme, accountability: None, crypto, settings, attacks }

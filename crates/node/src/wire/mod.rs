@@ -74,9 +74,8 @@ impl Header {
     /// Reads the header at the start of a packet, if there is a well-formed one.
     #[inline]
     pub fn decode(packet: &[u8]) -> Option<Self> {
-        let &[first, parallel, s0, s1, s2, s3, g0, g1, g2, g3, k0, k1, f0, f1, n0, n1] =
-            packet.first_chunk()?;
-        let kind = match (first >> 4, first & 0xf) {
+        let bits = u128::from_le_bytes(*packet.first_chunk()?);
+        let kind = match (bits as u8 >> 4, bits & 0xf) {
             (VERSION, 0) => Kind::Data,
             (VERSION, 1) => Kind::Material,
             (VERSION, 2) => Kind::Feedback,
@@ -85,23 +84,25 @@ impl Header {
         };
         let header = Self {
             kind,
-            parallel,
-            sequence: u32::from_le_bytes([s0, s1, s2, s3]),
-            generation: u32::from_le_bytes([g0, g1, g2, g3]),
-            slot: u16::from_le_bytes([k0, k1]),
-            fragment: u16::from_le_bytes([f0, f1]),
-            fragments: u16::from_le_bytes([n0, n1]),
+            parallel: (bits >> 8) as u8,
+            sequence: (bits >> 16) as u32,
+            generation: (bits >> 48) as u32,
+            slot: (bits >> 80) as u16,
+            fragment: (bits >> 96) as u16,
+            fragments: (bits >> 112) as u16,
         };
         (header.fragment < header.fragments).then_some(header)
     }
 
     pub(crate) fn encode(&self) -> [u8; HEADER_BYTES] {
-        let [s0, s1, s2, s3] = self.sequence.to_le_bytes();
-        let [g0, g1, g2, g3] = self.generation.to_le_bytes();
-        let ([k0, k1], [f0, f1]) = (self.slot.to_le_bytes(), self.fragment.to_le_bytes());
-        let [n0, n1] = self.fragments.to_le_bytes();
-        let first = VERSION << 4 | self.kind as u8;
-        [first, self.parallel, s0, s1, s2, s3, g0, g1, g2, g3, k0, k1, f0, f1, n0, n1]
+        let bits = u128::from(VERSION << 4 | self.kind as u8)
+            | u128::from(self.parallel) << 8
+            | u128::from(self.sequence) << 16
+            | u128::from(self.generation) << 48
+            | u128::from(self.slot) << 80
+            | u128::from(self.fragment) << 96
+            | u128::from(self.fragments) << 112;
+        bits.to_le_bytes()
     }
 
     /// Overwrites the header of `message`, if it is long enough to have one.

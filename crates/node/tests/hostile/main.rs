@@ -50,7 +50,7 @@ fn the_header_is_pinned() {
     // The fifth packet is row 1 of generation 1, with coefficients of three bytes.
     assert_eq!(data[4][..16], [0x10, 0, 5, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1, 0]);
     assert_eq!(data[4][16..25], [0, 0, 0, 1, 0, 0, 0, 0, 0]);
-    let file = &protocol.files()[0][4 * protocol.layout().payload_bytes..];
+    let file = &protocol.files()[0].to_vec()[4 * protocol.layout().payload_bytes..];
     assert_eq!(data[4][25..57], [&file[..31], &[0]].concat());
     assert_eq!(data[4].len(), 16 + 9 + 9 * 32 + 48);
 }

@@ -127,7 +127,8 @@ pub(crate) fn feed(script: &[u8]) -> usize {
         }
         while let Some(event) = relay.poll_event() {
             if let Event::Decoded { generation, bytes, .. } = event {
-                let sent = &protocol.files()[0][protocol.parts(generation).next().unwrap().bytes];
+                let sent =
+                    &protocol.files()[0].to_vec()[protocol.parts(generation).next().unwrap().bytes];
                 assert!(bytes.starts_with(sent) || !is_signed, "pollution was decoded");
                 decoded += 1;
             }
