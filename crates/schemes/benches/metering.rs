@@ -4,12 +4,24 @@
 use morpho_schemes::Registry;
 use morpho_schemes::bench::{self, BenchError, Plan};
 
+const ROUNDS: usize = 5;
+
 fn main() -> Result<(), BenchError> {
     let mut plan = Plan::empty();
-    (plan.batches, plan.rounds) = (vec![64], 5);
-    plan.profile = morpho_curve::calibrate(|_, _| ());
+    (plan.batches, plan.rounds) = (vec![64], 2);
     let schemes: Vec<_> = Registry::builtin().iter().cloned().collect();
-    let rows = bench::run(&schemes, &plan, |_| ())?;
+    let mut round = || {
+        plan.profile = morpho_curve::calibrate(|_, _| ());
+        bench::run(&schemes, &plan, |_| ())
+    };
+    // Other work only ever adds time, to the profile as to the rows, so each side keeps its least.
+    let mut rows = round()?;
+    for _ in 1..ROUNDS {
+        for (row, again) in rows.iter_mut().zip(round()?) {
+            row.metered_us = row.metered_us.min(again.metered_us);
+            row.min_us = row.min_us.min(again.min_us);
+        }
+    }
     println!("{}\n", plan.profile.hardware());
     println!("| Scheme | Metered over measured | By operation |\n|---|---:|---|");
     for rows in rows.chunk_by(|a, b| a.scheme == b.scheme) {

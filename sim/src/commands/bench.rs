@@ -19,10 +19,10 @@ pub(crate) struct Bench {
     /// The schemes to measure [default: all]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',')]
     schemes: Vec<String>,
-    /// Packet lengths of the grid, in symbols [default: 1,2,4,...,128]
+    /// Packet lengths of the grid, in symbols [default: 1,2,8,32,128]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     symbols: Vec<usize>,
-    /// Generation sizes of the grid [default: 1,2,4,...,128]
+    /// Generation sizes of the grid [default: 1,2,8,32,128]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     generation_size: Vec<usize>,
     /// Numbers of sources mixed in a generation [default: 1,2,4,8,16]
