@@ -1,6 +1,7 @@
 //! Lanes against blst's arithmetic. The crate's other tests check whichever of the two is chosen.
 
 use std::fmt::Debug;
+use std::io::Write;
 
 use blst::blst_fp;
 use morpho_coding::{Meter, Stream, Symbol};
@@ -16,7 +17,9 @@ use crate::{Element, FixedBases, G1, G2, Hashed, Label, Prepared, Real, Secret, 
 
 fn simd() -> Option<Simd> {
     Simd::detect().or_else(|| {
-        eprintln!("SKIPPING a test of lanes: AVX-512 IFMA is absent or turned off.");
+        // The test harness would hide `eprintln!` in a test that passes.
+        let notice = b"SKIPPING a test of lanes: AVX-512 IFMA is absent or turned off.\n";
+        std::io::stderr().write_all(notice).unwrap();
         None
     })
 }
