@@ -4,6 +4,7 @@ mod attacks;
 mod capacity;
 mod delivery;
 mod faults;
+mod golden;
 mod recordings;
 mod schemes;
 mod theory;
