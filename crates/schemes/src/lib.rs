@@ -51,7 +51,7 @@ pub use cache::GenerationCache;
 pub use info::{Family, Info, Sizes, Unsupported};
 pub use morpho_curve::{Crypto, Flaw};
 pub use plain::{GroupManager, Notaries, Notary};
-pub use registry::{Dealer, RegisterError, Registry, SchemeHandle};
+pub use registry::{Dealer, Entry, RegisterError, Registry, SchemeHandle};
 pub use search::batch_weight;
 pub use slots::{Layout, Slots};
 pub use transfer::{Generation, Transfer};

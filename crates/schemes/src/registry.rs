@@ -1,5 +1,6 @@
-//! Schemes by name, with the backend erased.
+//! Everything that a scenario can name.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -24,13 +25,28 @@ pub(crate) trait AnyScheme: Send + Sync {
     }
 }
 
-/// The schemes that scenarios can name.
+/// A kind of thing, other than a scheme, that a [`Registry`] holds by name.
+///
+/// The crate that defines the kind implements this, so that the registry need not know of it.
+pub trait Entry: Clone + Send + Sync + 'static {
+    /// What messages call the kind, such as `"attack"`.
+    const KIND: &'static str;
+
+    /// The name by which a scenario chooses this one.
+    fn name(&self) -> &'static str;
+
+    /// Those that ship with Morpho, which every registry holds.
+    fn builtin() -> &'static [Self];
+}
+
+/// The schemes, and the [entries](Entry) of other kinds, that scenarios can name.
 #[derive(Clone, Debug)]
 pub struct Registry {
     schemes: Vec<SchemeHandle>,
+    added: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
-/// Why a scheme could not be registered.
+/// Why a scheme or an entry could not be registered.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RegisterError {
@@ -40,26 +56,46 @@ pub enum RegisterError {
     /// The name could not stand in a scenario, a table or a hash's domain tag.
     #[error("`{0}` cannot name a scheme; use 1 to 32 lower-case letters, digits and hyphens")]
     BadName(&'static str),
+    /// Another entry of the same kind has the name.
+    #[error("the {kind} `{name}` is already registered; choose another name")]
+    EntryTaken {
+        /// Its [`Entry::KIND`].
+        kind: &'static str,
+        /// The name.
+        name: &'static str,
+    },
+    /// An entry's name could not stand in a scenario or a table.
+    #[error("`{name}` is no valid {kind} name; use 1 to 32 lower-case letters, digits and hyphens")]
+    BadEntryName {
+        /// Its [`Entry::KIND`].
+        kind: &'static str,
+        /// The name.
+        name: &'static str,
+    },
+}
+
+fn is_valid_name(name: &str) -> bool {
+    let allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+    (1..=32).contains(&name.len()) && name.bytes().all(allowed)
 }
 
 impl Registry {
-    /// Every scheme that ships with Morpho.
+    /// Everything that ships with Morpho.
     pub fn builtin() -> Self {
         let mut schemes = vec![SchemeHandle::erase(Unsigned)];
         schemes.extend(homomorphic::builtin());
         schemes.extend(plain::builtin());
-        Self { schemes }
+        Self { schemes, added: Vec::new() }
     }
 
     /// Adds a homomorphic scheme.
     pub fn register(&mut self, scheme: impl Scheme) -> Result<(), RegisterError> {
-        self.add(SchemeHandle::homomorphic(scheme))
+        self.add_scheme(SchemeHandle::homomorphic(scheme))
     }
 
-    pub(crate) fn add(&mut self, scheme: SchemeHandle) -> Result<(), RegisterError> {
+    fn add_scheme(&mut self, scheme: SchemeHandle) -> Result<(), RegisterError> {
         let name = scheme.info().name;
-        let allowed = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
-        if !(1..=32).contains(&name.len()) || !name.bytes().all(allowed) {
+        if !is_valid_name(name) {
             return Err(RegisterError::BadName(name));
         }
         if self.get(name).is_some() {
@@ -67,6 +103,24 @@ impl Registry {
         }
         self.schemes.push(scheme);
         Ok(())
+    }
+
+    /// Adds an entry, such as an attack or a strategy. Each kind has names of its own.
+    pub fn add<E: Entry>(&mut self, entry: E) -> Result<(), RegisterError> {
+        let (kind, name) = (E::KIND, entry.name());
+        if !is_valid_name(name) {
+            return Err(RegisterError::BadEntryName { kind, name });
+        }
+        if self.entries::<E>().any(|other| other.name() == name) {
+            return Err(RegisterError::EntryTaken { kind, name });
+        }
+        self.added.push(Arc::new(entry));
+        Ok(())
+    }
+
+    /// The entries of one kind: those built in, then those added, in order.
+    pub fn entries<E: Entry>(&self) -> impl Iterator<Item = &E> {
+        E::builtin().iter().chain(self.added.iter().filter_map(|entry| entry.downcast_ref()))
     }
 
     /// The scheme with exactly this name.
@@ -162,5 +216,54 @@ impl Dealer {
 impl fmt::Debug for Dealer {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Dealer").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two kinds of entry, told apart by `N`.
+    #[derive(Clone)]
+    struct Named<const N: u8>(&'static str);
+
+    impl<const N: u8> Entry for Named<N> {
+        const KIND: &'static str = if N == 0 { "attack" } else { "strategy" };
+
+        fn name(&self) -> &'static str {
+            self.0
+        }
+
+        fn builtin() -> &'static [Self] {
+            &[Self("first")]
+        }
+    }
+
+    #[test]
+    fn each_kind_lists_its_own_entries_in_order() {
+        let mut registry = Registry::builtin();
+        registry.add(Named::<0>("zebra")).unwrap();
+        registry.add(Named::<1>("zebra")).unwrap();
+        registry.add(Named::<0>("bls")).unwrap();
+        let attacks: Vec<_> = registry.entries::<Named<0>>().map(Entry::name).collect();
+        let strategies: Vec<_> = registry.entries::<Named<1>>().map(Entry::name).collect();
+        assert_eq!(attacks, ["first", "zebra", "bls"]);
+        assert_eq!(strategies, ["first", "zebra"]);
+    }
+
+    #[test]
+    fn a_refused_entry_is_told_its_kind() {
+        let mut registry = Registry::builtin();
+        registry.add(Named::<1>("mine")).unwrap();
+        for (name, complaint) in [
+            ("first", "the strategy `first` is already registered"),
+            ("mine", "the strategy `mine` is already registered"),
+            ("Mine", "`Mine` is no valid strategy name"),
+            ("", "`` is no valid strategy name"),
+        ] {
+            let message = registry.add(Named::<1>(name)).unwrap_err().to_string();
+            assert!(message.starts_with(complaint), "{message}");
+        }
+        assert_eq!(registry.entries::<Named<1>>().count(), 2);
     }
 }
