@@ -25,7 +25,6 @@
 
 mod decoder;
 mod factors;
-mod meter;
 mod packet;
 mod rows;
 mod span;
@@ -35,7 +34,7 @@ mod symbol;
 
 pub use decoder::Decoder;
 pub use factors::Factors;
-pub use meter::{Meter, Op, Usage};
+pub use morpho_meter::{Meter, Op, Usage};
 pub use packet::{CodedPacket, Shape, combine};
 pub use rows::uses_avx512;
 pub use span::Span;

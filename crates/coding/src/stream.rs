@@ -1,19 +1,13 @@
 //! Seeded randomness, with distributions of our own so that no library upgrade changes a result.
 
-use chacha20::ChaCha20Rng;
+use rand_chacha::ChaCha20Rng;
 use rand_core::{Infallible, Rng, SeedableRng, TryCryptoRng, TryRng};
 use sha2::{Digest, Sha256};
 
 /// A ChaCha20 stream. Streams that differ in seed, purpose or index are independent, so drawing
 /// more from one never changes another.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Stream(ChaCha20Rng);
-
-impl Clone for Stream {
-    fn clone(&self) -> Self {
-        Self(ChaCha20Rng::deserialize_state(&self.0.serialize_state()))
-    }
-}
 
 impl Stream {
     /// The stream for one purpose at one node or link.
@@ -115,5 +109,21 @@ mod tests {
         stream.fill(&mut [0; 56]);
         assert_eq!(stream.clone().word().swap_bytes(), 0x9f07_e7be_5551_387a);
         assert_eq!(stream.word().swap_bytes(), 0x9f07_e7be_5551_387a);
+    }
+
+    /// RFC 8439, appendix A.1, vectors 3 and 4: block 1 and block 2 under keys of one byte.
+    #[test]
+    fn a_key_and_a_position_select_the_published_block() {
+        for (key_byte, value, block, start) in
+            [(31, 1, 1, 0x3aeb_5224_ecf8_4992_u64), (1, 0xff, 2, 0x72d5_4dfb_f12e_c44b)]
+        {
+            let mut key = [0; 32];
+            key[key_byte] = value;
+            for skipped in 0..8 {
+                let mut bytes = vec![0; 8 - skipped];
+                Stream::from_key(key).fill_from(64 * block + skipped as u64, &mut bytes);
+                assert_eq!(bytes, start.to_be_bytes()[skipped..]);
+            }
+        }
     }
 }
