@@ -1,5 +1,9 @@
 //! Text as people save it: byte-order marks, UTF-16, any line ending, and misspelt names.
 
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
 use crate::Error;
 
 /// Decodes UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, and turns CRLF and CR into LF.
@@ -13,24 +17,21 @@ use crate::Error;
 /// # Ok::<(), morpho_topology::Error>(())
 /// ```
 pub fn decode(bytes: &[u8]) -> Result<String, Error> {
+    let strictly = |encoding: &'static Encoding| {
+        encoding.decode_without_bom_handling_and_without_replacement(bytes).map(Cow::into_owned)
+    };
     let text = match bytes {
         [0xff, 0xfe, 0, 0, ..] => decode_utf32(bytes, u32::from_le_bytes),
         [0, 0, 0xfe, 0xff, ..] => decode_utf32(bytes, u32::from_be_bytes),
-        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes),
+        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => strictly(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => strictly(UTF_16BE),
         [0x1f, 0x8b, ..] | [b'P', b'K', 3, 4, ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => {
             return Err(Error::new(
                 "this is a compressed file or a spreadsheet workbook, not text",
                 "unpack it, or save the sheet as CSV",
             ));
         }
-        _ => {
-            let bytes = bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(bytes);
-            Some(match str::from_utf8(bytes) {
-                Ok(text) => text.to_owned(),
-                Err(_) => decode_mixed(bytes),
-            })
-        }
+        _ => Some(decode_mixed(bytes)),
     };
     let Some(text) = text.filter(|text| !text.contains('\0')) else {
         return Err(Error::new("this is binary data or damaged text", "save it as UTF-8 text"));
@@ -39,13 +40,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Error> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Option<String> {
-    let (units, []) = bytes.as_chunks() else {
-        return None;
-    };
-    char::decode_utf16(units.iter().copied().map(unit)).map(Result::ok).collect()
-}
-
+/// The Encoding Standard, and so `encoding_rs`, leaves UTF-32 out.
 fn decode_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Option<String> {
     let (units, []) = bytes.as_chunks() else {
         return None;
@@ -55,16 +50,8 @@ fn decode_utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Option<String> {
 
 /// Keeps the valid UTF-8, so that one stray byte does not garble every other name.
 fn decode_mixed(bytes: &[u8]) -> String {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8d}Ž\u{8f}\u{90}‘’“”•–—˜™š›œ\u{9d}žŸ";
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.extend(chunk.invalid().iter().map(|&byte| {
-            let special = FROM_0X80.chars().nth(usize::from(byte & 0x7f));
-            special.unwrap_or(char::from(byte))
-        }));
-    }
-    text
+    let legacy = |bytes| WINDOWS_1252.decode_without_bom_handling(bytes).0;
+    bytes.utf8_chunks().flat_map(|chunk| [chunk.valid().into(), legacy(chunk.invalid())]).collect()
 }
 
 /// The choice that `name` most likely misspells, if any is close.

@@ -60,10 +60,19 @@ fn every_encoding_gives_the_same_text() {
         utf16("\u{feff}café €\r\n", u16::to_le_bytes),
         utf16("\u{feff}café €\n", u16::to_be_bytes),
         utf16("café €\n", u16::to_le_bytes),
+        utf16("café €\n", u16::to_be_bytes),
+        "\u{feff}café €\n".chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+        "\u{feff}café €\n".chars().flat_map(|c| u32::from(c).to_be_bytes()).collect(),
+        b"\xef\xbb\xbfcaf\xc3\xa9 \x80\n".to_vec(),
     ] {
         assert_eq!(decode(&bytes).unwrap(), "café €\n");
     }
-    assert!(decode(b"\x89PNG\0\0\0").is_err());
+    // Windows-1252 leaves these five bytes undefined.
+    assert_eq!(decode(b"\x81\x8d\x8f\x90\x9d").unwrap(), "\u{81}\u{8d}\u{8f}\u{90}\u{9d}");
+    // An image, half a code unit, and a lone surrogate.
+    for damaged in [&b"\x89PNG\0\0\0"[..], b"\xff\xfea\0b", b"\xff\xfea\0\0\xd8"] {
+        assert!(decode(damaged).is_err(), "{damaged:?}");
+    }
 }
 
 proptest! {
