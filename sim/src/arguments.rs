@@ -1,12 +1,13 @@
 //! Arguments that several commands share.
 
 use std::{
+    env,
     path::{Path, PathBuf},
     thread,
 };
 
 use clap::{Args, builder::RangedU64ValueParser};
-use morpho_experiment::{Error, ScenarioFile};
+use morpho_experiment::{Error, ScenarioFile, files};
 
 #[derive(Args)]
 pub(crate) struct Overrides {
@@ -29,6 +30,12 @@ impl Overrides {
 /// The folder given with `--out`, or else the usual one for this name.
 pub(crate) fn out_folder(out: Option<&Path>, name: &str) -> PathBuf {
     out.map_or_else(|| Path::new("reports").join(name), PathBuf::from)
+}
+
+/// The name by which this program was started. A user's own has additions that `morpho` lacks.
+pub(crate) fn program() -> String {
+    let path = PathBuf::from(env::args_os().next().unwrap_or_default());
+    path.file_name().map_or("morpho".into(), |name| files::shell_word(Path::new(name)))
 }
 
 pub(crate) fn thread_count() -> RangedU64ValueParser<usize> {

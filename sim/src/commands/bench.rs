@@ -49,9 +49,8 @@ pub(crate) struct Bench {
 }
 
 impl Bench {
-    pub(super) fn execute(self) -> Result<(), Error> {
-        let registry = Registry::builtin();
-        let named = self.schemes.iter().map(|name| Ok(find_scheme(&registry, name)?.info().name));
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
+        let named = self.schemes.iter().map(|name| Ok(find_scheme(registry, name)?.info().name));
         let named: Vec<&str> = named.collect::<Result<_, Error>>()?;
         let schemes: Vec<_> = registry
             .iter()

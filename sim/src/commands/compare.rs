@@ -26,14 +26,13 @@ pub(crate) struct Compare {
 }
 
 impl Compare {
-    pub(super) fn execute(self) -> Result<(), Error> {
-        let registry = Registry::builtin();
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let mut file = self.overrides.load(self.scenario.as_deref())?;
         if let Some(seeds) = self.seeds {
             file.set(&format!("sweep.seeds={seeds}"))?;
         }
-        let plan = Plan::comparison(&file, &registry, &self.schemes)?;
+        let plan = Plan::comparison(&file, registry, &self.schemes)?;
         let out = out_folder(self.out.as_deref(), &format!("{}-compare", file.name()));
-        self.execution.carry_out(plan, &registry, &out)
+        self.execution.carry_out(plan, registry, &out)
     }
 }

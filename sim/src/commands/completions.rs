@@ -1,7 +1,6 @@
-use clap::CommandFactory;
 use morpho_experiment::Error;
 
-use crate::{Cli, terminal};
+use crate::{arguments::program, terminal};
 
 /// Print a completion script for a shell
 #[derive(clap::Args)]
@@ -10,9 +9,9 @@ pub(crate) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn execute(self) -> Result<(), Error> {
+    pub(super) fn execute(self, mut cli: clap::Command) -> Result<(), Error> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "morpho", &mut script);
+        clap_complete::generate(self.shell, &mut cli, program(), &mut script);
         terminal::answer(&String::from_utf8_lossy(&script))
     }
 }

@@ -4,7 +4,7 @@ use std::{
 };
 
 use morpho_experiment::{
-    Error,
+    Error, Registry,
     emulate::{self, COMPOSE_FILE, Emulated, Emulator, NodeFidelity},
     files,
 };
@@ -12,7 +12,7 @@ use morpho_report::terminal::{labelled, printable};
 use morpho_topology::Network;
 
 use crate::{
-    arguments::{Overrides, out_folder},
+    arguments::{Overrides, out_folder, program},
     terminal::{self, Progress},
 };
 
@@ -60,12 +60,12 @@ fn subnet(text: &str) -> Result<Ipv4Addr, &'static str> {
 }
 
 impl Emulate {
-    pub(super) fn execute(self) -> Result<(), Error> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         if let Some(folder) = &self.collect {
-            return self.present(&emulate::collect(folder)?, None, folder);
+            return self.present(&emulate::collect_with(folder, registry)?, None, folder);
         }
         let file = self.overrides.load(self.scenario.as_deref())?;
-        let prepared = file.prepare()?;
+        let prepared = file.prepare_with(registry)?;
         let emulator = Emulator::new(&prepared)?;
         let out = out_folder(self.out.as_deref(), &format!("{}-udp", file.name()));
         terminal::notes(&prepared.notes());
@@ -76,8 +76,9 @@ impl Emulate {
                 (files::shell_word(&out.join(COMPOSE_FILE)), files::shell_word(&out));
             return terminal::answer(&printable(&format!(
                 "Wrote {compose}, with {} containers. Next:\n  docker compose -f {compose} up\n  \
-                 docker compose -f {compose} down\n  morpho emulate --collect {out}\n",
-                prepared.network().nodes.len()
+                 docker compose -f {compose} down\n  {} emulate --collect {out}\n",
+                prepared.network().nodes.len(),
+                program()
             )));
         }
         files::ensure_writable_file(&out.join(Emulated::FILE))?;

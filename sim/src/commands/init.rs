@@ -5,7 +5,7 @@ use std::{
 
 use morpho_experiment::{Error, files, suggest};
 
-use crate::terminal;
+use crate::{arguments::program, terminal};
 
 /// A scenario of configs/, whose first line says what it shows, and the graphs that it reads.
 struct Example {
@@ -109,6 +109,10 @@ impl Init {
             files::write(path, text.as_bytes())?;
             message += &format!("Wrote {}\n", path.display());
         }
-        terminal::answer(&format!("{message}Next: morpho run {}\n", files::shell_word(&path)))
+        terminal::answer(&format!(
+            "{message}Next: {} run {}\n",
+            program(),
+            files::shell_word(&path)
+        ))
     }
 }

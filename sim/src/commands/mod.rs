@@ -15,7 +15,28 @@ mod schemes;
 mod sweep;
 mod topology;
 
-use morpho_experiment::Error;
+use clap::{ArgAction, CommandFactory};
+use morpho_experiment::{Error, Registry};
+
+const EXAMPLES: &str = "\
+Examples:
+  morpho run                              a signed, coded transfer over the butterfly network
+  morpho init pollution                   write pollution.toml, to read and change
+  morpho run pollution.toml --set security.scheme=none
+  morpho compare pollution.toml           rank the signature schemes on that scenario
+
+Exit status: 0 when the experiment ran, whatever its outcome; 2 for bad input; 1 for anything else.";
+
+/// Measures what it costs to keep a network-coded transfer safe from pollution
+#[derive(clap::Parser)]
+#[command(name = "morpho", version, after_help = EXAMPLES)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Log to standard error, in simulated time; repeat for more detail
+    #[arg(short, long, action = ArgAction::Count, global = true)]
+    pub verbose: u8,
+}
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -36,22 +57,22 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn execute(self) -> Result<(), Error> {
+    pub(crate) fn execute(self, registry: &Registry) -> Result<(), Error> {
         match self {
-            Self::Run(command) => command.execute(),
+            Self::Run(command) => command.execute(registry),
             Self::Init(command) => command.execute(),
-            Self::Compare(command) => command.execute(),
-            Self::Sweep(command) => command.execute(),
+            Self::Compare(command) => command.execute(registry),
+            Self::Sweep(command) => command.execute(registry),
             Self::Report(command) => command.execute(),
             Self::Topology(command) => command.execute(),
-            Self::Reproduce(command) => command.execute(),
-            Self::Schemes(command) => command.execute(),
-            Self::Emulate(command) => command.execute(),
-            Self::Node(command) => command.execute(),
+            Self::Reproduce(command) => command.execute(registry),
+            Self::Schemes(command) => command.execute(registry),
+            Self::Emulate(command) => command.execute(registry),
+            Self::Node(command) => command.execute(registry),
             Self::Calibrate(command) => command.execute(),
-            Self::Bench(command) => command.execute(),
+            Self::Bench(command) => command.execute(registry),
             Self::Schema(command) => command.execute(),
-            Self::Completions(command) => command.execute(),
+            Self::Completions(command) => command.execute(Cli::command()),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{
 };
 
 use morpho_experiment::{
-    Error,
+    Error, Registry,
     emulate::{Emulator, NodeReport, Placement},
     files,
 };
@@ -64,9 +64,9 @@ fn duration(text: &str) -> Result<Duration, String> {
 }
 
 impl Node {
-    pub(super) fn execute(self) -> Result<(), Error> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let file = self.overrides.load(self.scenario.as_deref())?;
-        let prepared = file.prepare()?;
+        let prepared = file.prepare_with(registry)?;
         let emulator = Emulator::new(&prepared)?;
         let out = out_folder(self.out.as_deref(), &format!("{}-udp/nodes", file.name()));
         self.save_decoded.iter().try_for_each(|folder| files::ensure_writable(folder))?;

@@ -21,13 +21,12 @@ pub(crate) struct Reproduce {
 }
 
 impl Reproduce {
-    pub(super) fn execute(self) -> Result<(), Error> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let saved = Saved::open(&self.folder)?;
         let bar = Progress::counting("runs");
         let jobs = self.jobs.unwrap_or_else(all_cores);
-        let found = saved.reproduce(&Registry::builtin(), jobs, &mut |state| {
-            bar.show(state.done, state.total)
-        })?;
+        let found =
+            saved.reproduce(registry, jobs, &mut |state| bar.show(state.done, state.total))?;
         drop(bar);
 
         let (same, different) = (found.same, found.different.len());

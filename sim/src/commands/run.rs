@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use morpho_experiment::{Error, Options, RunResult, files};
+use morpho_experiment::{Error, Options, Registry, RunResult, files};
 
 use crate::{
     arguments::{Overrides, all_cores, out_folder, thread_count},
@@ -35,9 +35,9 @@ pub(crate) struct Run {
 }
 
 impl Run {
-    pub(super) fn execute(self) -> Result<(), Error> {
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let file = self.overrides.load(self.scenario.as_deref())?;
-        let prepared = file.prepare()?;
+        let prepared = file.prepare_with(registry)?;
         prepared.check()?;
         let out = out_folder(self.out.as_deref(), file.name());
         files::ensure_writable_file(&out.join(RunResult::FILE))?;

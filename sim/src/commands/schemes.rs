@@ -16,12 +16,11 @@ pub(crate) struct Schemes {
 }
 
 impl Schemes {
-    pub(super) fn execute(self) -> Result<(), Error> {
-        let registry = Registry::builtin();
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         if let Some(name) = &self.check {
-            return self.check(&registry, name);
+            return self.check(registry, name);
         }
-        let entries = catalogue(&registry)?;
+        let entries = catalogue(registry)?;
         match self.json {
             true => terminal::answer_json(&json!(entries)),
             false => terminal::answer(&morpho_report::terminal::schemes(&entries)),

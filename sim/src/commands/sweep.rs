@@ -8,7 +8,7 @@ use morpho_experiment::{
 
 use super::report;
 use crate::{
-    arguments::{Overrides, all_cores, out_folder, thread_count},
+    arguments::{Overrides, all_cores, out_folder, program, thread_count},
     terminal::{self, Progress},
 };
 
@@ -48,8 +48,7 @@ pub(super) struct Execution {
 }
 
 impl Sweep {
-    pub(super) fn execute(self) -> Result<(), Error> {
-        let registry = Registry::builtin();
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         if self.scenario.join(Manifest::FILE).is_file() {
             if self.out.is_some() || !self.overrides.set.is_empty() || self.execution.dry_run {
                 let cause = "a saved sweep goes on as it was planned; for --set, --out or --dry-run, give its scenario file";
@@ -57,11 +56,11 @@ impl Sweep {
             }
             let sweep = SweepFolder::open(&self.scenario)?;
             files::ensure_writable(sweep.path())?;
-            return self.execution.carry_on(&sweep, &registry);
+            return self.execution.carry_on(&sweep, registry);
         }
         let file = self.overrides.load(Some(&self.scenario))?;
-        let plan = Plan::sweep(&file, &registry)?;
-        self.execution.carry_out(plan, &registry, &out_folder(self.out.as_deref(), file.name()))
+        let plan = Plan::sweep(&file, registry)?;
+        self.execution.carry_out(plan, registry, &out_folder(self.out.as_deref(), file.name()))
     }
 }
 
@@ -89,13 +88,14 @@ impl Execution {
             sweep.discard(shard)?;
         }
         if let Some(shards) = self.sbatch {
-            let program = std::env::current_exe().map_err(|error| {
+            let binary = std::env::current_exe().map_err(|error| {
                 Error::failed(format!("cannot find this program's path: {error}"))
             })?;
-            let script = sweep.write_sbatch(&program, shards, self.jobs.unwrap_or(1))?;
+            let script = sweep.write_sbatch(&binary, shards, self.jobs.unwrap_or(1))?;
             let [script, folder] = [&script, sweep.path()].map(files::shell_word);
             return terminal::answer(&format!(
-                "Next: sbatch {script}\nThen: morpho report {folder}\n"
+                "Next: sbatch {script}\nThen: {} report {folder}\n",
+                program()
             ));
         }
 

@@ -3,6 +3,8 @@
 use std::net::Ipv4Addr;
 use std::path::Path;
 
+use morpho_schemes::Registry;
+
 use super::report::NODE_FORMAT;
 use super::{Emulated, Emulator, NodeReport};
 use crate::{Error, ScenarioFile, files};
@@ -122,6 +124,11 @@ fn owner(folder: &Path) -> String {
 
 /// Puts together the reports that the containers of [`Emulator::write_compose`] left in `folder`.
 pub fn collect(folder: &Path) -> Result<Emulated, Error> {
+    collect_with(folder, &Registry::builtin())
+}
+
+/// The same, for containers that ran with additions of your own.
+pub fn collect_with(folder: &Path, registry: &Registry) -> Result<Emulated, Error> {
     let scenario = folder.join(SCENARIO_FILE);
     if !scenario.exists() {
         return Err(Error::bad_input(format!(
@@ -129,7 +136,7 @@ pub fn collect(folder: &Path) -> Result<Emulated, Error> {
             folder.display()
         )));
     }
-    let prepared = ScenarioFile::load(scenario)?.prepare()?;
+    let prepared = ScenarioFile::load(scenario)?.prepare_with(registry)?;
     let (emulator, reports) = (Emulator::new(&prepared)?, folder.join(NODES_FOLDER));
     let read = |node: usize| {
         let path = emulator.report_path(&reports, node);

@@ -29,7 +29,7 @@ use morpho_engine::Simulation;
 use morpho_engine::udp::{MOST_NODES, Station};
 use morpho_node::SimTime;
 
-pub use self::compose::{COMPOSE_FILE, collect};
+pub use self::compose::{COMPOSE_FILE, collect, collect_with};
 pub use self::report::{Emulated, Emulation, NodeFidelity, NodeReport};
 use crate::scenario::Crypto;
 use crate::simulate::setup;
