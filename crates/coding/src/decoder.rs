@@ -3,8 +3,8 @@
 use blstrs::Scalar;
 use nalgebra::DMatrix;
 
-use crate::rows::{Term, combine_rows};
-use crate::sum::sum_of_products;
+use crate::rows::combine_rows;
+use crate::sum::{Term, sum_of_products};
 use crate::{CodedPacket, Meter, Op, Shape, Symbol};
 
 /// Recovers a generation from any packets that span it.

@@ -1,6 +1,7 @@
 //! Augmented packets and their linear combinations.
 
-use crate::rows::{Term, combine_rows};
+use crate::rows::combine_rows;
+use crate::sum::Term;
 use crate::{Meter, Symbol};
 
 /// The dimensions of a generation.

@@ -3,6 +3,9 @@
 use crate::symbol::{MODULUS, NEGATIVE_INVERSE, subtract};
 use crate::{Meter, Op, Symbol};
 
+/// A factor, and the row that it multiplies.
+pub(crate) type Term<'a> = (Symbol, &'a [Symbol]);
+
 /// floor(2^318 / r), for estimating quotients.
 const RECIPROCAL: u64 = 0x8d54_253b_7fb7_8ddf;
 

@@ -4,10 +4,8 @@ use std::ops::Neg;
 
 use morpho_coding::{Meter, Op, Symbol};
 
-use crate::backend::{Backend, Flaw, Kind, Raw, RawPoint};
-use crate::{Label, Secret};
-
-pub(crate) const G1_SUITE: &str = "BLS12381G1_XMD:SHA-256_SSWU_RO_";
+use crate::Secret;
+use crate::backend::{Backend, Flaw, Raw};
 
 /// An element of G1: 48 bytes on the wire.
 pub type G1<B> = Element<<B as Backend>::RawG1>;
@@ -209,20 +207,6 @@ impl<R: Raw> Element<R> {
     /// The backends agree only on elements made from the generator, not from a hash.
     pub fn fingerprint(&self, out: &mut Vec<u8>) {
         self.0.real_encoding(out);
-    }
-}
-
-impl<R: RawPoint> Element<R> {
-    /// Hashes to the curve as in RFC 9380, with the suite `BLS12381G1_XMD:SHA-256_SSWU_RO_` or
-    /// its counterpart for G2.
-    pub fn hash(label: &Label, meter: &mut Meter) -> Self {
-        let (op, suite) = match R::KIND {
-            Kind::G1 => (Op::G1Hash, G1_SUITE),
-            _ => (Op::G2Hash, "BLS12381G2_XMD:SHA-256_SSWU_RO_"),
-        };
-        meter.record(op, 1);
-        let (tag, message) = label.parts(suite, meter);
-        Self(R::hash(tag.as_bytes(), message))
     }
 }
 

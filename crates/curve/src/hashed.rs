@@ -2,7 +2,8 @@
 
 use morpho_coding::{Meter, Op, Symbol};
 
-use crate::element::{Element, G1, G1_SUITE, record_batch};
+use crate::element::{Element, G1, record_batch};
+use crate::label::G1_SUITE;
 use crate::{Backend, Label};
 
 /// What [`Element::hash`] gives in G1, before its last step. That step is linear, so

@@ -3,9 +3,11 @@
 use morpho_coding::{Meter, Op, Symbol};
 use sha2::{Digest, Sha256};
 
-use crate::backend::Raw;
+use crate::backend::{Kind, Raw, RawPoint};
 use crate::real::hash_to_scalar;
 use crate::{Element, Secret};
+
+pub(crate) const G1_SUITE: &str = "BLS12381G1_XMD:SHA-256_SSWU_RO_";
 
 /// What is to be hashed: a domain, then fields that each have a fixed width or a length prefix.
 ///
@@ -93,5 +95,19 @@ impl Label {
     pub(crate) fn parts(&self, suite: &str, meter: &mut Meter) -> (String, &[u8]) {
         meter.record(Op::Sha256Block, self.message.len() / 64);
         (["MORPHO-V01-", self.scheme, "-", self.purpose, "-with-", suite].concat(), &self.message)
+    }
+}
+
+impl<R: RawPoint> Element<R> {
+    /// Hashes to the curve as in RFC 9380, with the suite `BLS12381G1_XMD:SHA-256_SSWU_RO_` or
+    /// its counterpart for G2.
+    pub fn hash(label: &Label, meter: &mut Meter) -> Self {
+        let (op, suite) = match R::KIND {
+            Kind::G1 => (Op::G1Hash, G1_SUITE),
+            _ => (Op::G2Hash, "BLS12381G2_XMD:SHA-256_SSWU_RO_"),
+        };
+        meter.record(op, 1);
+        let (tag, message) = label.parts(suite, meter);
+        Self(R::hash(tag.as_bytes(), message))
     }
 }

@@ -13,9 +13,8 @@ use pulp::bytemuck::cast_ref;
 use pulp::cast;
 use pulp::x86::V3;
 
-use super::Term;
 use crate::Symbol;
-use crate::sum::short_remainder;
+use crate::sum::{Term, short_remainder};
 
 pub(super) const DIGIT_BITS: u32 = 24;
 const DIGITS: usize = Symbol::BITS.div_ceil(DIGIT_BITS) as usize;

@@ -9,8 +9,9 @@ use std::sync::LazyLock;
 
 use pulp::cast;
 
-use super::{Term, avx2};
+use super::avx2;
 use crate::Symbol;
+use crate::sum::Term;
 use crate::symbol::{MODULUS, NEGATIVE_INVERSE};
 
 const LANES: usize = 8;
@@ -34,8 +35,7 @@ type Wide = [__m512i; 2 * LIMBS];
 /// AVX-512, as it is for factors so narrow that reducing would take most of the time. No factor has
 /// more than `bits` bits.
 pub(super) fn combine(terms: &[Term], bits: u32, sums: &mut [Symbol]) -> bool {
-    let fits =
-        !terms.is_empty() && bits > avx2::DIGIT_BITS && sums.len() >= LANES && super::uses_avx512();
+    let fits = !terms.is_empty() && bits > avx2::DIGIT_BITS && sums.len() >= LANES;
     let Some(simd) = Simd::try_new().filter(|_| fits) else { return false };
     for (part, terms) in terms.chunks(MOST_TERMS).enumerate() {
         match (bits as usize).div_ceil(BITS) {

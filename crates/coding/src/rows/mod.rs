@@ -7,11 +7,8 @@ mod ifma;
 
 use std::sync::LazyLock;
 
-use crate::sum::sum_of_products;
+use crate::sum::{Term, sum_of_products};
 use crate::{Meter, Op, Symbol};
-
-/// A factor, and the row that it multiplies.
-pub(crate) type Term<'a> = (Symbol, &'a [Symbol]);
 
 /// Whether coding and the curve compute on AVX-512 IFMA, which changes their speed and nothing
 /// else. They do if the CPU has it, unless the environment sets `MORPHO_NO_AVX512=1`.
@@ -33,7 +30,7 @@ pub(crate) fn combine_rows(terms: &[Term], sums: &mut [Symbol], meter: &mut Mete
     let bits = Symbol::widest(terms.iter().map(|(factor, _)| factor));
     meter.record_sized(Op::FieldSum, terms.len(), bits, sums.len());
     #[cfg(target_arch = "x86_64")]
-    if ifma::combine(terms, bits, sums) || avx2::combine(terms, bits, sums) {
+    if (uses_avx512() && ifma::combine(terms, bits, sums)) || avx2::combine(terms, bits, sums) {
         return;
     }
     portable(terms, bits, sums);

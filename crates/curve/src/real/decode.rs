@@ -2,17 +2,18 @@
 
 use std::sync::LazyLock;
 
+use super::coordinate::Coordinate;
 use super::digits::Z;
-use super::field::{Field, Fp, Fp2, invert_all, square_roots};
-use super::groups::Coordinate;
+use super::field::{Field, Fp, Fp2, invert_all};
 use super::lanes::{self, Simd};
 use super::point::Affine;
+use super::roots::square_roots;
 
 /// The bits of the first byte that are flags rather than part of x.
 const FLAGS: u8 = 0xe0;
 
 /// What decoding in lanes needs of a coordinate.
-pub trait Decode: Field {
+pub trait Decode: Coordinate {
     /// The subgroup is where multiplying by the product of these is `image` (Scott 2021).
     const FACTORS: &[u64];
 
@@ -72,7 +73,7 @@ pub(super) fn one<F: Coordinate>(bytes: &[u8]) -> Option<Affine<F>> {
 }
 
 /// What [`one`] gives for each.
-pub(super) fn all<F: Coordinate>(encodings: &[&[u8]]) -> Vec<Option<Affine<F>>> {
+pub(super) fn all<F: Decode>(encodings: &[&[u8]]) -> Vec<Option<Affine<F>>> {
     let Some(simd) = Simd::detect().filter(|_| encodings.len() > F::DEGREE) else {
         return encodings.iter().map(|bytes| one(bytes)).collect();
     };

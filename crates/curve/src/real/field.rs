@@ -8,8 +8,6 @@ use std::ops::{Add, Mul, Neg, Sub};
 
 use blst::{blst_fp, blst_fp2};
 
-use super::lanes::{self, Simd};
-
 /// Calls a blst function that writes its result through its first argument.
 ///
 /// The function must initialise the whole result and only read its other arguments.
@@ -345,10 +343,7 @@ pub(super) fn invert_all<F: Field>(mut values: Vec<F>) -> Vec<F> {
     values
 }
 
-/// [`Fp::square_root`] of each value.
-pub(super) fn square_roots(values: &[Fp]) -> Vec<Fp> {
-    match Simd::detect().filter(|_| values.len() >= 2) {
-        Some(simd) => lanes::quarter_powers(simd, values),
-        None => values.iter().map(|value| value.square_root()).collect(),
-    }
+/// All ones if `a == b`, else zero, without a branch.
+pub(super) fn equality_mask(a: u32, b: u32) -> u64 {
+    black_box((u64::from(a ^ b).wrapping_sub(1) >> 63).wrapping_neg())
 }

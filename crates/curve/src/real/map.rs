@@ -6,10 +6,11 @@
 use std::sync::LazyLock;
 
 use super::digits::Z;
-use super::expand_message;
-use super::field::{Field, Fp, invert_all, square_roots};
+use super::expand::expand_message;
+use super::field::{Field, Fp, invert_all};
 use super::lanes::{self, Simd};
 use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
+use super::roots::square_roots;
 
 /// The curve y^2 = x^3 + A*x + B, which is 11-isogenous to G1's (RFC 9380, section 8.8.1).
 const A: &str = "00144698a3b8e9433d693a02c96d4982b0ea985383ee66a8d8e8981aefd881ac98936f8da0e0f97f5cf428082d584c1d";

@@ -1,25 +1,38 @@
 //! The `real` backend: BLS12-381.
+//!
+//! Its modules stand in four layers, and none imports from a later one:
+//!
+//! 1. Arithmetic on single values: `digits`, `expand`, `field`, `point`, `coordinate`, `powers`,
+//!    `fp12`.
+//! 2. The same on eight values at once: `lanes`.
+//! 3. Algorithms that choose between the two: `roots`, `lists`, `msm`, `secret`, `decode`, `map`.
+//! 4. The groups as the backend offers them: `groups` and `target`.
 
 #![allow(unsafe_code, reason = "the bindings to blst live here")]
 
+mod coordinate;
 mod decode;
 mod digits;
+mod expand;
 mod field;
+mod fp12;
 mod groups;
 mod lanes;
+mod lists;
 mod map;
 mod msm;
 mod point;
 mod powers;
+mod roots;
 mod secret;
 mod target;
 
-use blstrs::Scalar;
-
 use crate::backend::{Backend, Crypto, Sealed};
+pub(crate) use expand::hash_to_scalar;
 use field::{Fp, Fp2};
+use fp12::Target;
 use point::Affine;
-use target::{Lines, Target};
+use target::Lines;
 
 /// The backend that computes on BLS12-381.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,26 +64,4 @@ impl Backend for Real {
     fn pair(terms: &[(Self::RawG1, &Lines)]) -> Target {
         target::pairing(terms)
     }
-}
-
-/// RFC 9380's `expand_message_xmd` with SHA-256.
-fn expand_message<const LENGTH: usize>(tag: &[u8], message: &[u8]) -> [u8; LENGTH] {
-    let mut bytes = [0; LENGTH];
-    // SAFETY: each pointer comes with the length of its own slice.
-    unsafe {
-        blst::blst_expand_message_xmd(
-            bytes.as_mut_ptr(),
-            bytes.len(),
-            message.as_ptr(),
-            message.len(),
-            tag.as_ptr(),
-            tag.len(),
-        );
-    }
-    bytes
-}
-
-/// RFC 9380's `hash_to_field` for the scalar field.
-pub(crate) fn hash_to_scalar(tag: &[u8], message: &[u8]) -> Scalar {
-    Scalar::from_be_bytes_mod_order(&expand_message::<48>(tag, message))
 }

@@ -5,11 +5,12 @@
 
 use morpho_coding::Symbol;
 
+use super::coordinate::Coordinate;
 use super::digits::{bit_length, dense, sparse, split};
 use super::field::Field;
-use super::groups::Coordinate;
 use super::lanes::{self, Simd};
-use super::point::{Addition, Affine, Jacobian, Lists, Pick, add_in_batch, normalise};
+use super::lists::{Lists, Pick};
+use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 
 /// How many points are gathered at once, so that they stay in the cache.
 const GATHERED: usize = 3000;

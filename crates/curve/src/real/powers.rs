@@ -4,7 +4,7 @@ use blstrs::Scalar;
 use morpho_coding::Symbol;
 
 use super::digits::{Z, bit_length, sparse, split};
-use super::secret::equality_mask;
+use super::field::equality_mask;
 
 /// An element of the cyclotomic subgroup of the twelfth-degree extension, which contains GT.
 pub(super) trait Cyclotomic: Copy {

@@ -5,15 +5,17 @@
 //! equal or opposite points, which a random scalar meets with negligible probability.
 
 use std::hint::black_box;
+use std::sync::LazyLock;
 
 use blstrs::Scalar;
 
+use super::coordinate::Coordinate;
 use super::digits::Z;
-use super::field::Field;
-use super::groups::Coordinate;
+use super::field::{Field, Fp, Fp2, equality_mask};
 use super::lanes::{self, Simd};
+use super::lists::Lists;
 use super::msm::odd_multiples;
-use super::point::{Affine, Jacobian, Lists, normalise};
+use super::point::{Affine, Jacobian, normalise};
 
 /// Bits per digit for the generator, whose table has a row for each digit.
 const FIXED_WINDOW: usize = 6;
@@ -26,11 +28,6 @@ const ORDER: [u128; 2] =
     [0x53bd_a402_fffe_5bfe_ffff_ffff_0000_0001, 0x73ed_a753_299d_7d48_3339_d808_09a1_d805];
 /// How many points share one table's inversions.
 const GROUP: usize = 64;
-
-/// All ones if `a == b`, else zero, without a branch.
-pub(super) fn equality_mask(a: u32, b: u32) -> u64 {
-    black_box((u64::from(a ^ b).wrapping_sub(1) >> 63).wrapping_neg())
-}
 
 /// The scalar as an integer: its low half, then its high half.
 fn words(scalar: &Scalar) -> [u128; 2] {
@@ -123,8 +120,27 @@ pub(super) fn multiply<F: Coordinate>(points: &[Affine<F>], scalar: &Scalar) -> 
     normalise(&products)
 }
 
-/// For each digit's position, the generator's odd multiples there.
-pub(super) fn generator_rows<F: Coordinate>() -> Vec<Vec<Affine<F>>> {
+/// A group whose generator's multiples are computed once.
+pub trait GeneratorTable: Coordinate {
+    /// For each digit's position, the generator's odd multiples there.
+    fn generator_table() -> &'static [Vec<Affine<Self>>];
+}
+
+impl GeneratorTable for Fp {
+    fn generator_table() -> &'static [Vec<Affine<Self>>] {
+        static TABLE: LazyLock<Vec<Vec<Affine<Fp>>>> = LazyLock::new(generator_rows);
+        &TABLE
+    }
+}
+
+impl GeneratorTable for Fp2 {
+    fn generator_table() -> &'static [Vec<Affine<Self>>] {
+        static TABLE: LazyLock<Vec<Vec<Affine<Fp2>>>> = LazyLock::new(generator_rows);
+        &TABLE
+    }
+}
+
+fn generator_rows<F: Coordinate>() -> Vec<Vec<Affine<F>>> {
     let mut base = Jacobian::from(F::generator());
     let mut bases = Vec::with_capacity(FIXED_DIGITS);
     for _ in 0..FIXED_DIGITS {
@@ -137,7 +153,7 @@ pub(super) fn generator_rows<F: Coordinate>() -> Vec<Vec<Affine<F>>> {
 }
 
 /// The generator times each scalar: one addition for each digit, and no doubling.
-pub(super) fn multiply_generator<F: Coordinate>(scalars: &[Scalar]) -> Vec<Affine<F>> {
+pub(super) fn multiply_generator<F: GeneratorTable>(scalars: &[Scalar]) -> Vec<Affine<F>> {
     let (rows, mut products) = (F::generator_table(), Vec::with_capacity(scalars.len()));
     for scalars in scalars.chunks(GROUP) {
         let mut terms = Vec::with_capacity(scalars.len() * FIXED_DIGITS);

@@ -7,46 +7,16 @@ use blst::{blst_fp, blst_fp6, blst_fp12};
 use blstrs::Scalar;
 use morpho_coding::Symbol;
 
+use super::coordinate::Coordinate;
 use super::digits::Z;
 use super::field::{Field, Fp, Fp2, returning};
-use super::groups::Coordinate;
+use super::fp12::{ONE6, Target, ZERO6};
 use super::lanes::{self, Simd, Twelve};
 use super::point::Affine;
 use super::powers::{self, Cyclotomic};
 use crate::backend::{Flaw, Kind, Raw};
 
-const ZERO6: blst_fp6 = blst_fp6 { fp2: [Fp2::ZERO.0; 3] };
-const ONE6: blst_fp6 = blst_fp6 { fp2: [Fp2::ONE.0, Fp2::ZERO.0, Fp2::ZERO.0] };
-
-/// An element of the twelfth-degree extension; outside this file, always one of GT.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target(blst_fp12);
-
 impl Target {
-    pub(super) const ONE: Self = Self::new(ONE6, ZERO6);
-
-    const fn new(even: blst_fp6, odd: blst_fp6) -> Self {
-        Self(blst_fp12 { fp6: [even, odd] })
-    }
-
-    /// The coefficients of 1, w, ..., w^5, where w^6 = 1 + i.
-    pub(super) fn coefficients(&self) -> [Fp2; 6] {
-        std::array::from_fn(|power| Fp2(self.0.fp6[power % 2].fp2[power / 2]))
-    }
-
-    pub(super) fn from_coefficients(coefficients: [Fp2; 6]) -> Self {
-        let half = |odd: usize| blst_fp6 { fp2: [0, 2, 4].map(|at| coefficients[at + odd].0) };
-        Self::new(half(0), half(1))
-    }
-
-    fn over(&self, other: &Self) -> Self {
-        self.times(&Self(returning!(blst::blst_fp12_inverse, &other.0)))
-    }
-
-    fn frobenius(&self) -> Self {
-        Self(returning!(blst::blst_fp12_frobenius_map, &self.0, 1))
-    }
-
     /// Whether an element of the extension is in GT (Scott 2021).
     fn is_in_group(&self) -> bool {
         let Some(simd) = Simd::detect() else {
@@ -76,36 +46,6 @@ impl Target {
             return powers::secret_power(Self::ONE, *self, secret);
         };
         powers::secret_power(Twelve::new(simd, &Self::ONE), Twelve::new(simd, self), secret).value()
-    }
-}
-
-impl Cyclotomic for Target {
-    fn times(&self, other: &Self) -> Self {
-        Self(returning!(blst::blst_fp12_mul, &self.0, &other.0))
-    }
-
-    fn square(&self) -> Self {
-        Self(returning!(blst::blst_fp12_cyclotomic_sqr, &self.0))
-    }
-
-    fn conjugate(mut self) -> Self {
-        // SAFETY: the argument is a live, exclusive reference.
-        unsafe { blst::blst_fp12_conjugate(&mut self.0) };
-        self
-    }
-
-    fn frobenius_twice(&self) -> Self {
-        Self(returning!(blst::blst_fp12_frobenius_map, &self.0, 2))
-    }
-
-    fn take_if(&mut self, other: &Self, mask: u64) {
-        for (ours, theirs) in self.0.fp6.iter_mut().zip(&other.0.fp6) {
-            for (ours, theirs) in ours.fp2.iter_mut().zip(theirs.fp2) {
-                let mut value = Fp2(*ours);
-                value.take_if(&Fp2(theirs), mask);
-                *ours = value.0;
-            }
-        }
     }
 }
 

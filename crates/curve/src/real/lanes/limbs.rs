@@ -5,8 +5,7 @@
 #![allow(clippy::needless_range_loop, reason = "these loops must unroll into registers")]
 
 use super::super::field::MODULUS;
-use super::LANES;
-use super::simd::{Simd, Words};
+use super::simd::{LANES, Simd, Words};
 
 pub(super) const LIMBS: usize = 8;
 const BITS: usize = 52;

@@ -18,5 +18,3 @@ pub(super) use pack::quarter_powers;
 pub(super) use points::{have_eigenvalue, multiply_and_add};
 pub(super) use simd::Simd;
 pub(super) use twelve::{Twelve, miller_loop};
-
-const LANES: usize = 8;

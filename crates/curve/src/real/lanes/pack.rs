@@ -10,9 +10,8 @@ use std::sync::LazyLock;
 use blst::blst_fp;
 
 use super::super::field::{Field, Fp, MODULUS};
-use super::LANES;
 use super::limbs::{self, LIMBS, Limbs, Wide};
-use super::simd::{Mask, Simd};
+use super::simd::{LANES, Mask, Simd};
 
 /// Every product is below this many times p.
 const PRODUCT_BOUND: u32 = 3;

@@ -5,9 +5,8 @@
 
 use super::super::field::{Field, Fp, invert_all};
 use super::super::point::Affine;
-use super::LANES;
 use super::pack::{Loose, Pack, padded};
-use super::simd::{Mask, Simd};
+use super::simd::{LANES, Mask, Simd};
 
 /// The points (x / z, y / z), or the identity where z is zero.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! The vector instructions, behind a token that exists only on a CPU that has them.
 
-use super::LANES;
+pub(super) const LANES: usize = 8;
 
 /// One bit for each lane.
 pub(super) type Mask = u8;

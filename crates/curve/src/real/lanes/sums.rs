@@ -2,14 +2,13 @@
 
 use std::hint::black_box;
 
+use super::super::coordinate::Coordinate;
 use super::super::digits::{bit_length, dense};
 use super::super::field::{Field, Fp};
-use super::super::groups::Coordinate;
 use super::super::point::Affine;
-use super::LANES;
 use super::pack::Pack;
 use super::points::Points;
-use super::simd::{Mask, Simd};
+use super::simd::{LANES, Mask, Simd};
 
 /// Bits per digit of a secret scalar's halves.
 const SECRET_WINDOW: usize = 5;

@@ -6,12 +6,13 @@ use std::io::Write;
 use blst::blst_fp;
 use morpho_coding::{Meter, Stream, Symbol};
 
-use super::super::field::{Field, Fp, Fp2, square_roots};
-use super::super::groups::Coordinate;
+use super::super::coordinate::Coordinate;
+use super::super::field::{Field, Fp, Fp2};
+use super::super::fp12::Target;
 use super::super::point::Affine;
-use super::super::target::Target;
+use super::super::roots::square_roots;
 use super::pack::Pack;
-use super::{LANES, Simd};
+use super::simd::{LANES, Simd};
 use crate::backend::Raw;
 use crate::{Element, FixedBases, G1, G2, Hashed, Label, Prepared, Real, Secret, pairing};
 

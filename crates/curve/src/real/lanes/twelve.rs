@@ -8,11 +8,10 @@ use blst::blst_fp6;
 
 use super::super::digits::Z;
 use super::super::field::{Field, Fp, Fp2};
+use super::super::fp12::Target;
 use super::super::powers::Cyclotomic;
-use super::super::target::Target;
-use super::LANES;
 use super::pack::{Pack, padded};
-use super::simd::{Mask, Simd};
+use super::simd::{LANES, Mask, Simd};
 
 const ODD_POWERS: Mask = 0b10_1010;
 /// Squaring keeps a multiple of its input, so its bound grows until it is multiplied by one.
