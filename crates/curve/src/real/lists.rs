@@ -6,7 +6,7 @@ use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 
 /// Names a stored point, perhaps negated, perhaps times z^2.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Pick {
+pub(super) struct TableRef {
     pub(super) index: u32,
     pub(super) negative: bool,
     pub(super) high: bool,
@@ -20,10 +20,10 @@ pub(super) struct Lists<F> {
 }
 
 impl<F: Coordinate> Lists<F> {
-    /// Sorts `picks` into `count` lists; each comes with the number of its list.
-    pub(super) fn gather(count: usize, picks: &[(u32, Pick)], stored: &[Affine<F>]) -> Self {
+    /// Sorts `entries` into `count` lists; each comes with the number of its list.
+    pub(super) fn gather(count: usize, entries: &[(u32, TableRef)], stored: &[Affine<F>]) -> Self {
         let mut spans = vec![(0, 0); count];
-        for (list, _) in picks {
+        for (list, _) in entries {
             spans[*list as usize].1 += 1;
         }
         let mut next = 0;
@@ -31,19 +31,19 @@ impl<F: Coordinate> Lists<F> {
             *start = next;
             next += std::mem::take(length);
         }
-        let mut sorted = vec![Pick::default(); picks.len()];
-        for (list, pick) in picks {
+        let mut sorted = vec![TableRef::default(); entries.len()];
+        for (list, entry) in entries {
             let (start, length) = &mut spans[*list as usize];
-            sorted[*start + *length] = *pick;
+            sorted[*start + *length] = *entry;
             *length += 1;
         }
         // A loop that only copies lets the cache misses of a large table overlap.
-        let mut points: Vec<_> = sorted.iter().map(|pick| stored[pick.index as usize]).collect();
-        for (point, pick) in points.iter_mut().zip(sorted) {
-            if pick.high {
+        let mut points: Vec<_> = sorted.iter().map(|entry| stored[entry.index as usize]).collect();
+        for (point, entry) in points.iter_mut().zip(sorted) {
+            if entry.high {
                 point.x = point.x.scale(F::CUBE_ROOT);
             }
-            if pick.negative != pick.high {
+            if entry.negative != entry.high {
                 point.y = -point.y;
             }
         }
@@ -82,19 +82,19 @@ impl<F: Coordinate> Lists<F> {
             .collect()
     }
 
-    /// As [`weigh`](Self::weigh), but in affine coordinates, and in lanes if the lists fill them.
+    /// As [`horner`](Self::horner), but in affine coordinates, and in lanes if the lists fill them.
     pub(super) fn totals(self, positions: usize) -> Vec<Affine<F>> {
         if let Some(simd) = Simd::detect().filter(|_| self.points.len() >= 2 * self.spans.len()) {
             let lists: Vec<_> = (0..self.spans.len()).map(|index| self.list(index)).collect();
-            return lanes::sums::weigh(simd, &lists, positions);
+            return lanes::sums::horner(simd, &lists, positions);
         }
         let mut sums = Vec::new();
-        self.weigh(positions, &mut sums);
+        self.horner(positions, &mut sums);
         normalise(&sums)
     }
 
     /// For each run of `positions` lists, the sum of list i's points times 2^i.
-    pub(super) fn weigh(mut self, positions: usize, results: &mut Vec<Jacobian<F>>) {
+    pub(super) fn horner(mut self, positions: usize, results: &mut Vec<Jacobian<F>>) {
         // An affine addition saves five multiplications over a mixed one.
         self.shorten(F::INVERSION_COST / 5);
         for first in (0..self.spans.len()).step_by(positions) {

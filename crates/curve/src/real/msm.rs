@@ -9,7 +9,7 @@ use super::coordinate::Coordinate;
 use super::digits::{bit_length, dense, sparse, split};
 use super::field::Field;
 use super::lanes::{self, Simd};
-use super::lists::{Lists, Pick};
+use super::lists::{Lists, TableRef};
 use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 
 /// How many points are gathered at once, so that they stay in the cache.
@@ -66,17 +66,22 @@ impl<F: Coordinate> OddMultiples<F> {
         Self { multiples: odd_multiples(points, window), count: points.len(), window }
     }
 
-    fn pick(&self, point: usize, digit: i32, high: bool) -> Pick {
-        Pick {
+    fn entry(&self, point: usize, digit: i32, high: bool) -> TableRef {
+        TableRef {
             index: (digit.unsigned_abs() as usize / 2 * self.count + point) as u32,
             negative: digit < 0,
             high,
         }
     }
 
-    fn weigh(&self, picks: &[(u32, Pick)], positions: usize, runs: usize) -> Vec<Jacobian<F>> {
+    fn horner(
+        &self,
+        entries: &[(u32, TableRef)],
+        positions: usize,
+        runs: usize,
+    ) -> Vec<Jacobian<F>> {
         let mut sums = Vec::with_capacity(runs);
-        Lists::gather(positions * runs, picks, &self.multiples).weigh(positions, &mut sums);
+        Lists::gather(positions * runs, entries, &self.multiples).horner(positions, &mut sums);
         sums
     }
 }
@@ -159,24 +164,24 @@ fn interleaved<F: Coordinate>(
     sums: &mut Vec<Jacobian<F>>,
 ) {
     let positions = halves.bits + 1;
-    let mut picks = Vec::with_capacity(GATHERED.min(halves.total_bits / 2));
+    let mut entries = Vec::with_capacity(GATHERED.min(halves.total_bits / 2));
     let mut runs = 0;
     for row in halves.values.chunks(table.count) {
         for (point, scalar) in row.iter().enumerate() {
             for (half, high) in scalar.iter().zip([false, true]) {
-                picks.extend(sparse(*half, table.window).map(|(position, digit)| {
+                entries.extend(sparse(*half, table.window).map(|(position, digit)| {
                     let list = runs * positions + position;
-                    (list as u32, table.pick(point, digit, high))
+                    (list as u32, table.entry(point, digit, high))
                 }));
             }
         }
         runs += 1;
-        if picks.len() >= GATHERED / 2 {
-            sums.extend(table.weigh(&picks, positions, std::mem::take(&mut runs)));
-            picks.clear();
+        if entries.len() >= GATHERED / 2 {
+            sums.extend(table.horner(&entries, positions, std::mem::take(&mut runs)));
+            entries.clear();
         }
     }
-    sums.extend(table.weigh(&picks, positions, runs));
+    sums.extend(table.horner(&entries, positions, runs));
 }
 
 /// Pippenger's method (1976), with the buckets summed in affine coordinates too.
@@ -190,7 +195,7 @@ fn by_buckets<F: Coordinate>(
     let (digits, per_digit) = (bits / window + 1, 1usize << (window - 1));
     // Bucket `digit * per_digit + size - 1` sums the points whose digit has that size.
     let mut buckets = Vec::with_capacity(digits * per_digit);
-    let mut picks = Vec::new();
+    let mut entries = Vec::new();
     for index in 0..digits {
         let first_list = index * per_digit - buckets.len();
         for (point, scalar) in scalars.iter().enumerate() {
@@ -199,15 +204,15 @@ fn by_buckets<F: Coordinate>(
                 if digit != 0 {
                     let list = first_list as u32 + digit.unsigned_abs() - 1;
                     let (index, negative) = (point as u32, digit < 0);
-                    let pick = Pick { index, negative, high };
-                    picks.push((list, pick));
+                    let entry = TableRef { index, negative, high };
+                    entries.push((list, entry));
                 }
             }
         }
-        if picks.len() >= GATHERED || index + 1 == digits {
-            let lists = Lists::gather(first_list + per_digit, &picks, points);
+        if entries.len() >= GATHERED || index + 1 == digits {
+            let lists = Lists::gather(first_list + per_digit, &entries, points);
             buckets.extend(lists.sums());
-            picks.clear();
+            entries.clear();
         }
     }
     // Each bit of a size, from the top: its buckets join that bit's list, then fold onto the
@@ -219,8 +224,8 @@ fn by_buckets<F: Coordinate>(
             let bucket = |size: usize| index * per_digit + size - 1;
             for size in 1 << bit..(2 << bit).min(per_digit + 1) {
                 if !buckets[bucket(size)].is_infinite() {
-                    let pick = Pick { index: weighed.len() as u32, ..Pick::default() };
-                    picks.push(((index * window + bit) as u32, pick));
+                    let entry = TableRef { index: weighed.len() as u32, ..TableRef::default() };
+                    entries.push(((index * window + bit) as u32, entry));
                     weighed.push(buckets[bucket(size)]);
                 }
                 if size > 1 << bit {
@@ -230,7 +235,7 @@ fn by_buckets<F: Coordinate>(
         }
         add_in_batch(&mut buckets, &mut additions);
     }
-    Lists::gather(digits * window, &picks, &weighed).weigh(digits * window, sums);
+    Lists::gather(digits * window, &entries, &weighed).horner(digits * window, sums);
 }
 
 /// Precomputed multiples of points that are used again and again.
@@ -253,16 +258,16 @@ impl<F: Coordinate> FixedTable<F> {
 
     pub(super) fn sum(&self, scalars: &[Symbol]) -> Affine<F> {
         let table = &self.0;
-        let mut picks = Vec::with_capacity(scalars.len() * (256 / table.window + 2));
+        let mut entries = Vec::with_capacity(scalars.len() * (256 / table.window + 2));
         for (base, scalar) in scalars.iter().enumerate() {
             for (half, high) in split(scalar).into_iter().zip([false, true]) {
-                picks.extend(sparse(half, table.window).map(|(position, digit)| {
+                entries.extend(sparse(half, table.window).map(|(position, digit)| {
                     let piece = (position / PIECE_BITS).min(PIECES - 1);
                     let list = (position - piece * PIECE_BITS) as u32;
-                    (list, table.pick(base * PIECES + piece, digit, high))
+                    (list, table.entry(base * PIECES + piece, digit, high))
                 }));
             }
         }
-        Lists::gather(PIECE_BITS + 1, &picks, &table.multiples).totals(PIECE_BITS + 1)[0]
+        Lists::gather(PIECE_BITS + 1, &entries, &table.multiples).totals(PIECE_BITS + 1)[0]
     }
 }

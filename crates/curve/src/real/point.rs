@@ -82,27 +82,27 @@ impl<F: Field> Jacobian<F> {
             *self = (*other).into();
             return;
         }
-        let (run, rise) = self.towards(other);
+        let (run, rise) = self.slope_to(other);
         if run.is_zero() && rise.is_zero() {
             return self.double();
         }
-        self.follow(run, rise);
+        self.add_with_slope(run, rise);
     }
 
     /// Adds without a branch. Both points must be finite; if they share x, z becomes zero.
     pub(super) fn add_distinct(&mut self, other: &Affine<F>) {
-        let (run, rise) = self.towards(other);
-        self.follow(run, rise);
+        let (run, rise) = self.slope_to(other);
+        self.add_with_slope(run, rise);
     }
 
     #[inline(always)]
-    fn towards(&self, other: &Affine<F>) -> (F, F) {
+    fn slope_to(&self, other: &Affine<F>) -> (F, F) {
         let zz = self.z.square();
         (other.x * zz - self.x, other.y * (zz * self.z) - self.y)
     }
 
     #[inline(always)]
-    fn follow(&mut self, run: F, rise: F) {
+    fn add_with_slope(&mut self, run: F, rise: F) {
         let run2 = run.square();
         let run3 = run2 * run;
         let v = self.x * run2;

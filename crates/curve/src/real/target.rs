@@ -11,7 +11,7 @@ use super::coordinate::Coordinate;
 use super::digits::Z;
 use super::field::{Field, Fp, Fp2, returning};
 use super::fp12::{ONE6, Target, ZERO6};
-use super::lanes::{self, Simd, Twelve};
+use super::lanes::{self, PackedFp12, Simd};
 use super::point::Affine;
 use super::powers::{self, Cyclotomic};
 use crate::backend::{Flaw, Kind, Raw};
@@ -26,17 +26,17 @@ impl Target {
         let twice = self.frobenius_twice();
         *self != Self::new(ZERO6, ZERO6)
             && twice.frobenius_twice().times(self) == twice
-            && Twelve::new(simd, self).power_z().value() == self.frobenius()
+            && PackedFp12::new(simd, self).power_z().value() == self.frobenius()
     }
 
     /// blst's final exponentiation, with the long powers in lanes. After the easy part, the
     /// exponent is (z - 1)^2 (z + p) (z^2 + p^2 - 1) + 3 (Hayashida, Hayasaka and Teruya 2020).
     fn finish_in_lanes(&self, simd: Simd) -> Self {
-        let unitary = Twelve::new(simd, &self.conjugate().over(self));
+        let unitary = PackedFp12::new(simd, &self.conjugate().over(self));
         let base = unitary.frobenius_twice().times(&unitary);
-        let z_minus_one = |element: Twelve| element.power_z().times(&element.conjugate());
+        let z_minus_one = |element: PackedFp12| element.power_z().times(&element.conjugate());
         let first = z_minus_one(z_minus_one(base));
-        let second = first.power_z().times(&Twelve::new(simd, &first.value().frobenius()));
+        let second = first.power_z().times(&PackedFp12::new(simd, &first.value().frobenius()));
         let third = second.power_z().power_z().times(&second.frobenius_twice());
         third.times(&second.conjugate()).times(&base.square()).times(&base).value()
     }
@@ -45,7 +45,8 @@ impl Target {
         let Some(simd) = Simd::detect() else {
             return powers::secret_power(Self::ONE, *self, secret);
         };
-        powers::secret_power(Twelve::new(simd, &Self::ONE), Twelve::new(simd, self), secret).value()
+        powers::secret_power(PackedFp12::new(simd, &Self::ONE), PackedFp12::new(simd, self), secret)
+            .value()
     }
 }
 
@@ -77,9 +78,10 @@ impl Raw for Target {
 
     fn combine(points: &[Self], rows: &[&[Symbol]]) -> Vec<Self> {
         let Some(simd) = Simd::detect() else { return powers::products(Self::ONE, points, rows) };
-        let bases: Vec<Twelve> = points.iter().map(|point| Twelve::new(simd, point)).collect();
-        let products = powers::products(Twelve::new(simd, &Self::ONE), &bases, rows);
-        products.iter().map(Twelve::value).collect()
+        let bases: Vec<PackedFp12> =
+            points.iter().map(|point| PackedFp12::new(simd, point)).collect();
+        let products = powers::products(PackedFp12::new(simd, &Self::ONE), &bases, rows);
+        products.iter().map(PackedFp12::value).collect()
     }
 
     fn times_secret(elements: &[Self], secret: &Scalar) -> Vec<Self> {

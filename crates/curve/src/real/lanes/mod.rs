@@ -5,6 +5,7 @@
 
 #![deny(unsafe_code)]
 
+mod fp12;
 mod limbs;
 mod pack;
 mod points;
@@ -12,9 +13,8 @@ mod simd;
 pub(super) mod sums;
 #[cfg(test)]
 mod tests;
-mod twelve;
 
+pub(super) use fp12::{PackedFp12, miller_loop};
 pub(super) use pack::quarter_powers;
 pub(super) use points::{have_eigenvalue, multiply_and_add};
 pub(super) use simd::Simd;
-pub(super) use twelve::{Twelve, miller_loop};

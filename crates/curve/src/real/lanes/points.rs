@@ -95,7 +95,7 @@ impl<F: Field> Points<F> {
     }
 
     /// (c * x, -y): with the right cube root of unity, z^2 times points of the subgroup.
-    pub(super) fn turn(&mut self, cube_root: &Pack<Fp>) {
+    pub(super) fn apply_endomorphism(&mut self, cube_root: &Pack<Fp>) {
         self.simd().run(
             #[inline(always)]
             move || {

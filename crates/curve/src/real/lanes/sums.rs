@@ -131,7 +131,7 @@ fn sum_by_digit<F: Coordinate>(
     for (first, points) in (0..).step_by(LANES).zip(points.chunks(LANES)) {
         let table = Multiples::new(simd, points, largest);
         for (row, sums) in rows.iter().zip(&mut sums) {
-            for (half, places, turn) in [(0, low, None), (1, high, cube_root.as_ref())] {
+            for (half, places, root) in [(0, low, None), (1, high, cube_root.as_ref())] {
                 let values: [u128; LANES] = std::array::from_fn(|lane| {
                     row.get(first + lane).map_or(0, |value| value[half])
                 });
@@ -139,7 +139,7 @@ fn sum_by_digit<F: Coordinate>(
                     let digits = values.map(|value| dense(value, window, index));
                     if digits != [0; LANES] {
                         let mut term = table.look_up(digits);
-                        turn.into_iter().for_each(|cube_root| term.turn(cube_root));
+                        root.into_iter().for_each(|cube_root| term.apply_endomorphism(cube_root));
                         sum.add(&term);
                     }
                 }
@@ -161,10 +161,10 @@ pub(in crate::real) fn multiply<F: Coordinate>(
         let mut sum = Sum(None);
         for index in (0..=128 / SECRET_WINDOW).rev() {
             let term = |half: u128| table.look_up([dense(half, SECRET_WINDOW, index); LANES]);
-            let mut turned = term(high);
-            turned.turn(&cube_root);
+            let mut image = term(high);
+            image.apply_endomorphism(&cube_root);
             sum.shift(SECRET_WINDOW);
-            sum.add(&turned);
+            sum.add(&image);
             sum.add(&term(low));
         }
         sum.points(simd)
@@ -174,12 +174,12 @@ pub(in crate::real) fn multiply<F: Coordinate>(
 
 /// For each run of `positions` lists, the sum of list i's points times 2^i. Its time depends on the
 /// lists' lengths alone.
-pub(in crate::real) fn weigh<F: Field>(
+pub(in crate::real) fn horner<F: Field>(
     simd: Simd,
     lists: &[&[Affine<F>]],
     positions: usize,
 ) -> Vec<Affine<F>> {
-    let weigh = |run: &[&[Affine<F>]]| {
+    let horner = |run: &[&[Affine<F>]]| {
         let mut sum = Sum(None);
         for list in run.iter().rev() {
             sum.shift(1);
@@ -188,7 +188,7 @@ pub(in crate::real) fn weigh<F: Field>(
         sum.points(simd)
     };
     let totals =
-        |runs: &[&[Affine<F>]]| Points::totals(runs.chunks(positions).map(weigh).collect());
+        |runs: &[&[Affine<F>]]| Points::totals(runs.chunks(positions).map(horner).collect());
     let totals: Vec<_> = lists.chunks(LANES * positions).map(totals).collect();
     Points::to_affine(&totals, lists.len() / positions)
 }

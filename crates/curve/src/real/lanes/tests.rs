@@ -6,11 +6,12 @@ use std::io::Write;
 use blst::blst_fp;
 use morpho_coding::{Meter, Stream, Symbol};
 
-use super::super::coordinate::Coordinate;
+use super::super::decode::Decode;
 use super::super::field::{Field, Fp, Fp2};
 use super::super::fp12::Target;
 use super::super::point::Affine;
 use super::super::roots::square_roots;
+use super::super::secret::GeneratorTable;
 use super::pack::Pack;
 use super::simd::{LANES, Simd};
 use crate::backend::Raw;
@@ -127,7 +128,7 @@ fn multiples_and_sums_agree() {
 
 #[test]
 fn decoding_agrees_on_good_and_bad_encodings() {
-    fn check<F: Coordinate>(stream: &mut Stream) {
+    fn check<F: Decode + GeneratorTable>(stream: &mut Stream) {
         let mut encodings = Vec::new();
         for point in elements::<Affine<F>>(30, stream) {
             let mut bytes = Vec::new();

@@ -18,9 +18,9 @@ const ODD_POWERS: Mask = 0b10_1010;
 const MOST_BOUND: u32 = 1 << 10;
 
 #[derive(Clone, Copy)]
-pub(in crate::real) struct Twelve(Pack<Fp2>);
+pub(in crate::real) struct PackedFp12(Pack<Fp2>);
 
-impl Twelve {
+impl PackedFp12 {
     pub(in crate::real) fn new(simd: Simd, element: &Target) -> Self {
         Self(Pack::new(simd, padded(&element.coefficients(), &Fp2::ZERO)))
     }
@@ -47,7 +47,7 @@ impl Twelve {
     }
 }
 
-impl Cyclotomic for Twelve {
+impl Cyclotomic for PackedFp12 {
     fn times(&self, other: &Self) -> Self {
         self.0.simd.run(
             #[inline(always)]
@@ -116,7 +116,7 @@ pub(in crate::real) fn miller_loop(simd: Simd, terms: &[([Fp; 2], &[blst_fp6; 68
         |&([x, y], _): &([Fp; 2], _)| Pack::new(simd, padded(&[Fp::ONE, x, y], &Fp::ZERO));
     let factors: Vec<Pack<Fp>> = terms.iter().map(factors).collect();
     let mut step = 0;
-    let mut apply_lines = |product: &mut Twelve| {
+    let mut apply_lines = |product: &mut PackedFp12| {
         for ((_, lines), factors) in terms.iter().zip(&factors) {
             let line = lines[step].fp2.map(Fp2);
             *product = simd.run(
@@ -129,7 +129,7 @@ pub(in crate::real) fn miller_loop(simd: Simd, terms: &[([Fp; 2], &[blst_fp6; 68
         }
         step += 1;
     };
-    let mut product = Twelve::new(simd, &Target::ONE);
+    let mut product = PackedFp12::new(simd, &Target::ONE);
     for bit in (0..Z.ilog2()).rev() {
         product = product.times(&product);
         apply_lines(&mut product);
