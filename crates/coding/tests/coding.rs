@@ -144,18 +144,20 @@ fn share_at_full_rank(factors: Factors, size: usize, trials: u32) -> f64 {
 #[test]
 fn the_chance_of_full_rank_follows_the_product_formula() {
     let trials = 20_000;
-    let error = 4.0 * (0.25 / f64::from(trials)).sqrt();
+    let error = |chance: f64| 4.0 * (chance * (1.0 - chance) / f64::from(trials)).sqrt();
     for (bits, size) in [(2, 2), (2, 4), (4, 4), (8, 4)] {
         let values = f64::from((1 << bits) - 1);
         let bound: f64 = (1..size as i32).map(|k| 1.0 - values.powi(k - size as i32)).product();
         let measured = share_at_full_rank(Factors::Narrow(bits), size, trials);
         println!("{bits} bits, {size} packets: at least {bound:.4}, measured {measured:.4}");
-        assert!(measured > bound - error);
+        assert!(measured > bound - error(bound));
     }
     // Exactly: 15 of the 81 matrices over {1, 2, 3} are singular, and 174 of the 343 matrices of
     // non-zero rows over {0, 1} are not (OEIS A055165).
-    assert!((share_at_full_rank(Factors::Narrow(2), 2, trials) - 66.0 / 81.0).abs() < error);
-    assert!((share_at_full_rank(Factors::Narrow(1), 3, trials) - 174.0 / 343.0).abs() < error);
+    for (bits, size, exact) in [(2, 2, 66.0 / 81.0), (1, 3, 174.0 / 343.0)] {
+        let measured = share_at_full_rank(Factors::Narrow(bits), size, trials);
+        assert!((measured - exact).abs() < error(exact), "{measured} against {exact}");
+    }
     assert_eq!(share_at_full_rank(Factors::Full, 4, 1000), 1.0);
 }
 

@@ -57,6 +57,8 @@ mod tests {
     #[test]
     fn every_path_matches_term_by_term_arithmetic() {
         let mut stream = Stream::new(1, "test", 0);
+        #[cfg(target_arch = "x86_64")]
+        let mut runs = [0; 2];
         let extremes = [largest(254), largest(255), Symbol::ZERO, Symbol::ONE];
         for bits in [1, 8, 23, 24, 25, 52, 53, 64, 128, 129, 156, 157, 254, 255] {
             for (count, length) in [(0, 5), (1, 1), (2, 9), (23, 8), (24, 7), (256, 17), (600, 11)]
@@ -86,13 +88,20 @@ mod tests {
                     assert_eq!(chosen, expected, "{count} terms of {bits} bits");
                     assert_eq!(plain, expected, "{count} terms of {bits} bits");
                     #[cfg(target_arch = "x86_64")]
-                    for kernel in [avx2::combine, ifma::combine] {
+                    for (kernel, runs) in [avx2::combine, ifma::combine].iter().zip(&mut runs) {
                         let mut sums = vec![Symbol::ONE; length];
                         let ran = kernel(&terms, bits, &mut sums);
                         assert!(!ran || sums == expected, "{count} terms of {bits} bits");
+                        *runs += usize::from(ran);
                     }
                 }
             }
         }
+        // A kernel that declined everything would pass the comparisons above.
+        #[cfg(target_arch = "x86_64")]
+        assert_eq!(
+            runs.map(|runs| runs > 50),
+            [pulp::x86::V3::is_available(), ifma::Simd::is_available()]
+        );
     }
 }
