@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol};
+use nalgebra::DMatrix;
 
 use crate::backend::{Kind, Raw};
-use crate::profile::{Grid, Price};
+use crate::price::{Grid, Price};
 use crate::{
     Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret, pairing,
 };
@@ -82,8 +83,7 @@ fn price(op: Op, times: &BTreeMap<Key, u64>) -> Price {
         axis
     };
     let (sizes, bits) = (axis(|key| key.1), axis(|key| key.2));
-    let row = |&size: &u32| bits.iter().map(|&bits| cell(size, bits)).collect();
-    let picoseconds = sizes.iter().map(row).collect();
+    let picoseconds = DMatrix::from_fn(sizes.len(), bits.len(), |i, j| cell(sizes[i], bits[j]));
     Price::Sized(Grid { sizes, bits, picoseconds })
 }
 

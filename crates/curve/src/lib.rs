@@ -32,6 +32,7 @@ mod hashed;
 mod label;
 mod model;
 mod pairing;
+mod price;
 mod profile;
 mod real;
 mod secret;

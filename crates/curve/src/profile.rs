@@ -5,11 +5,12 @@ use std::fmt::Write;
 use std::sync::LazyLock;
 
 use morpho_coding::{Meter, Op, Usage};
+use nalgebra::DMatrix;
 use serde::Deserialize;
 
+use crate::price::{Grid, MAX_PICOSECONDS, Price, Ratio};
+
 const FORMAT: u32 = 1;
-/// No single operation may take longer than an hour, which keeps all the arithmetic in range.
-const MAX_PICOSECONDS: u64 = 3600 * 1_000_000_000_000;
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_SIZE: u32 = 1 << 20;
 
@@ -17,32 +18,22 @@ const MAX_SIZE: u32 = 1 << 20;
 ///
 /// An operation with a size is priced by interpolating a grid of terms and scalar widths, in
 /// integers, so that a price is the same on every machine.
+///
+/// A profile from another release still opens. An operation that it lacks is
+/// [estimated](Self::estimate_from), and one that this release lacks is ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Profile {
     hardware: String,
     /// In the order of [`Op::ALL`].
     prices: Vec<Price>,
+    estimated: Vec<Op>,
+    ignored: Vec<String>,
 }
 
 /// Why a text is not a profile.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}; `morpho calibrate --out FILE` writes a valid profile")]
 pub struct ProfileError(String);
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Price {
-    Fixed(u64),
-    Sized(Grid),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Grid {
-    pub(crate) sizes: Vec<u32>,
-    pub(crate) bits: Vec<u32>,
-    /// One row per size, one column per width.
-    pub(crate) picoseconds: Vec<Vec<u64>>,
-}
 
 #[derive(Deserialize)]
 struct Version {
@@ -55,33 +46,37 @@ struct File {
     #[serde(rename = "format")]
     _format: u32,
     hardware: String,
+    #[serde(default)]
     fixed: BTreeMap<String, u64>,
-    sized: BTreeMap<String, Grid>,
+    #[serde(default)]
+    sized: BTreeMap<String, Table>,
+}
+
+/// A [`Grid`] as it is written, not yet checked.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    sizes: Vec<u32>,
+    bits: Vec<u32>,
+    picoseconds: Vec<Vec<u64>>,
 }
 
 impl Profile {
     pub(crate) fn new(hardware: String, prices: Vec<Price>) -> Self {
-        Self { hardware, prices }
+        Self { hardware, prices, estimated: Vec::new(), ignored: Vec::new() }
     }
 
     /// The built-in profile; [`hardware`](Self::hardware) says where it was measured.
     pub fn reference() -> Self {
         static REFERENCE: LazyLock<Profile> = LazyLock::new(|| {
-            Profile::parse(include_str!("reference.toml")).expect("the built-in profile is valid")
+            Profile::read(include_str!("reference.toml")).expect("the built-in profile is valid")
         });
         REFERENCE.clone()
     }
 
     /// The profile in which nothing takes any time.
     pub fn free() -> Self {
-        let price = |op: &Op| match op.is_sized() {
-            false => Price::Fixed(0),
-            true => Price::Sized(Grid {
-                sizes: vec![1],
-                bits: vec![Grid::MAX_BITS],
-                picoseconds: vec![vec![0]],
-            }),
-        };
+        let price = |op: &Op| if op.is_sized() { Price::per_term(0) } else { Price::Fixed(0) };
         let hardware = "none: every operation is free".to_owned();
         Self::new(hardware, Op::ALL.iter().map(price).collect())
     }
@@ -91,13 +86,40 @@ impl Profile {
         &self.hardware
     }
 
+    /// The operations for which the file had no price.
+    pub fn estimated(&self) -> &[Op] {
+        &self.estimated
+    }
+
+    /// The names in the file that are not operations of this release.
+    pub fn ignored(&self) -> &[String] {
+        &self.ignored
+    }
+
+    /// Gives each [`estimated`](Self::estimated) operation its price in `reference`, times the
+    /// median ratio of the two profiles over the other operations.
+    ///
+    /// The median, because vector instructions speed up some operations far more than the rest.
+    /// Operations that are free in either profile do not count, and if all are, so are these.
+    pub fn estimate_from(&mut self, reference: &Self) {
+        let mut ratios: Vec<Ratio> = (self.measured())
+            .filter_map(|(op, price)| price.over(&reference.prices[op as usize]))
+            .filter(|&ratio| ratio > Ratio::ZERO)
+            .collect();
+        ratios.sort_unstable();
+        let median = ratios.get(ratios.len() / 2).copied().unwrap_or(Ratio::ZERO);
+        for &op in &self.estimated {
+            self.prices[op as usize] = reference.prices[op as usize].scaled(median);
+        }
+    }
+
+    fn measured(&self) -> impl Iterator<Item = (Op, &Price)> {
+        Op::ALL.iter().copied().zip(&self.prices).filter(|(op, _)| !self.estimated.contains(op))
+    }
+
     /// The picoseconds that these operations take.
     pub fn price(&self, usage: &Usage) -> u64 {
-        let each = match &self.prices[usage.op as usize] {
-            Price::Fixed(price) => *price,
-            Price::Sized(grid) => grid.at(usage.size, usage.bits),
-        };
-        each.saturating_mul(usage.count)
+        self.prices[usage.op as usize].at(usage.size, usage.bits).saturating_mul(usage.count)
     }
 
     /// The picoseconds that everything on a meter takes.
@@ -106,8 +128,18 @@ impl Profile {
         prices.fold(0, u64::saturating_add)
     }
 
-    /// Reads what [`to_text`](Self::to_text) wrote.
+    /// Reads what [`to_text`](Self::to_text) wrote, in any release. What the text lacks is estimated
+    /// from the [`reference`](Self::reference).
     pub fn parse(text: &str) -> Result<Self, ProfileError> {
+        let mut profile = Self::read(text)?;
+        if !profile.estimated.is_empty() {
+            profile.estimate_from(&Self::reference());
+        }
+        Ok(profile)
+    }
+
+    /// Leaves the operations that `text` lacks free.
+    fn read(text: &str) -> Result<Self, ProfileError> {
         if text.len() > MAX_TEXT_BYTES {
             return Err(ProfileError("a profile may be at most 1 MiB".into()));
         }
@@ -124,16 +156,21 @@ impl Profile {
             return Err(ProfileError(message));
         }
         let mut file: File = toml::from_str(text).map_err(syntax)?;
-        let prices = (Op::ALL.iter().map(|&op| file.take(op)))
-            .collect::<Result<_, _>>()
-            .map_err(ProfileError)?;
-        match file.fixed.keys().chain(file.sized.keys()).next() {
-            Some(name) => Err(ProfileError(format!("`{name}` is not an operation"))),
-            None => Ok(Self::new(file.hardware, prices)),
+        let mut profile = Self::free();
+        for &op in Op::ALL {
+            match file.take(op).map_err(ProfileError)? {
+                Some(price) => profile.prices[op as usize] = price,
+                None => profile.estimated.push(op),
+            }
         }
+        if profile.measured().next().is_none() {
+            return Err(ProfileError("it prices no operation that this version knows".into()));
+        }
+        let ignored = file.fixed.into_keys().chain(file.sized.into_keys()).collect();
+        Ok(Self { hardware: file.hardware, ignored, ..profile })
     }
 
-    /// The profile as a TOML file.
+    /// The profile as a TOML file. Estimates are left out, so that none passes for a measurement.
     pub fn to_text(&self) -> String {
         let hardware = toml::Value::from(self.hardware.as_str());
         let mut fixed = format!(
@@ -141,13 +178,15 @@ impl Profile {
              format = {FORMAT}\nhardware = {hardware}\n\n[fixed]\n"
         );
         let mut sized = String::new();
-        for (op, price) in Op::ALL.iter().zip(&self.prices) {
+        for (op, price) in self.measured() {
             // Writing to a string cannot fail.
             let _ = match price {
                 Price::Fixed(price) => writeln!(fixed, "{op} = {price}"),
                 Price::Sized(Grid { sizes, bits, picoseconds }) => {
-                    let rows: Vec<_> =
-                        picoseconds.iter().map(|r| format!("    {r:?},\n")).collect();
+                    let rows: Vec<_> = picoseconds
+                        .row_iter()
+                        .map(|row| format!("    {:?},\n", Vec::from_iter(&row)))
+                        .collect();
                     let rows = rows.concat();
                     writeln!(
                         sized,
@@ -161,68 +200,44 @@ impl Profile {
 }
 
 impl File {
-    fn take(&mut self, op: Op) -> Result<Price, String> {
-        let too_slow = || format!("`{op}` takes more than an hour");
-        if !op.is_sized() {
-            return match self.fixed.remove(op.name()) {
-                None => Err(format!("[fixed] has no price for `{op}`")),
-                Some(price) if price > MAX_PICOSECONDS => Err(too_slow()),
-                Some(price) => Ok(Price::Fixed(price)),
-            };
+    /// Removes an operation's price. Releases may differ in whether the operation has a size: a
+    /// fixed price is that of one term.
+    fn take(&mut self, op: Op) -> Result<Option<Price>, String> {
+        let (fixed, table) = (self.fixed.remove(op.name()), self.sized.remove(op.name()));
+        let in_table = table.iter().flat_map(|table| table.picoseconds.iter().flatten());
+        if fixed.iter().chain(in_table).any(|&price| price > MAX_PICOSECONDS) {
+            return Err(format!("`{op}` takes more than an hour"));
         }
-        let grid = (self.sized.remove(op.name())).ok_or(format!("[sized.{op}] is missing"))?;
+        let grid = table.map(|table| table.check(op)).transpose()?.map(Price::Sized);
+        Ok(match (fixed, grid) {
+            (Some(_), Some(_)) => return Err(format!("`{op}` is in both [fixed] and [sized]")),
+            (Some(price), None) if op.is_sized() => Some(Price::per_term(price)),
+            (Some(price), None) => Some(Price::Fixed(price)),
+            (None, Some(grid)) if !op.is_sized() => Some(Price::Fixed(grid.at(1, Grid::MAX_BITS))),
+            (None, grid) => grid,
+        })
+    }
+}
+
+impl Table {
+    fn check(self, op: Op) -> Result<Grid, String> {
+        let Self { sizes, bits, picoseconds: rows } = self;
         let rises_within = |axis: &[u32], limit: u32| {
             axis.first().is_some_and(|&first| first > 0)
                 && axis.is_sorted_by(|a, b| a < b)
                 && axis.last() <= Some(&limit)
         };
-        if !rises_within(&grid.sizes, MAX_SIZE) || !rises_within(&grid.bits, Grid::MAX_BITS) {
+        if !rises_within(&sizes, MAX_SIZE) || !rises_within(&bits, Grid::MAX_BITS) {
             return Err(format!(
                 "in [sized.{op}], `sizes` must rise from 1 to at most {MAX_SIZE} and `bits` to at most 255"
             ));
         }
-        let rows = &grid.picoseconds;
-        if rows.len() != grid.sizes.len() || rows.iter().any(|row| row.len() != grid.bits.len()) {
+        if rows.len() != sizes.len() || rows.iter().any(|row| row.len() != bits.len()) {
             return Err(format!(
                 "in [sized.{op}], `picoseconds` needs a row per size and a column per width"
             ));
         }
-        if rows.iter().flatten().any(|&price| price > MAX_PICOSECONDS) {
-            return Err(too_slow());
-        }
-        Ok(Price::Sized(grid))
+        let picoseconds = DMatrix::from_row_slice(sizes.len(), bits.len(), &rows.concat());
+        Ok(Grid { sizes, bits, picoseconds })
     }
-}
-
-impl Grid {
-    const MAX_BITS: u32 = 255;
-
-    /// Interpolates between the measured points. Past the largest size, each term costs what it
-    /// did there.
-    fn at(&self, size: u32, bits: u32) -> u64 {
-        let in_row = |row: usize| interpolate(&self.bits, bits, |i| self.picoseconds[row][i]);
-        let price = interpolate(&self.sizes, size, in_row);
-        match self.sizes.last() {
-            Some(&largest) if size > largest => {
-                let scaled = u128::from(price) * u128::from(size) / u128::from(largest);
-                u64::try_from(scaled).unwrap_or(u64::MAX)
-            }
-            _ => price,
-        }
-    }
-}
-
-/// Linear between the points of `axis`, and constant outside them.
-fn interpolate(axis: &[u32], at: u32, value: impl Fn(usize) -> u64) -> u64 {
-    let above = axis.partition_point(|&point| point < at);
-    if above == axis.len() {
-        return value(above - 1);
-    }
-    if above == 0 || axis[above] == at {
-        return value(above);
-    }
-    let (low, high) = (axis[above - 1], axis[above]);
-    let weighted = u128::from(value(above - 1)) * u128::from(high - at)
-        + u128::from(value(above)) * u128::from(at - low);
-    (weighted / u128::from(high - low)) as u64
 }

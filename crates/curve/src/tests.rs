@@ -325,6 +325,10 @@ fn profiles_survive_being_written_and_read() {
 
 #[test]
 fn the_reference_profile_prices_every_operation() {
+    assert_eq!(
+        (Profile::reference().estimated(), Profile::reference().ignored()),
+        (&[][..], &[][..])
+    );
     for &op in Op::ALL {
         let (size, bits, count) = (16, 8, 1);
         let usage = Usage { op, size, bits, count };
@@ -353,8 +357,8 @@ fn a_bad_profile_is_refused_with_the_cause() {
     let good = Profile::free().to_text();
     for (from, to, cause) in [
         ("format = 1", "format = 2", "format 2"),
-        ("g1_hash = 0\n", "", "no price for `g1_hash`"),
-        ("g1_hash = 0", "g1_hash = 0\ng3_hash = 0", "`g3_hash` is not"),
+        ("g1_hash = 0", "g1_hash = 0\ng1_msm = 0", "`g1_msm` is in both"),
+        ("[0]", "[9000000000000000000]", "an hour"),
         ("g1_hash = 0", "g1_hash = 9000000000000000000", "an hour"),
         ("hardware =", "hardwar =", "line 3"),
         ("sizes = [1]", "sizes = []", "must rise"),
@@ -363,4 +367,55 @@ fn a_bad_profile_is_refused_with_the_cause() {
         let error = Profile::parse(&good.replace(from, to)).unwrap_err();
         assert!(error.to_string().contains(cause), "{error}");
     }
+    let error = with_prices("[fixed]\ng3_hash = 1").unwrap_err();
+    assert!(error.to_string().contains("no operation"), "{error}");
+}
+
+fn with_prices(tables: &str) -> Result<Profile, ProfileError> {
+    Profile::parse(&format!("format = 1\nhardware = 'test'\n{tables}"))
+}
+
+fn price_of(profile: &Profile, op: Op, size: u32) -> u64 {
+    profile.price(&Usage { op, size, bits: 255, count: 1 })
+}
+
+#[test]
+fn a_missing_price_is_the_reference_scaled_by_the_median_ratio() {
+    let reference = Profile::reference();
+    let times = |op: Op, factor: u64| format!("{op} = {}\n", factor * price_of(&reference, op, 1));
+    let fixed = [times(Op::FieldMul, 2), times(Op::G1Add, 100), times(Op::G1Hash, 0)].concat();
+    let [few, many] = [2, 64].map(|size| 3 * price_of(&reference, Op::G1Msm, size));
+    let sized = format!("sizes = [2, 64]\nbits = [255]\npicoseconds = [[{few}], [{many}]]");
+    let mut profile = with_prices(&format!("[fixed]\n{fixed}[sized.g1_msm]\n{sized}")).unwrap();
+
+    assert_eq!(profile.estimated().len(), Op::ALL.len() - 4);
+    for &op in profile.estimated() {
+        assert_eq!(price_of(&profile, op, 16), 3 * price_of(&reference, op, 16), "{op}");
+    }
+    assert_eq!(price_of(&profile, Op::G1Add, 0), 100 * price_of(&reference, Op::G1Add, 0));
+    assert_eq!(Profile::parse(&profile.to_text()).as_ref(), Ok(&profile));
+
+    profile.estimate_from(&Profile::free());
+    assert_eq!(price_of(&profile, Op::MillerLoop, 0), 0);
+}
+
+#[test]
+fn estimates_stay_between_nothing_and_an_hour() {
+    let free = Profile::parse(&Profile::free().to_text().replace("g1_hash = 0\n", "")).unwrap();
+    assert_eq!((free.estimated(), price_of(&free, Op::G1Hash, 0)), (&[Op::G1Hash][..], 0));
+    let hour = 3600 * 1_000_000_000_000;
+    let slowest = with_prices(&format!("[fixed]\nsymbol_copy = {hour}")).unwrap();
+    assert_eq!(price_of(&slowest, Op::GtMsm, 64), hour);
+}
+
+#[test]
+fn a_profile_may_differ_in_its_operations_and_in_which_have_a_size() {
+    let grid = "sizes = [1, 8]\nbits = [255]\npicoseconds = [[50], [90]]";
+    let tables = "[fixed]\ng1_decode = 70\ng3_hash = 1\n";
+    let profile =
+        with_prices(&format!("{tables}[sized.g1_hash]\n{grid}\n[sized.g3_msm]\n{grid}")).unwrap();
+    assert_eq!(profile.ignored(), ["g3_hash", "g3_msm"]);
+    assert_eq!(profile.estimated().len(), Op::ALL.len() - 2);
+    assert_eq!(price_of(&profile, Op::G1Decode, 9), 630);
+    assert_eq!(price_of(&profile, Op::G1Hash, 0), 50);
 }

@@ -3,12 +3,17 @@
 //! `tests/samples` is never regenerated for a released format: a change that breaks these tests
 //! needs a new format number, and samples of its own beside the old ones.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
+use morpho_coding::{Op, Usage};
+use morpho_curve::Profile;
 use morpho_experiment::{Prepared, Registry, RunResult, Saved};
 use serde_json::Value;
 
-use crate::{Folder, assert_says, json};
+use crate::{Folder, QUICK, assert_says, json};
 
 fn copy(from: &Path, to: &Path) {
     fs::create_dir_all(to).unwrap();
@@ -36,7 +41,9 @@ fn assert_keeps(saved: &Value, now: &Value) {
             fields.iter().for_each(|(name, field)| assert_keeps(field, now.get(name).expect(name)))
         }
         Value::Array(items) => {
-            items.iter().enumerate().for_each(|(index, item)| assert_keeps(item, &now[index]))
+            let now = now.as_array().expect("a list");
+            assert_eq!(items.len(), now.len(), "{saved}");
+            items.iter().zip(now).for_each(|(item, now)| assert_keeps(item, now))
         }
         _ => assert_eq!(saved, now),
     }
@@ -88,4 +95,126 @@ fn a_saved_benchmark_gives_its_files_again() {
     let [saved, now] =
         ["bench", "again"].map(|out| serde_json::json!(folder.rows(&format!("{out}/bench.csv"))));
     assert_keeps(&saved, &now);
+}
+
+/// What is in `folder`, in order of name.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut entries: Vec<PathBuf> = entries.collect();
+    entries.sort();
+    entries
+}
+
+/// The samples of every format, and the reference results.
+fn saved_folders() -> Vec<PathBuf> {
+    let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut parents = entries(&package.join("tests/samples"));
+    parents.push(package.join("../reports/reference"));
+    let all = parents.iter().filter(|path| path.is_dir()).flat_map(|parent| entries(parent));
+    all.filter(|path| path.is_dir()).collect()
+}
+
+#[test]
+fn every_saved_folder_opens() {
+    let saved = saved_folders();
+    assert!(saved.len() >= 6, "{saved:?}");
+    for path in saved {
+        let folder = Folder::new();
+        copy(&path, &folder.path("saved"));
+        let prepare = |scenario, inputs| {
+            Prepared::from_saved(scenario, inputs, &path, &Registry::builtin()).unwrap();
+        };
+        let opened = Saved::open(&path).unwrap();
+        match &opened {
+            Saved::Run { result, .. } => prepare(&result.scenario, &result.inputs),
+            Saved::Sweep(sweep) => {
+                let cell = &sweep.manifest().cells[0];
+                prepare(&cell.scenario, &cell.inputs);
+            }
+            _ => {}
+        }
+        folder.morpho("report saved --out again");
+        assert_says(&folder.read("again/report.html"), &["<table"]);
+    }
+}
+
+/// Runs the built-in scenario on a profile, in the folder `out`.
+fn run_on(profile: &str, scheme: &str) -> (Folder, RunResult) {
+    let folder = Folder::new();
+    folder.write("cpu.toml", profile);
+    folder.morpho(&format!(
+        "run {QUICK} --set cpu.profile=cpu.toml --set security.scheme={scheme} --out out"
+    ));
+    let result = RunResult::load(&folder.path("out/result.json")).unwrap();
+    (folder, result)
+}
+
+fn seconds_on(operation: &str, result: &RunResult) -> f64 {
+    result.nodes.iter().filter_map(|node| node.cpu_s_by_operation.get(operation)).sum()
+}
+
+#[test]
+fn every_saved_profile_runs() {
+    let inputs = saved_folders().into_iter().map(|path| path.join("inputs"));
+    let files = inputs.filter(|path| path.is_dir()).flat_map(|path| entries(&path));
+    let profiles: Vec<PathBuf> =
+        files.filter(|path| path.extension().is_some_and(|ending| ending == "toml")).collect();
+    assert!(profiles.len() >= 10, "{profiles:?}");
+    for path in profiles {
+        let (_, result) = run_on(&fs::read_to_string(&path).unwrap(), "bon09");
+        // The oldest give this operation one price, and no table by size.
+        assert!(seconds_on("g1_decode", &result) > 0.0, "{path:?}");
+        assert!(result.warnings.is_empty(), "{path:?}: {:?}", result.warnings);
+    }
+}
+
+/// The built-in profile, on a machine that takes twice as long for everything.
+fn slow_profile() -> String {
+    let double = |number: &str| number.parse().map_or(number.into(), |n: u64| (2 * n).to_string());
+    let line = |line: &str| match line.split_once(" = ") {
+        Some((name, price)) if name != "format" => format!("{name} = {}\n", double(price)),
+        None if line.starts_with("    [") => {
+            let row = line.trim_matches([' ', '[', ']', ',']).split(", ").map(double);
+            format!("[{}],\n", Vec::from_iter(row).join(", "))
+        }
+        _ => format!("{line}\n"),
+    };
+    Profile::reference().to_text().lines().map(line).collect()
+}
+
+#[test]
+fn a_profile_without_an_operation_runs_and_warns_only_if_that_is_used() {
+    let whole = slow_profile();
+    let partial = whole.replace("miller_loop = ", "# ");
+    let (_, expected) = run_on(&whole, "bon09");
+    assert!(seconds_on("miller_loop", &expected) > 0.0 && expected.warnings.is_empty());
+
+    let (folder, result) = run_on(&partial, "bon09");
+    assert_eq!(seconds_on("miller_loop", &result), seconds_on("miller_loop", &expected));
+    assert_eq!(result.digest, expected.digest);
+    assert_eq!(result.warnings.len(), 1, "{:?}", result.warnings);
+    assert_says(&result.warnings[0], &["no price for `miller_loop`", "morpho calibrate"]);
+    folder.morpho("reproduce out");
+
+    assert_eq!(run_on(&partial, "none").1.warnings, [""; 0]);
+    let misspelt = run_on(&whole.replace("miller_loop", "miler_loop"), "bon09").1;
+    assert_says(&misspelt.warnings[0], &["`miller_loop`", "ignored: `miler_loop`"]);
+}
+
+#[test]
+fn a_saved_estimate_follows_the_reference_that_was_saved_with_it() {
+    let (folder, mut result) = run_on(&slow_profile().replace("miller_loop = ", "# "), "bon09");
+    // As if the release that made the run had had another price for the operation.
+    let then = Profile::reference().to_text().replace("miller_loop = ", "miller_loop = 7 # ");
+    folder.write("built-in-reference.toml", &then);
+    folder.morpho(&format!("run {QUICK} --set cpu.profile=built-in-reference.toml --out then"));
+    copy(&folder.path("then/inputs"), &folder.path("out/inputs"));
+    let reference = result.inputs.iter_mut().find(|input| input.path.contains("reference"));
+    *reference.unwrap() =
+        RunResult::load(&folder.path("then/result.json")).unwrap().inputs.remove(0);
+
+    let (out, registry) = (folder.path("out"), Registry::builtin());
+    let again = Prepared::from_saved(&result.scenario, &result.inputs, &out, &registry).unwrap();
+    let usage = Usage { op: Op::MillerLoop, size: 0, bits: 0, count: 1 };
+    assert_eq!(again.cpus()[0].price(&usage), 14);
 }

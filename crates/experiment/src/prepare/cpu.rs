@@ -47,20 +47,18 @@ pub(super) fn processors(
     saved_reference: Option<&[u8]>,
     inputs: &mut Inputs,
 ) -> Result<Vec<Cpu>, Error> {
+    let reference = |inputs: &mut Inputs| {
+        let bytes: Arc<[u8]> = saved_reference
+            .map_or_else(|| Profile::reference().to_text().into_bytes().into(), Arc::from);
+        let name = Path::new(REFERENCE_COPY).with_extension("toml");
+        inputs.keep("profile", &name, Arc::clone(&bytes));
+        bytes
+    };
     let mut parsed = BTreeMap::<Arc<[u8]>, Arc<Profile>>::new();
     let mut profile = |key: &str, name: &str| -> Result<Arc<Profile>, Error> {
         let bytes = match name {
             FREE => Profile::free().to_text().into_bytes().into(),
-            REFERENCE => {
-                let bytes: Arc<[u8]> = saved_reference
-                    .map_or_else(|| Profile::reference().to_text().into_bytes().into(), Arc::from);
-                inputs.keep(
-                    "profile",
-                    &Path::new(REFERENCE_COPY).with_extension("toml"),
-                    Arc::clone(&bytes),
-                );
-                bytes
-            }
+            REFERENCE => reference(inputs),
             _ => match nearest(name, [REFERENCE, FREE])
                 .filter(|_| !name.contains(['.', '/']) && !checked.path(key, name).exists())
             {
@@ -80,11 +78,19 @@ pub(super) fn processors(
         if let Some(profile) = parsed.get(&bytes) {
             return Ok(Arc::clone(profile));
         }
-        let bad = |cause: &dyn std::fmt::Display| {
-            checked.bad(key, format!("{name} is not a CPU profile: {cause}"), "")
+        let parse = |name: &str, bytes: &[u8]| {
+            let bad = |cause: &dyn std::fmt::Display| {
+                checked.bad(key, format!("{name} is not a CPU profile: {cause}"), "")
+            };
+            let text = text::decode(bytes).map_err(|error| bad(&error))?;
+            Profile::parse(&text).map_err(|error| bad(&error))
         };
-        let text = text::decode(&bytes).map_err(|error| bad(&error))?;
-        let profile = Arc::new(Profile::parse(&text).map_err(|error| bad(&error))?);
+        let mut profile = parse(name, &bytes)?;
+        if name != REFERENCE && !profile.estimated().is_empty() {
+            // The estimates depend on the reference, so it is an input too.
+            profile.estimate_from(&parse(REFERENCE, &reference(inputs))?);
+        }
+        let profile = Arc::new(profile);
         parsed.insert(bytes, Arc::clone(&profile));
         Ok(profile)
     };

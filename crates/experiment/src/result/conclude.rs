@@ -87,6 +87,7 @@ impl RunResult {
         self.pollution.rejected = counts().map(|count| count.rejected).sum();
         self.pollution.honest_rejected = counts().map(|count| count.honest_rejected).sum();
         self.limit = self.busiest(prepared);
+        self.warnings.extend(super::estimates::warnings(prepared.cpus(), &self.nodes));
         let late =
             prepared.changes.iter().filter(|change| change.at_ns as f64 / 1e9 > self.duration_s);
         for entry in late.map(|change| change.entry).collect::<BTreeSet<_>>() {

@@ -4,6 +4,7 @@
 //! always gives the same bytes. A report needs nothing else.
 
 mod conclude;
+mod estimates;
 
 use std::{collections::BTreeMap, path::Path};
 
