@@ -19,7 +19,9 @@ pub struct Span {
 struct Normal {
     column: usize,
     own: Symbol,
-    /// Entries at the first pivots; the rest are zero.
+    /// Entries at the first pivots; the rest are zero. The normals are not kept in one matrix, as
+    /// nodes hold many spans: a square one takes four times the memory that these entries ever
+    /// fill, and one that grows with the rank takes up to a sixth more instructions.
     at_pivots: Vec<Symbol>,
 }
 
