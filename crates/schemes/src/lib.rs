@@ -3,7 +3,7 @@
 //! A [`Registry`] names the schemes. A scheme deals a [`Transfer`]'s keys, and each node gets an
 //! [`Agent`] that signs, combines and verifies with its own keys alone. Nothing here knows of
 //! networks or time: work is counted on a [`Meter`](morpho_coding::Meter). To add a scheme, see
-//! [`homomorphic`].
+//! [`homomorphic`] or [`plain`].
 //!
 //! ```
 //! use morpho_coding::{CodedPacket, Meter, Shape, Stream, Symbol, combine};
@@ -36,9 +36,13 @@ mod agent;
 pub mod bench;
 mod cache;
 pub mod conformance;
+mod dealer;
+mod handle;
 pub mod homomorphic;
+mod hop;
 mod info;
-mod plain;
+mod manager;
+pub mod plain;
 mod registry;
 mod rig;
 mod search;
@@ -48,10 +52,13 @@ mod unsigned;
 
 pub use agent::{Agent, Body, Claim, Malformed, Message, Sealed, Signature, Verdict};
 pub use cache::GenerationCache;
+pub use dealer::Dealer;
+pub use handle::SchemeHandle;
+pub use hop::{HopKeys, HopSigner, Notaries, Notary};
 pub use info::{Family, Info, Sizes, Unsupported};
+pub use manager::GroupManager;
 pub use morpho_curve::{Crypto, Flaw};
-pub use plain::{GroupManager, Notaries, Notary};
-pub use registry::{Dealer, Entry, RegisterError, Registry, SchemeHandle};
+pub use registry::{Entry, RegisterError, Registry};
 pub use search::batch_weight;
 pub use slots::{Layout, Slots};
 pub use transfer::{Generation, Transfer};

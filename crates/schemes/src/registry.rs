@@ -1,29 +1,13 @@
 //! Everything that a scenario can name.
 
 use std::any::Any;
-use std::fmt;
 use std::sync::Arc;
 
-use morpho_coding::Stream;
-use morpho_curve::Crypto;
+use morpho_curve::{Model, Real};
 
-use crate::agent::Role;
-use crate::homomorphic::{self, Homomorphic, Scheme};
-use crate::plain::{self, Plain};
+use crate::homomorphic::{self, Homomorphic};
 use crate::unsigned::Unsigned;
-use crate::{Agent, Info, Sizes, Transfer, Unsupported};
-
-/// A scheme of any family, on either backend.
-pub(crate) trait AnyScheme: Send + Sync {
-    fn info(&self) -> Info;
-    /// Must not panic, even on a transfer that `deal` would never be given.
-    fn sizes(&self, transfer: &Transfer) -> Sizes;
-    /// The transfer has passed [`Transfer::check`].
-    fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported>;
-    fn plain(&self) -> Option<&Plain> {
-        None
-    }
-}
+use crate::{Family, SchemeHandle, plain};
 
 /// A kind of thing, other than a scheme, that a [`Registry`] holds by name.
 ///
@@ -72,6 +56,12 @@ pub enum RegisterError {
         /// The name.
         name: &'static str,
     },
+    /// The [`Info`](crate::Info) of a plain signature claims what none can do.
+    #[error(
+        "`{0}` is registered as a plain signature; give it `Family::PlainBytes`, and leave \
+         `multi_source`, `has_group` and `designated` false"
+    )]
+    NotPlain(&'static str),
 }
 
 fn is_valid_name(name: &str) -> bool {
@@ -89,8 +79,25 @@ impl Registry {
     }
 
     /// Adds a homomorphic scheme.
-    pub fn register(&mut self, scheme: impl Scheme) -> Result<(), RegisterError> {
-        self.add_scheme(SchemeHandle::homomorphic(scheme))
+    pub fn register(&mut self, scheme: impl homomorphic::Scheme) -> Result<(), RegisterError> {
+        self.add_scheme(SchemeHandle::erase(Homomorphic(scheme)))
+    }
+
+    /// Adds a signature over a packet's bytes, which serves for packets and for accountability.
+    pub fn register_plain<S>(&mut self, scheme: S) -> Result<(), RegisterError>
+    where
+        S: plain::Scheme<Real> + plain::Scheme<Model>,
+    {
+        let scheme = plain::erase(scheme);
+        let info = scheme.info();
+        if info.family != Family::PlainBytes
+            || info.multi_source
+            || info.has_group
+            || info.designated
+        {
+            return Err(RegisterError::NotPlain(info.name));
+        }
+        self.add_scheme(scheme)
     }
 
     fn add_scheme(&mut self, scheme: SchemeHandle) -> Result<(), RegisterError> {
@@ -125,7 +132,7 @@ impl Registry {
 
     /// The scheme with exactly this name.
     pub fn get(&self, name: &str) -> Option<SchemeHandle> {
-        self.iter().find(|scheme| scheme.info.name == name).cloned()
+        self.iter().find(|scheme| scheme.info().name == name).cloned()
     }
 
     /// The schemes, in the order in which they were registered.
@@ -137,85 +144,6 @@ impl Registry {
 impl Default for Registry {
     fn default() -> Self {
         Self::builtin()
-    }
-}
-
-/// A registered scheme.
-#[derive(Clone)]
-pub struct SchemeHandle {
-    info: Arc<Info>,
-    scheme: Arc<dyn AnyScheme>,
-}
-
-impl SchemeHandle {
-    pub(crate) fn erase(scheme: impl AnyScheme + 'static) -> Self {
-        Self { info: Arc::new(scheme.info()), scheme: Arc::new(scheme) }
-    }
-
-    pub(crate) fn homomorphic(scheme: impl Scheme) -> Self {
-        Self::erase(Homomorphic(scheme))
-    }
-
-    pub(crate) fn plain(&self) -> Option<&Plain> {
-        self.scheme.plain()
-    }
-
-    /// Its name, features and known weaknesses.
-    pub fn info(&self) -> &Info {
-        &self.info
-    }
-
-    /// The bytes of its signatures, material and keys in this transfer.
-    pub fn sizes(&self, transfer: &Transfer) -> Sizes {
-        self.scheme.sizes(transfer)
-    }
-
-    /// The bytes in each packet, in the largest form that travels.
-    pub fn signature_bytes(&self, transfer: &Transfer) -> usize {
-        self.sizes(transfer).signature
-    }
-
-    /// The most bytes that one source announces for one generation.
-    pub fn material_bytes(&self, transfer: &Transfer) -> usize {
-        self.sizes(transfer).material
-    }
-
-    /// Makes the transfer's keys from its seed. This is set-up, which no node is charged for.
-    pub fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported> {
-        transfer.check(&self.info)?;
-        self.scheme.deal(transfer, crypto)
-    }
-}
-
-impl fmt::Debug for SchemeHandle {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(self.info.name)
-    }
-}
-
-/// Holds a transfer's keys, and gives each node its own.
-#[derive(Clone)]
-pub struct Dealer(Arc<dyn Fn(usize, Stream) -> Box<dyn Role> + Send + Sync>);
-
-impl Dealer {
-    pub(crate) fn new<R: Role + 'static>(
-        role: impl Fn(usize, Stream) -> R + Send + Sync + 'static,
-    ) -> Self {
-        Self(Arc::new(move |node, stream| Box::new(role(node, stream))))
-    }
-
-    /// The agent of one node, holding exactly that node's keys.
-    ///
-    /// `weights` gives its batch weights and signing nonces. No attacker may know it, and it must
-    /// serve nothing else.
-    pub fn agent(&self, node: usize, weights: Stream) -> Agent {
-        Agent::new(self.0(node, weights))
-    }
-}
-
-impl fmt::Debug for Dealer {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Dealer").finish_non_exhaustive()
     }
 }
 

@@ -4,7 +4,7 @@ use morpho_coding::Meter;
 use morpho_curve::Crypto;
 
 use crate::agent::Role;
-use crate::registry::AnyScheme;
+use crate::handle::AnyScheme;
 use crate::{
     Claim, Dealer, Family, Info, Malformed, Message, Sealed, Signature, Sizes, Transfer,
     Unsupported, Verdict,

@@ -17,13 +17,15 @@
 //! # Ok::<(), bench::BenchError>(())
 //! ```
 
+mod cell;
 mod row;
 mod subject;
 
 use morpho_coding::Shape;
 use morpho_curve::Profile;
 
-use crate::{Family, SchemeHandle};
+use crate::SchemeHandle;
+use cell::Cell;
 pub use row::{Operation, Row, Workload};
 use subject::Subject;
 
@@ -142,28 +144,6 @@ impl Plan {
             });
         }
         cells
-    }
-}
-
-/// One shape of one workload.
-struct Cell {
-    workload: Workload,
-    shape: Shape,
-    signers: usize,
-    coefficient_bits: u32,
-    batches: Vec<usize>,
-    invalid_percents: Vec<usize>,
-}
-
-impl Cell {
-    fn suits(&self, scheme: &SchemeHandle) -> bool {
-        let info = scheme.info();
-        let homomorphic = info.family == Family::Homomorphic;
-        match self.workload {
-            Workload::Packet | Workload::Invalid => info.family != Family::Unsigned,
-            Workload::Grid => homomorphic,
-            Workload::Signers | Workload::AranhaPagnin => homomorphic && info.multi_source,
-        }
     }
 }
 

@@ -9,7 +9,8 @@ use cpu_time::ThreadTime;
 use morpho_coding::{CodedPacket, Factors, Op, Symbol, combine};
 use morpho_curve::{Crypto, Profile};
 
-use super::{Cell, Operation, Row, Workload};
+use super::cell::Cell;
+use super::{Operation, Row, Workload};
 use crate::rig::{Failure, Rig, Signed};
 use crate::{Family, Message, SchemeHandle, Sealed, Verdict};
 

@@ -3,7 +3,7 @@
 use morpho_coding::{CodedPacket, Factors, Meter, Op, Symbol};
 use morpho_curve::Flaw;
 
-use super::{Case, ensure};
+use super::case::{Case, ensure};
 use crate::Verdict::{self, CannotCheck, Invalid, NeedsMaterial, Valid};
 use crate::rig::{Failure, Rig, Signed};
 

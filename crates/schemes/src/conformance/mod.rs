@@ -10,6 +10,7 @@
 //! # Ok::<(), &str>(())
 //! ```
 
+mod case;
 mod homomorphic;
 mod plain;
 
@@ -21,6 +22,7 @@ use serde::Serialize;
 
 use crate::rig::{Failure, Rig};
 use crate::{Family, SchemeHandle};
+use case::Case;
 
 /// The outcome of one check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -32,21 +34,17 @@ pub struct Check {
     pub failure: Option<String>,
 }
 
-/// What should hold, and the steps that show it.
-type Case = (&'static str, fn(&mut Rig) -> Result<(), Failure>);
-
 /// Runs every check for the scheme's family, with one source and with two, on both backends.
 /// This takes a second or so. A panic in the scheme fails the check that caused it.
 pub fn check(scheme: &SchemeHandle) -> Vec<Check> {
-    let cases: &[Case] = match scheme.info().family {
-        Family::Unsigned => &homomorphic::CASES[..homomorphic::WITHOUT_SECURITY],
-        Family::Homomorphic => homomorphic::CASES,
-        Family::PlainBytes => &plain::CASES[..plain::WITHOUT_PATH],
-        Family::Path => plain::CASES,
+    let cases: Vec<Case> = match scheme.info().family {
+        Family::Unsigned => homomorphic::CASES[..homomorphic::WITHOUT_SECURITY].to_vec(),
+        Family::Homomorphic => homomorphic::CASES.to_vec(),
+        Family::PlainBytes | Family::Path => plain::cases(scheme),
     };
     let mut disagreement = None;
     let mut checks = Vec::new();
-    for &(name, case) in cases {
+    for (name, case) in cases {
         let failure = (1..=2).find_map(|sources| {
             let outcomes = [Crypto::Real, Crypto::Model].map(|c| run(scheme, case, sources, c));
             match outcomes {
@@ -84,8 +82,4 @@ fn run(
     catch_unwind(AssertUnwindSafe(attempt))
         .unwrap_or_else(|_| Err("the scheme panicked".into()))
         .map_err(|failure| format!("{failure} (under {crypto}, sources: {sources})"))
-}
-
-fn ensure(holds: bool, failure: &str) -> Result<(), Failure> {
-    holds.then_some(()).ok_or_else(|| failure.into())
 }

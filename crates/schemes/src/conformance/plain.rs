@@ -3,15 +3,19 @@
 use morpho_coding::{CodedPacket, Factors, Op, Stream, Symbol};
 use morpho_curve::Flaw;
 
-use super::{Case, ensure};
+use super::case::{Case, ensure};
 use crate::Verdict::{self, Invalid, Valid};
 use crate::rig::{Failure, Rig, Signed};
-use crate::{Body, Claim, Family, Message};
+use crate::{Body, Claim, Family, Message, SchemeHandle};
 
-/// How many of the first cases hold without a path.
-pub(super) const WITHOUT_PATH: usize = 14;
+/// The checks that apply to this scheme.
+pub(super) fn cases(scheme: &SchemeHandle) -> Vec<Case> {
+    let only_if = |applies: bool, cases: &'static [Case]| if applies { cases } else { &[] };
+    let pairings = only_if(scheme.pairing_layout().is_some(), PAIRING_CASES);
+    [CASES, pairings, only_if(scheme.info().family == Family::Path, PATH_CASES)].concat()
+}
 
-pub(super) const CASES: &[Case] = &[
+const CASES: &[Case] = &[
     ("forwarded packets verify at every hop", every_hop),
     ("raw bytes verify, and no others", raw_bytes),
     ("a packet signed again still verifies", signed_again),
@@ -23,9 +27,17 @@ pub(super) const CASES: &[Case] = &[
     ("recoded packets are refused", recoded),
     ("batches agree with single checks", batches_agree),
     ("batches refuse errors that cancel", cancelling_errors),
-    ("invalid points and points off the subgroup are refused", bad_encodings),
+    ("constant bytes and malformed signatures are refused", bad_encodings),
+    ("a hop's signature names its signer and no other, or is not offered", hop_signatures),
+];
+
+/// For signatures made of points, with one pairing equation for a whole batch.
+const PAIRING_CASES: &[Case] = &[
+    ("invalid points and points off the subgroup are refused", bad_points),
     ("a valid batch takes one final exponentiation", one_exponentiation),
-    ("a notary's signature names its signer and no other, or is not offered", notaries),
+];
+
+const PATH_CASES: &[Case] = &[
     ("a valid signature shows the route that the packet took", true_route),
     ("a forged, shortened or reordered route is refused", false_routes),
     ("a packet from another sender or for another node is refused", wrong_ends),
@@ -113,8 +125,8 @@ fn wire_size(rig: &mut Rig) -> Outcome {
     let ([_, relay, sink], (packet, bytes)) = (rig.route(), last_hop(rig)?);
     let stated = rig.scheme.signature_bytes(&rig.transfer);
     ensure(bytes.len() == stated, "a signature's length is not the stated one")?;
-    let longer = [&bytes[..], &[0]].concat();
-    for wrong in [&longer[..], &bytes[..bytes.len() - 1], &bytes[..47], &[]] {
+    let (longer, last) = ([&bytes[..], &[0]].concat(), stated.saturating_sub(1));
+    for wrong in [&longer[..], &bytes[..last], &bytes[..last.min(47)], &[]] {
         ensure(!passes(rig, &packet, wrong, relay, sink), "another length was accepted")?;
     }
     Ok(())
@@ -222,6 +234,20 @@ fn cancelling_errors(rig: &mut Rig) -> Outcome {
 
 fn bad_encodings(rig: &mut Rig) -> Outcome {
     let ([_, relay, sink], (packet, honest)) = (rig.route(), last_hop(rig)?);
+    for bytes in [0, 0xff].map(|byte| vec![byte; honest.len()]) {
+        ensure(!passes(rig, &packet, &bytes, relay, sink), "constant bytes verified")?;
+    }
+    // A signature that is only bytes has no malformed encoding.
+    for flaw in [Flaw::Invalid, Flaw::OffSubgroup] {
+        let bytes = rig.agents[relay].malformed(packet.message(), flaw);
+        let opened = bytes.and_then(|bytes| rig.open(&packet, &bytes, relay, sink));
+        ensure(opened.is_none(), "a bad encoding was opened")?;
+    }
+    Ok(())
+}
+
+fn bad_points(rig: &mut Rig) -> Outcome {
+    let ([_, relay, sink], (packet, honest)) = (rig.route(), last_hop(rig)?);
     let mut encodings = vec![vec![0xff; honest.len()], vec![0; honest.len()]];
     for flaw in [Flaw::Invalid, Flaw::OffSubgroup] {
         let bytes = rig.agents[relay].malformed(packet.message(), flaw);
@@ -240,35 +266,35 @@ fn one_exponentiation(rig: &mut Rig) -> Outcome {
     ensure(rig.meter.count(Op::FinalExponentiation) == before + 1, "the batch was split")
 }
 
-fn notaries(rig: &mut Rig) -> Outcome {
-    let Ok(notaries) = rig.scheme.notaries(&rig.transfer, rig.crypto) else {
+fn hop_signatures(rig: &mut Rig) -> Outcome {
+    let Ok(keys) = rig.scheme.hop_keys(&rig.transfer, rig.crypto) else {
         let is_anonymous = rig.scheme.info().family == Family::PlainBytes;
-        return ensure(is_anonymous, "a path names its signers, but no notary was offered");
+        return ensure(is_anonymous, "a path names its signers, but no hop keys were offered");
     };
     // These bytes hold points, so the backends sign different messages.
     let ([combiner, relay, sink], (_, sent)) = (rig.route(), last_hop(rig)?);
-    let notary = |node| notaries.notary(node, Stream::new(1, "notary", node as u64));
-    let (mut signer, meter) = (notary(relay), &mut rig.meter);
+    let at = |node| keys.signer(node, Stream::new(1, "weights", node as u64));
+    let (mut signer, meter) = (at(relay), &mut rig.meter);
     let messages: Vec<Vec<u8>> = (0..5).map(|index| [&sent[..], &[index]].concat()).collect();
     let signatures: Vec<Vec<u8>> = messages.iter().map(|bytes| signer.sign(bytes, meter)).collect();
-    let fits = |signature: &Vec<u8>| signature.len() == notaries.signature_bytes();
-    ensure(signatures.iter().all(fits), "a notary's signature does not have the stated length")?;
+    let fits = |signature: &Vec<u8>| signature.len() == keys.signature_bytes();
+    ensure(signatures.iter().all(fits), "a hop's signature does not have the stated length")?;
 
     let (message, signature) = (&messages[0][..], &signatures[0][..]);
-    let other = notary(combiner).sign(message, meter);
-    let mut exhibits = vec![(combiner, message, &other[..])];
-    exhibits.extend(messages.iter().zip(&signatures).map(|(m, s)| (relay, &m[..], &s[..])));
-    let (honest, mut judge) = (exhibits.len(), notary(sink));
-    ensure(judge.verify(&exhibits, meter) == vec![true; honest], "a true exhibit was refused")?;
-    exhibits.extend([
+    let other = at(combiner).sign(message, meter);
+    let mut claims = vec![(combiner, message, &other[..])];
+    claims.extend(messages.iter().zip(&signatures).map(|(m, s)| (relay, &m[..], &s[..])));
+    let (honest, mut verifier) = (claims.len(), at(sink));
+    ensure(verifier.verify(&claims, meter) == vec![true; honest], "a true claim was refused")?;
+    claims.extend([
         (combiner, message, signature),
         (relay, message, &other),
         (relay, &messages[1], signature),
         (relay, message, &signature[1..]),
         (usize::MAX, message, signature),
     ]);
-    let expected: Vec<bool> = (0..exhibits.len()).map(|index| index < honest).collect();
-    ensure(judge.verify(&exhibits, meter) == expected, "a node could be framed")
+    let expected: Vec<bool> = (0..claims.len()).map(|index| index < honest).collect();
+    ensure(verifier.verify(&claims, meter) == expected, "a node could be framed")
 }
 
 fn true_route(rig: &mut Rig) -> Outcome {

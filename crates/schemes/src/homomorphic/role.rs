@@ -7,7 +7,7 @@ use morpho_curve::{Backend, Crypto, Flaw, Model, Real};
 
 use super::{Batch, Party, Scheme, Weighted};
 use crate::agent::Role;
-use crate::registry::AnyScheme;
+use crate::handle::AnyScheme;
 use crate::search::{batch_weight, find_valid};
 use crate::transfer::Descriptor;
 use crate::{

@@ -6,9 +6,8 @@
 use morpho_coding::{Meter, Symbol, dot};
 use morpho_curve::{Backend, G1, Gt, Prepared, pairing};
 
-use super::Roster;
 use super::batch::grouped;
-use super::roster::{KeyPair, Members, fingerprint};
+use super::roster::{KeyPair, Members, Roster, fingerprint};
 
 /// The forgery that every identity-based scheme allows.
 pub(super) const ESCROW: &str = "the key centre can sign as anyone";

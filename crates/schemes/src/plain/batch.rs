@@ -1,65 +1,11 @@
-//! Batch verification, and the sums that the schemes' equations share.
+//! The sums over a batch that the schemes' equations share.
 
 use std::collections::BTreeMap;
 
-use morpho_coding::{Meter, Op, Stream, Symbol};
-use morpho_curve::{Backend, Element, Hashed, Raw};
+use morpho_coding::{Meter, Op, Symbol};
+use morpho_curve::{Backend, Element, Raw};
 
-use super::{Scheme, Statement};
-use crate::Slots;
-use crate::search::{batch_weight, find_valid};
-
-/// A decoded signature and what it should say.
-pub(super) struct Signed<'a, B: Backend> {
-    pub(super) statement: Statement,
-    pub(super) signature: &'a Slots<B>,
-    /// A failed batch is split by this first.
-    pub(super) link: usize,
-}
-
-/// One signature of a batch.
-pub(super) struct Weighted<'a, B: Backend, H> {
-    pub(super) weight: Symbol,
-    pub(super) statement: &'a Statement,
-    pub(super) signature: &'a Slots<B>,
-    pub(super) hashed: &'a H,
-    /// The hashes of the scheme's [`labels`](Scheme::labels), in order.
-    pub(super) points: &'a [Hashed<B>],
-}
-
-/// Which items are valid. `None` stands for one that has been refused already.
-pub(super) fn verify<B: Backend, S: Scheme<B>>(
-    scheme: &S,
-    items: &[Option<Signed<B>>],
-    weights: &mut Stream,
-    meter: &mut Meter,
-) -> Vec<bool> {
-    let (mut candidates, mut labels) = (Vec::with_capacity(items.len()), Vec::new());
-    for (index, item) in items.iter().enumerate() {
-        if let Some(item) = item
-            && let Some(hashed) = scheme.hash(&item.statement, item.signature, meter)
-        {
-            let first = labels.len();
-            labels.extend(scheme.labels(&item.statement, meter));
-            candidates.push((index, item, hashed, first..labels.len()));
-        }
-    }
-    let points = Hashed::all(&labels, meter);
-    let links: Vec<usize> = candidates.iter().map(|(_, item, ..)| item.link).collect();
-    let found = find_valid(&links, |subset| {
-        let weigh = |&candidate: &usize| {
-            let (_, Signed { statement, signature, .. }, hashed, own) = &candidates[candidate];
-            let weight = if subset.len() == 1 { Symbol::ONE } else { batch_weight(weights) };
-            Weighted { weight, statement, signature, hashed, points: &points[own.clone()] }
-        };
-        scheme.check(&subset.iter().map(weigh).collect::<Vec<_>>(), meter)
-    });
-    let mut valid = vec![false; items.len()];
-    for ((index, ..), found) in candidates.iter().zip(found) {
-        valid[*index] = found;
-    }
-    valid
-}
+use super::pairing::Weighted;
 
 /// S\[element\].
 pub(super) fn sum<'a, B: Backend, H, R: Raw>(

@@ -23,8 +23,9 @@ use morpho_curve::{Backend, G1, Gt, Label, Secret};
 
 use super::batch::product;
 use super::membership::{ANY_MEMBER, Credential, GroupKey, responses};
-use super::roster::{Members, fingerprint, public};
-use super::{Digest, Names, Roster, Scheme, Statement, Weighted};
+use super::pairing::{Anonymity, PairingScheme, Weighted};
+use super::roster::{Members, Roster, fingerprint, public};
+use super::statement::{Digest, Statement};
 use crate::{Family, Info, Layout, Slots};
 
 /// What no revocation changes.
@@ -95,7 +96,7 @@ fn scalars<B: Backend>(signature: &Slots<B>) -> [Symbol; 6] {
     array::from_fn(|i| signature.scalars[i])
 }
 
-impl<B: Backend> Scheme<B> for Bbs<B> {
+impl<B: Backend> PairingScheme<B> for Bbs<B> {
     const INFO: Info = Info {
         summary: "a group signature that the manager can open",
         citation: "Boneh, Boyen and Shacham 2004",
@@ -104,7 +105,7 @@ impl<B: Backend> Scheme<B> for Bbs<B> {
         known_forgery: Some(ANY_MEMBER),
         ..Info::new("bbs", Family::PlainBytes)
     };
-    const NAMES: Names = Names::Group;
+    const ANONYMITY: Anonymity = Anonymity::Group;
     const KEY_BYTES: (usize, usize) = (3 * 48 + 96, 48 + 32);
     type Hashed = ();
 

@@ -14,8 +14,9 @@ use morpho_coding::{Meter, Stream};
 use morpho_curve::{Backend, G1, Label};
 
 use super::bls::{Signers, by_signer};
-use super::roster::fingerprint;
-use super::{Part, Roster, Scheme, Statement, Weighted};
+use super::pairing::{PairingScheme, Weighted};
+use super::roster::{Roster, fingerprint};
+use super::statement::{Part, Statement};
 use crate::{Family, Info, Layout, Slots};
 
 /// What J_i is the hash of.
@@ -31,7 +32,7 @@ pub(super) fn message<B: Backend>(
 
 pub(super) struct Bgls<B: Backend>(Signers<B>);
 
-impl<B: Backend> Scheme<B> for Bgls<B> {
+impl<B: Backend> PairingScheme<B> for Bgls<B> {
     const INFO: Info = Info {
         summary: "one short aggregate of the signatures of every node on the path",
         citation: "Boneh, Gentry, Lynn and Shacham 2003",

@@ -16,8 +16,9 @@ use morpho_coding::{Meter, Stream, Symbol};
 use morpho_curve::{Backend, G1, Hashed, Label, Prepared, pairing};
 
 use super::batch::{grouped, sum};
-use super::roster::{KeyPair, Members, fingerprint};
-use super::{Roster, Scheme, Statement, Weighted};
+use super::pairing::{PairingScheme, Weighted};
+use super::roster::{KeyPair, Members, Roster, fingerprint};
+use super::statement::Statement;
 use crate::{Family, Info, Layout, Slots};
 
 /// A key pair for each signer.
@@ -86,7 +87,7 @@ fn message(statement: &Statement) -> Label {
     Label::new("bls", "message").bytes(&statement.last.digest)
 }
 
-impl<B: Backend> Scheme<B> for Bls<B> {
+impl<B: Backend> PairingScheme<B> for Bls<B> {
     const INFO: Info = Info {
         summary: "the source's short signature on each packet",
         citation: "Boneh, Lynn and Shacham 2001",

@@ -19,8 +19,9 @@ use morpho_coding::{Meter, Stream, Symbol};
 use morpho_curve::{Backend, Element, G1, Gt, Label, Prepared, Raw, Secret, pairing};
 
 use super::batch::{product, sum, total_weight};
-use super::roster::{KeyPair, Members, fingerprint, public};
-use super::{Digest, Names, Roster, Scheme, Statement, Weighted};
+use super::pairing::{Anonymity, PairingScheme, Weighted};
+use super::roster::{KeyPair, Members, Roster, fingerprint, public};
+use super::statement::{Digest, Statement};
 use crate::{Family, Info, Layout, Slots};
 
 struct Key<B: Backend> {
@@ -90,7 +91,7 @@ impl<B: Backend> Boyen<B> {
     }
 }
 
-impl<B: Backend> Scheme<B> for Boyen<B> {
+impl<B: Backend> PairingScheme<B> for Boyen<B> {
     const INFO: Info = Info {
         summary: "a ring signature that needs no random oracle, and grows with the ring",
         citation: "Boyen 2007",
@@ -99,7 +100,7 @@ impl<B: Backend> Scheme<B> for Boyen<B> {
         known_forgery: Some("by design, any co-source can sign any packet, and stay anonymous"),
         ..Info::new("boyen", Family::PlainBytes)
     };
-    const NAMES: Names = Names::Ring;
+    const ANONYMITY: Anonymity = Anonymity::Ring;
     const KEY_BYTES: (usize, usize) = (3 * (48 + 96), 3 * 32);
     type Hashed = Symbol;
 

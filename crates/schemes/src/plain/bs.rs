@@ -23,8 +23,9 @@ use morpho_curve::{Backend, G1, G2, Gt, Label, Prepared, Secret, pairing};
 
 use super::batch::product;
 use super::membership::{ANY_MEMBER, Credential, GroupKey, responses};
-use super::roster::{Members, fingerprint};
-use super::{Names, Roster, Scheme, Statement, Weighted};
+use super::pairing::{Anonymity, PairingScheme, Weighted};
+use super::roster::{Members, Roster, fingerprint};
+use super::statement::Statement;
 use crate::{Family, Info, Layout, Slots};
 
 pub(super) struct Bs<B: Backend> {
@@ -77,7 +78,7 @@ impl<B: Backend> Bases<B> {
     }
 }
 
-impl<B: Backend> Scheme<B> for Bs<B> {
+impl<B: Backend> PairingScheme<B> for Bs<B> {
     const INFO: Info = Info {
         summary: "an unproved group signature with revocation lists",
         citation: "adapted from Boneh and Shacham 2004",
@@ -85,7 +86,7 @@ impl<B: Backend> Scheme<B> for Bs<B> {
         note: Some("Morpho's own adaptation to BLS12-381, which has no security proof"),
         ..Info::new("bs", Family::PlainBytes)
     };
-    const NAMES: Names = Names::Group;
+    const ANONYMITY: Anonymity = Anonymity::Group;
     const KEY_BYTES: (usize, usize) = (96, 48 + 32);
     /// V.
     type Hashed = G1<B>;

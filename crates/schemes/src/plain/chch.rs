@@ -14,7 +14,9 @@ use morpho_curve::{Backend, G1, Secret};
 
 use super::authority::{Authority, ESCROW};
 use super::batch::sum;
-use super::{Roster, Scheme, Statement, Weighted};
+use super::pairing::{PairingScheme, Weighted};
+use super::roster::Roster;
+use super::statement::Statement;
 use crate::{Family, Info, Layout, Slots};
 
 pub(super) struct ChCh<B: Backend> {
@@ -29,7 +31,7 @@ impl<B: Backend> ChCh<B> {
     }
 }
 
-impl<B: Backend> Scheme<B> for ChCh<B> {
+impl<B: Backend> PairingScheme<B> for ChCh<B> {
     const INFO: Info = Info {
         summary: "an identity-based signature of two points",
         citation: "Cha and Cheon 2003",

@@ -21,8 +21,9 @@ use morpho_curve::{Backend, G2, Hashed, Label, Prepared};
 
 use super::batch::{grouped, product};
 use super::bls::Signers;
-use super::roster::fingerprint;
-use super::{Digest, Roster, Scheme, Statement, Weighted};
+use super::pairing::{PairingScheme, Weighted};
+use super::roster::{Roster, fingerprint};
+use super::statement::{Digest, Statement};
 use crate::{Family, Info, Layout, Slots};
 
 pub(super) struct Chp<B: Backend>(Signers<B>);
@@ -44,7 +45,7 @@ pub(super) fn factor(statement: &Statement, meter: &mut Meter) -> Symbol {
     label.bytes(&statement.period).to_symbol(meter)
 }
 
-impl<B: Backend> Scheme<B> for Chp<B> {
+impl<B: Backend> PairingScheme<B> for Chp<B> {
     const INFO: Info = Info {
         summary: "a short signature that batches across the signers of one period",
         citation: "Camenisch, Hohenberger and Pedersen 2007",

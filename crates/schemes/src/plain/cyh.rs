@@ -16,7 +16,9 @@ use morpho_curve::{Backend, G1, Label, Secret};
 
 use super::authority::Authority;
 use super::batch::sum;
-use super::{Digest, Names, Roster, Scheme, Statement, Weighted};
+use super::pairing::{Anonymity, PairingScheme, Weighted};
+use super::roster::Roster;
+use super::statement::{Digest, Statement};
 use crate::{Family, Info, Layout, Slots};
 
 pub(super) struct Cyh<B: Backend> {
@@ -43,7 +45,7 @@ fn total<B: Backend>(points: &[G1<B>], meter: &mut Meter) -> G1<B> {
     G1::<B>::msm(points.iter().map(|point| (*point, Symbol::ONE)), meter)
 }
 
-impl<B: Backend> Scheme<B> for Cyh<B> {
+impl<B: Backend> PairingScheme<B> for Cyh<B> {
     const INFO: Info = Info {
         summary: "an identity-based ring signature, which grows with the ring",
         citation: "Chow, Yiu and Hui 2005",
@@ -53,7 +55,7 @@ impl<B: Backend> Scheme<B> for Cyh<B> {
         known_forgery: Some("the key centre, and by design any co-source, can sign any packet"),
         ..Info::new("cyh", Family::PlainBytes)
     };
-    const NAMES: Names = Names::Ring;
+    const ANONYMITY: Anonymity = Anonymity::Ring;
     const KEY_BYTES: (usize, usize) = (0, 48);
     type Hashed = Hashed<B>;
 

@@ -1,118 +1,39 @@
-//! Puts a [`Scheme`] in the registry, with its type and its backend erased.
+//! Decides who signs in a transfer, and deals their keys on either backend.
 
 use std::sync::Arc;
 
-use morpho_coding::{Meter, Stream};
-use morpho_curve::{Backend, Crypto, Model, Real};
+use morpho_curve::Crypto;
 
-use super::batch::{self, Signed};
+use super::hop;
+use super::keys::{Keys, Value};
+use super::pairing::Anonymity;
 use super::role::Context;
+use super::roster::Roster;
 use super::route::Routes;
-use super::{Names, Roster, Scheme, Statement};
-use crate::registry::AnyScheme;
+use crate::handle::AnyScheme;
 use crate::transfer::Descriptor;
-use crate::{Dealer, Family, Info, Layout, Sizes, Slots, Transfer, Unsupported};
+use crate::{Dealer, Family, GroupManager, HopKeys, Info, Layout, Sizes, Transfer, Unsupported};
 
 /// The largest group or ring that a transfer may ask for.
 const MOST_MEMBERS: usize = 4096;
 
-/// A dealt [`Scheme`], where the methods are described.
-pub(super) trait Keys<B: Backend>: Send + Sync {
-    fn fingerprint(&self, signer: usize) -> Vec<u8>;
-    fn sign(
-        &self,
-        statement: &Statement,
-        earlier: Option<&Slots<B>>,
-        nonces: &mut Stream,
-        meter: &mut Meter,
-    ) -> Slots<B>;
-    fn sign_all(
-        &self,
-        statements: &[Statement],
-        nonces: &mut Stream,
-        meter: &mut Meter,
-    ) -> Vec<Slots<B>>;
-    fn verify(
-        &self,
-        items: &[Option<Signed<B>>],
-        weights: &mut Stream,
-        meter: &mut Meter,
-    ) -> Vec<bool>;
-    fn trace(&self, statement: &Statement, slots: &Slots<B>, meter: &mut Meter) -> Option<usize>;
-    fn without(&self, member: usize) -> Option<Arc<dyn Keys<B>>>;
-}
+type Deal<V> = Box<dyn Fn(&Roster) -> Arc<dyn Keys<V>> + Send + Sync>;
 
-impl<B: Backend, S: Scheme<B>> Keys<B> for S {
-    fn fingerprint(&self, signer: usize) -> Vec<u8> {
-        Scheme::fingerprint(self, signer)
-    }
-
-    fn sign(
-        &self,
-        statement: &Statement,
-        earlier: Option<&Slots<B>>,
-        nonces: &mut Stream,
-        meter: &mut Meter,
-    ) -> Slots<B> {
-        match earlier {
-            Some(earlier) => self.extend(statement, earlier, nonces, meter),
-            None => Scheme::sign(self, statement, nonces, meter),
-        }
-    }
-
-    fn sign_all(
-        &self,
-        statements: &[Statement],
-        nonces: &mut Stream,
-        meter: &mut Meter,
-    ) -> Vec<Slots<B>> {
-        Scheme::sign_all(self, statements, nonces, meter)
-    }
-
-    fn verify(
-        &self,
-        items: &[Option<Signed<B>>],
-        weights: &mut Stream,
-        meter: &mut Meter,
-    ) -> Vec<bool> {
-        batch::verify(self, items, weights, meter)
-    }
-
-    fn trace(&self, statement: &Statement, slots: &Slots<B>, meter: &mut Meter) -> Option<usize> {
-        Scheme::trace(self, statement, slots, meter)
-    }
-
-    fn without(&self, member: usize) -> Option<Arc<dyn Keys<B>>> {
-        Some(Arc::new(Scheme::without(self, member)?))
-    }
-}
-
-pub(super) type Deal<B> = fn(&Roster) -> Arc<dyn Keys<B>>;
-
-/// A scheme over plain bytes in the registry.
-pub(crate) struct Plain {
+/// A scheme over plain bytes, whose signatures are `R` under `real` and `M` under `model`.
+pub(super) struct Plain<R, M> {
     pub(super) info: Info,
-    pub(super) names: Names,
-    once_per_period: bool,
-    key_bytes: (usize, usize),
-    pub(super) layout: fn(usize) -> Layout,
-    pub(super) real: Deal<Real>,
-    pub(super) model: Deal<Model>,
+    pub(super) anonymity: Anonymity,
+    pub(super) once_per_period: bool,
+    /// Public, then secret.
+    pub(super) key_bytes: (usize, usize),
+    /// In a group or ring of this size.
+    pub(super) signature_bytes: fn(usize) -> usize,
+    pub(super) pairing_layout: Option<Layout>,
+    pub(super) real: Deal<R>,
+    pub(super) model: Deal<M>,
 }
 
-impl Plain {
-    pub(super) fn new<R: Scheme<Real>, M: Scheme<Model>>() -> Self {
-        Self {
-            info: Info { has_group: R::NAMES != Names::Signer, ..R::INFO },
-            names: R::NAMES,
-            once_per_period: R::ONCE_PER_PERIOD,
-            key_bytes: R::KEY_BYTES,
-            layout: R::layout,
-            real: |roster| Arc::new(R::deal(roster)),
-            model: |roster| Arc::new(M::deal(roster)),
-        }
-    }
-
+impl<R, M> Plain<R, M> {
     fn routes(&self, transfer: &Transfer) -> Option<Routes> {
         (self.info.family == Family::Path).then(|| Routes::new(transfer))
     }
@@ -132,7 +53,7 @@ impl Plain {
             return Ok(Roster::nodes(name, "sign", transfer));
         }
         let (members, sources) = (self.members(transfer), transfer.signers().count());
-        let kind = if self.names == Names::Ring { "ring" } else { "group" };
+        let kind = if self.anonymity == Anonymity::Ring { "ring" } else { "group" };
         if members < sources {
             return Err(Unsupported::new(
                 format!("a `{name}` {kind} of {members} is too small, as every source is a member"),
@@ -148,11 +69,7 @@ impl Plain {
         Ok(Roster::sources(name, transfer, members))
     }
 
-    pub(super) fn context<B: Backend>(
-        &self,
-        deal: Deal<B>,
-        transfer: &Transfer,
-    ) -> Result<Context<B>, Unsupported> {
+    fn context<V>(&self, deal: &Deal<V>, transfer: &Transfer) -> Result<Context<V>, Unsupported> {
         let (name, roster) = (self.info.name, self.roster(transfer)?);
         let keys = deal(&roster);
         let sources = transfer.signers().filter_map(|node| roster.member_at(node));
@@ -160,7 +77,6 @@ impl Plain {
         Ok(Context {
             name,
             descriptor: Arc::new(Descriptor::new(name, transfer, &public_keys)),
-            layout: (self.layout)(roster.members),
             once_per_period: self.once_per_period,
             sources_share_a_group: self.info.has_group && transfer.sessions.len() > 1,
             routes: self.routes(transfer).map(Arc::new),
@@ -170,7 +86,7 @@ impl Plain {
     }
 }
 
-impl AnyScheme for Plain {
+impl<R: Value, M: Value> AnyScheme for Plain<R, M> {
     fn info(&self) -> Info {
         self.info.clone()
     }
@@ -179,17 +95,42 @@ impl AnyScheme for Plain {
         // Far past what `deal` allows, and far from overflowing.
         let members = self.members(transfer).min(1 << 24);
         let route = self.routes(transfer).map_or(0, |routes| routes.most_bytes());
-        Sizes::new((self.layout)(members).bytes() + route, self.key_bytes.0, self.key_bytes.1)
+        Sizes::new((self.signature_bytes)(members) + route, self.key_bytes.0, self.key_bytes.1)
     }
 
     fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported> {
         Ok(match crypto {
-            Crypto::Real => self.context(self.real, transfer)?.into_dealer(),
-            Crypto::Model => self.context(self.model, transfer)?.into_dealer(),
+            Crypto::Real => self.context(&self.real, transfer)?.into_dealer(),
+            Crypto::Model => self.context(&self.model, transfer)?.into_dealer(),
         })
     }
 
-    fn plain(&self) -> Option<&Plain> {
-        Some(self)
+    fn hop_keys(&self, transfer: &Transfer, crypto: Crypto) -> Result<HopKeys, &'static str> {
+        match (self.anonymity, crypto) {
+            (Anonymity::Group, _) => Err("only the group's manager can tell who signed"),
+            (Anonymity::Ring, _) => Err("nobody can tell which member of a ring signed"),
+            (Anonymity::None, Crypto::Real) => Ok(hop::deal(self.info.name, transfer, &self.real)),
+            (Anonymity::None, Crypto::Model) => {
+                Ok(hop::deal(self.info.name, transfer, &self.model))
+            }
+        }
+    }
+
+    fn group_manager(
+        &self,
+        transfer: &Transfer,
+        crypto: Crypto,
+    ) -> Option<Result<GroupManager, Unsupported>> {
+        (self.anonymity == Anonymity::Group).then(|| {
+            transfer.check(&self.info)?;
+            Ok(match crypto {
+                Crypto::Real => GroupManager::new(self.context(&self.real, transfer)?),
+                Crypto::Model => GroupManager::new(self.context(&self.model, transfer)?),
+            })
+        })
+    }
+
+    fn pairing_layout(&self) -> Option<Layout> {
+        self.pairing_layout
     }
 }

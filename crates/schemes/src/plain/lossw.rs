@@ -21,8 +21,9 @@ use morpho_coding::{Meter, Op, Stream, Symbol};
 use morpho_curve::{Backend, Element, G1, G2, Gt, Prepared, Raw, Secret, pairing};
 
 use super::batch::{grouped, sum, total_weight};
-use super::roster::{Members, fingerprint, public};
-use super::{Digest, Part, Roster, Scheme, Statement, Weighted};
+use super::pairing::{PairingScheme, Weighted};
+use super::roster::{Members, Roster, fingerprint, public};
+use super::statement::{Digest, Part, Statement};
 use crate::{Family, Info, Layout, Slots};
 
 /// k.
@@ -117,7 +118,7 @@ impl<B: Backend> Lossw<B> {
     }
 }
 
-impl<B: Backend> Scheme<B> for Lossw<B> {
+impl<B: Backend> PairingScheme<B> for Lossw<B> {
     const INFO: Info = Info {
         summary: "a sequential aggregate over the path, with two pairings and very large keys",
         citation: "Lu, Ostrovsky, Sahai, Shacham and Waters 2006",

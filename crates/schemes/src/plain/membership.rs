@@ -7,8 +7,8 @@
 use morpho_coding::{Meter, Stream, Symbol};
 use morpho_curve::{Backend, Element, G1, G2, Gt, Prepared, Secret, pairing};
 
-use super::Weighted;
 use super::batch::sum;
+use super::pairing::Weighted;
 use super::roster::public;
 
 /// The forgery that every group signature allows.

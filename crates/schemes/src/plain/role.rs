@@ -4,32 +4,31 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Op, Stream, Symbol};
-use morpho_curve::{Backend, Flaw, Label, Model, Real};
+use morpho_curve::{Flaw, Label, Model, Real};
 
-use super::batch::Signed;
-use super::dealing::Keys;
+use super::keys::{Keys, Signed, Value};
+use super::roster::Roster;
 use super::route::Routes;
-use super::{Digest, Roster, Statement};
+use super::statement::{Digest, Statement};
 use crate::agent::Role;
 use crate::transfer::Descriptor;
-use crate::{Body, Claim, Dealer, Layout, Malformed, Message, Sealed, Signature, Slots, Verdict};
+use crate::{Body, Claim, Dealer, Malformed, Message, Sealed, Signature, Slots, Verdict};
 
 /// What all nodes of a transfer share.
 #[derive(Clone)]
-pub(super) struct Context<B: Backend> {
+pub(super) struct Context<V> {
     pub(super) name: &'static str,
     pub(super) descriptor: Arc<Descriptor>,
-    pub(super) layout: Layout,
     pub(super) once_per_period: bool,
     /// Whether a source's key also signs other sources' packets.
     pub(super) sources_share_a_group: bool,
     /// Present if relays sign too.
     pub(super) routes: Option<Arc<Routes>>,
     pub(super) roster: Roster,
-    pub(super) keys: Arc<dyn Keys<B>>,
+    pub(super) keys: Arc<dyn Keys<V>>,
 }
 
-impl<B: Backend> Context<B> {
+impl<V: Value> Context<V> {
     pub(super) fn into_dealer(self) -> Dealer {
         let context = Arc::new(self);
         Dealer::new(move |node, stream| PlainRole {
@@ -39,6 +38,10 @@ impl<B: Backend> Context<B> {
             stream,
             spent: BTreeMap::new(),
         })
+    }
+
+    fn held<'a>(&self, signature: &'a Signature) -> Option<&'a Held<V>> {
+        signature.get::<Held<V>>().filter(|held| self.keys.fits(&held.value))
     }
 
     /// The packet's session and the hash of all that names it, if its generation exists.
@@ -70,8 +73,8 @@ impl<B: Backend> Context<B> {
 }
 
 /// What a [`Signature`] holds.
-struct Held<B: Backend> {
-    slots: Slots<B>,
+struct Held<V> {
+    value: V,
     /// The bytes that it arrived as, so that forwarding it compresses nothing.
     bytes: Option<Vec<u8>>,
     /// The nodes that it claims to have been sent by, in order.
@@ -80,25 +83,22 @@ struct Held<B: Backend> {
     from: Option<usize>,
 }
 
-fn hold<B: Backend>(slots: Slots<B>) -> Signature {
-    Signature::new(Held { slots, bytes: None, route: Vec::new(), from: None })
-}
-
-fn held<B: Backend>(signature: &Signature, layout: Layout) -> Option<&Held<B>> {
-    signature.get::<Held<B>>().filter(|held| held.slots.layout() == layout)
+fn hold<V: Value>(value: V) -> Signature {
+    Signature::new(Held { value, bytes: None, route: Vec::new(), from: None })
 }
 
 impl Signature {
     /// Under a path scheme, the nodes that have sent the packet, from its source to the last
     /// sender; otherwise none. It is only a claim until the signature has been found valid.
     pub fn route(&self) -> &[usize] {
-        let real = self.get::<Held<Real>>().map(|held| &held.route[..]);
-        real.or_else(|| self.get::<Held<Model>>().map(|held| &held.route[..])).unwrap_or_default()
+        let real = self.get::<Held<Slots<Real>>>().map(|held| &held.route[..]);
+        real.or_else(|| self.get::<Held<Slots<Model>>>().map(|held| &held.route[..]))
+            .unwrap_or_default()
     }
 }
 
-struct PlainRole<B: Backend> {
-    context: Arc<Context<B>>,
+struct PlainRole<V> {
+    context: Arc<Context<V>>,
     node: usize,
     /// The only signer whose secret this node may use.
     member: Option<usize>,
@@ -107,7 +107,7 @@ struct PlainRole<B: Backend> {
     spent: BTreeMap<Digest, Digest>,
 }
 
-impl<B: Backend> PlainRole<B> {
+impl<V: Value> PlainRole<V> {
     /// What this node may sign for a packet that it sends first. A path starts unsigned, as what
     /// its source signs depends on where the packet goes.
     fn own_statement(&mut self, message: Message, meter: &mut Meter) -> Option<Statement> {
@@ -121,7 +121,7 @@ impl<B: Backend> PlainRole<B> {
     }
 
     /// What the signature must say for this node to accept the packet.
-    fn expected(&self, message: Message, held: &Held<B>, meter: &mut Meter) -> Option<Statement> {
+    fn expected(&self, message: Message, held: &Held<V>, meter: &mut Meter) -> Option<Statement> {
         let context = &*self.context;
         let Some(routes) = &context.routes else {
             return context.statement(message, meter);
@@ -135,7 +135,7 @@ impl<B: Backend> PlainRole<B> {
     }
 }
 
-impl<B: Backend> Role for PlainRole<B> {
+impl<V: Value> Role for PlainRole<V> {
     fn sign(&mut self, message: Message, meter: &mut Meter) -> Signature {
         self.sign_all(&[message], meter).remove(0)
     }
@@ -146,7 +146,7 @@ impl<B: Backend> Role for PlainRole<B> {
             .filter_map(|(place, &message)| Some((place, self.own_statement(message, meter)?)))
             .unzip();
         let signed = self.context.keys.sign_all(&statements, &mut self.stream, meter);
-        places.into_iter().zip(signed).for_each(|(place, slots)| signatures[place] = hold(slots));
+        places.into_iter().zip(signed).for_each(|(place, value)| signatures[place] = hold(value));
         signatures
     }
 
@@ -155,8 +155,9 @@ impl<B: Backend> Role for PlainRole<B> {
         sealed: &[Sealed],
         meter: &mut Meter,
     ) -> Vec<Result<Signature, Malformed>> {
-        let (layout, routes) = (self.context.layout, &self.context.routes);
-        let route = |sealed: &Sealed| match (routes, sealed.bytes.get(layout.bytes()..)) {
+        let (keys, routes) = (&self.context.keys, &self.context.routes);
+        let length = keys.signature_bytes();
+        let route = |sealed: &Sealed| match (routes, sealed.bytes.get(length..)) {
             (Some(routes), Some(rest)) => routes.decode(rest),
             (None, Some([])) => Ok(Vec::new()),
             _ => Err(Malformed),
@@ -164,13 +165,13 @@ impl<B: Backend> Role for PlainRole<B> {
         let claimed: Vec<_> = sealed.iter().map(route).collect();
         let encodings: Vec<_> = (sealed.iter().zip(&claimed))
             .filter(|(_, route)| route.is_ok())
-            .map(|(sealed, _)| (layout, &sealed.bytes[..layout.bytes()]))
+            .map(|(sealed, _)| &sealed.bytes[..length])
             .collect();
-        let mut decoded = Slots::<B>::decode_all(&encodings, meter).into_iter();
+        let mut decoded = keys.decode_all(&encodings, meter).into_iter();
         let hold = |(sealed, route): (&Sealed, Result<_, _>)| {
-            let (route, slots) = (route?, decoded.next().ok_or(Malformed)??);
+            let (route, value) = (route?, decoded.next().ok_or(Malformed)??);
             let bytes = routes.is_none().then(|| sealed.bytes.to_vec());
-            Ok(Signature::new(Held { slots, bytes, route, from: Some(sealed.from) }))
+            Ok(Signature::new(Held { value, bytes, route, from: Some(sealed.from) }))
         };
         sealed.iter().zip(claimed).map(hold).collect()
     }
@@ -183,9 +184,11 @@ impl<B: Backend> Role for PlainRole<B> {
         meter: &mut Meter,
     ) -> Option<Vec<u8>> {
         let context = &*self.context;
-        let held = held::<B>(signature, context.layout)?;
+        let held = context.held(signature)?;
         let Some(routes) = &context.routes else {
-            return Some(held.bytes.clone().unwrap_or_else(|| held.slots.encode(meter)));
+            return Some(
+                held.bytes.clone().unwrap_or_else(|| context.keys.encode(&held.value, meter)),
+            );
         };
         let route = [&held.route[..], &[self.node]].concat();
         if !routes.allows(&route, to) {
@@ -197,8 +200,8 @@ impl<B: Backend> Role for PlainRole<B> {
             |(_, digest)| digest,
         );
         let statement = routes.statement(context.name, digest, &route, to, meter)?;
-        let aggregate = context.keys.sign(&statement, Some(&held.slots), &mut self.stream, meter);
-        let mut bytes = aggregate.encode(meter);
+        let aggregate = context.keys.sign(&statement, Some(&held.value), &mut self.stream, meter);
+        let mut bytes = context.keys.encode(&aggregate, meter);
         routes.encode(&route, &mut bytes);
         Some(bytes)
     }
@@ -206,9 +209,9 @@ impl<B: Backend> Role for PlainRole<B> {
     fn verify(&mut self, claims: &[Claim], meter: &mut Meter) -> Vec<Verdict> {
         let mut items = Vec::with_capacity(claims.len());
         for claim in claims {
-            items.push(held::<B>(claim.signature, self.context.layout).and_then(|held| {
+            items.push(self.context.held(claim.signature).and_then(|held| {
                 let statement = self.expected(claim.message, held, meter)?;
-                Some(Signed { statement, signature: &held.slots, link: claim.link })
+                Some(Signed { statement, signature: &held.value, link: claim.link })
             }));
         }
         let valid = self.context.keys.verify(&items, &mut self.stream, meter);
@@ -226,13 +229,14 @@ impl<B: Backend> Role for PlainRole<B> {
     }
 
     fn alter(&mut self, signature: &Signature, by: Symbol, meter: &mut Meter) -> Option<Signature> {
-        let held = held::<B>(signature, self.context.layout)?;
-        let (slots, route) = (held.slots.altered(by, meter)?, held.route.clone());
-        Some(Signature::new(Held { slots, bytes: None, route, from: held.from }))
+        let held = self.context.held(signature)?;
+        let (value, route) =
+            (self.context.keys.altered(&held.value, by, meter)?, held.route.clone());
+        Some(Signature::new(Held { value, bytes: None, route, from: held.from }))
     }
 
     fn malformed(&mut self, _: Message, flaw: Flaw) -> Option<Vec<u8>> {
-        let mut bytes = Slots::<B>::malformed(self.context.layout, flaw)?;
+        let mut bytes = self.context.keys.malformed(flaw)?;
         if let Some(routes) = &self.context.routes {
             routes.encode(&[self.node], &mut bytes);
         }
@@ -240,7 +244,7 @@ impl<B: Backend> Role for PlainRole<B> {
     }
 
     fn zero_signature(&self) -> Signature {
-        hold(Slots::<B>::zero(self.context.layout))
+        hold(self.context.keys.zero())
     }
 
     fn is_linear_in_payload(&self) -> bool {

@@ -13,7 +13,7 @@ use crate::Transfer;
 #[derive(Clone)]
 pub(super) struct Roster {
     scheme: &'static str,
-    /// Keeps the keys that sign packets apart from those of notaries.
+    /// Keeps the keys that sign packets apart from those that sign hops.
     purpose: &'static str,
     transfer: Arc<Transfer>,
     nodes: Arc<[usize]>,

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use morpho_coding::Meter;
 use morpho_curve::Label;
 
-use super::{Digest, Part, Statement};
+use super::statement::{Digest, Part, Statement};
 use crate::{Malformed, Transfer};
 
 /// The routes that a transfer allows. A route lists the nodes that have sent the packet.

@@ -17,8 +17,9 @@ use morpho_curve::{Backend, G1, Label, Secret};
 
 use super::bgls::message;
 use super::bls::{Signers, by_signer};
-use super::roster::{KeyPair, fingerprint};
-use super::{Roster, Scheme, Statement, Weighted};
+use super::pairing::{PairingScheme, Weighted};
+use super::roster::{KeyPair, Roster, fingerprint};
+use super::statement::Statement;
 use crate::{Family, Info, Layout, Slots};
 
 pub(super) struct Sh<B: Backend> {
@@ -45,7 +46,7 @@ impl<B: Backend> Sh<B> {
     }
 }
 
-impl<B: Backend> Scheme<B> for Sh<B> {
+impl<B: Backend> PairingScheme<B> for Sh<B> {
     const INFO: Info = Info {
         summary: "a short aggregate over the path, closed by the node before the sink",
         citation: "Shao 2005",

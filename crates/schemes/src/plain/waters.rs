@@ -24,8 +24,9 @@ use morpho_curve::{Backend, Element, G1, G2, Gt, Prepared, Raw, Secret, pairing}
 
 use super::authority::ESCROW;
 use super::batch::{grouped, product, sum, total_weight};
-use super::roster::{KeyPair, Members, fingerprint, public};
-use super::{Digest, Roster, Scheme, Statement, Weighted};
+use super::pairing::{PairingScheme, Weighted};
+use super::roster::{KeyPair, Members, Roster, fingerprint, public};
+use super::statement::{Digest, Statement};
 use crate::{Family, Info, Layout, Slots};
 
 /// z.
@@ -137,7 +138,7 @@ impl<B: Backend> Waters<B> {
     }
 }
 
-impl<B: Backend> Scheme<B> for Waters<B> {
+impl<B: Backend> PairingScheme<B> for Waters<B> {
     const INFO: Info = Info {
         summary: "an identity-based signature that needs no random oracle",
         citation: "Waters 2005",

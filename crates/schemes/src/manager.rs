@@ -4,60 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use morpho_coding::{Meter, Stream};
-use morpho_curve::{Backend, Crypto};
+use morpho_coding::Meter;
 
-use super::Names;
-use super::batch::Signed;
-use super::role::Context;
-use crate::{Dealer, Message, SchemeHandle, Slots, Transfer, Unsupported};
+use crate::{Dealer, Message};
 
 /// A group's keys, with the backend erased.
-trait Managed: Send + Sync {
+pub(crate) trait GroupKeys: Send + Sync {
     fn dealer(&self) -> Dealer;
     fn open(&self, message: Message, signature: &[u8], meter: &mut Meter) -> Option<usize>;
-    fn without(&self, node: usize) -> Option<Arc<dyn Managed>>;
-}
-
-impl<B: Backend> Managed for Context<B> {
-    fn dealer(&self) -> Dealer {
-        self.clone().into_dealer()
-    }
-
-    fn open(&self, message: Message, signature: &[u8], meter: &mut Meter) -> Option<usize> {
-        let signature = &Slots::decode(self.layout, signature, meter).ok()?;
-        let statement = self.statement(message, meter)?;
-        let alone = [Some(Signed { statement: statement.clone(), signature, link: 0 })];
-        // One signature is checked without a weight, so this stream is never drawn from.
-        let valid = self.keys.verify(&alone, &mut Stream::from_key([0; 32]), meter) == [true];
-        self.roster.node_of(valid.then(|| self.keys.trace(&statement, signature, meter))??)
-    }
-
-    fn without(&self, node: usize) -> Option<Arc<dyn Managed>> {
-        let keys = self.keys.without(self.roster.member_at(node)?)?;
-        Some(Arc::new(Self { keys, ..self.clone() }))
-    }
-}
-
-impl SchemeHandle {
-    /// The manager of the group that [`deal`](Self::deal) makes for the same transfer. Only group
-    /// signatures have one.
-    pub fn group_manager(
-        &self,
-        transfer: &Transfer,
-        crypto: Crypto,
-    ) -> Result<GroupManager, Unsupported> {
-        let Some(plain) = self.plain().filter(|plain| plain.names == Names::Group) else {
-            let reason = format!("`{}` is not a group signature", self.info().name);
-            return Err(Unsupported::new(reason, "choose `bbs` or `bs`"));
-        };
-        transfer.check(self.info())?;
-        let group: Arc<dyn Managed> = match crypto {
-            Crypto::Real => Arc::new(plain.context(plain.real, transfer)?),
-            Crypto::Model => Arc::new(plain.context(plain.model, transfer)?),
-        };
-        Ok(GroupManager { group, revoked: BTreeSet::new() })
-    }
+    fn without(&self, node: usize) -> Option<Arc<dyn GroupKeys>>;
 }
 
 /// Holds the secrets that tell a group's members apart. The members are the transfer's sources.
@@ -83,11 +38,15 @@ impl SchemeHandle {
 /// ```
 #[derive(Clone)]
 pub struct GroupManager {
-    group: Arc<dyn Managed>,
+    group: Arc<dyn GroupKeys>,
     revoked: BTreeSet<usize>,
 }
 
 impl GroupManager {
+    pub(crate) fn new(group: impl GroupKeys + 'static) -> Self {
+        Self { group: Arc::new(group), revoked: BTreeSet::new() }
+    }
+
     /// Deals the keys as they now stand. Agents made earlier know nothing of later revocations.
     pub fn dealer(&self) -> Dealer {
         self.group.dealer()
