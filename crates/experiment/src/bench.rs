@@ -8,7 +8,10 @@ pub use morpho_schemes::bench::{Operation, Plan, Progress, Row, Workload};
 use morpho_schemes::{SchemeHandle, bench::BenchError};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, files, sweep::text_field};
+use crate::{
+    Error,
+    files::{self, text_field},
+};
 
 /// The version of the benchmark format that this build writes and reads.
 pub const FORMAT: u32 = 1;

@@ -68,6 +68,14 @@ pub fn shell_word(path: &Path) -> String {
     }
 }
 
+/// A CSV field that no spreadsheet takes for a formula: an apostrophe goes before any that could be one.
+pub(crate) fn text_field(text: &str) -> String {
+    let is_formula =
+        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    if is_formula && !is_number { format!("'{text}") } else { text.into() }
+}
+
 pub(crate) fn is_safe(c: char) -> bool {
     c.is_alphanumeric() || "._-".contains(c)
 }

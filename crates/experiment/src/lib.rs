@@ -32,6 +32,7 @@ mod saved;
 pub mod scenario;
 mod simulate;
 pub mod sweep;
+mod version;
 
 pub use catalogue::{SchemeEntry, catalogue};
 pub use error::{Error, ErrorKind, suggest};
@@ -39,9 +40,8 @@ pub use morpho_schemes::Registry;
 pub use prepare::Prepared;
 pub use reproduce::Reproduction;
 pub use result::{Outcome, RunResult};
-pub use run::{Options, Simulated, run};
+pub use run::run;
 pub use saved::Saved;
 pub use scenario::{Scenario, ScenarioFile};
-
-/// The version of Morpho, as saved in every result.
-pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub use simulate::{Options, Simulated};
+pub use version::VERSION;

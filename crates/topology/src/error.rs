@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::units::UnitError;
-
 /// Input that cannot be used. Displays as `file:line: cause; fix`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -26,12 +24,6 @@ impl Error {
     pub(crate) fn at(mut self, line: usize) -> Self {
         self.line.get_or_insert(line);
         self
-    }
-}
-
-impl From<UnitError> for Error {
-    fn from(error: UnitError) -> Self {
-        Self::new(error.cause, error.fix)
     }
 }
 

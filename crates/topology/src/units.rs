@@ -13,6 +13,7 @@
 //! assert_eq!(format_rate(2_500_000), "2.5 Mbit/s");
 //! ```
 
+use crate::Error;
 use crate::text::{excerpt, nearest};
 
 /// Why a quantity could not be read.
@@ -24,6 +25,12 @@ pub struct UnitError {
     pub cause: String,
     /// What to write in its place.
     pub fix: String,
+}
+
+impl From<UnitError> for Error {
+    fn from(error: UnitError) -> Self {
+        Self::new(error.cause, error.fix)
+    }
 }
 
 /// Reads a rate such as `10 Mbit/s`, `10Mbps` or `1.25 MB/s`, in bits per second.

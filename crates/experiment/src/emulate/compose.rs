@@ -5,8 +5,8 @@ use std::path::Path;
 
 use morpho_schemes::Registry;
 
-use super::report::NODE_FORMAT;
-use super::{Emulated, Emulator, NodeReport};
+use super::emulator::Emulator;
+use super::report::{Emulated, NODE_FORMAT, NodeReport};
 use crate::{Error, ScenarioFile, files};
 
 /// The name of the Compose file in its folder.

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use morpho_topology::Link;
 
-use super::{Emulated, Emulation, Emulator, NodeReport};
+use super::emulator::Emulator;
+use super::report::{Emulated, Emulation, NodeReport};
 use crate::result::Pollution;
 use crate::scenario::Crypto;
 use crate::simulate::measure;

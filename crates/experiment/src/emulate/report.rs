@@ -6,7 +6,7 @@ use morpho_engine::udp::Fidelity;
 use morpho_engine::{Run, Stop};
 use serde::{Deserialize, Serialize};
 
-use super::Emulator;
+use super::emulator::Emulator;
 use crate::result::{LinkResult, NodeResult, Pollution, SinkResult};
 use crate::{Error, Outcome, RunResult, files};
 

@@ -6,7 +6,7 @@ use schemars::generate::SchemaSettings;
 use serde_json::Value as Json;
 
 use super::{
-    Scenario,
+    sections::Scenario,
     tree::{Item, Value},
     values,
 };

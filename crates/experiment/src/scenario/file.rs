@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Scenario, check, rules,
+    check,
+    rules::{self, Unused},
+    sections::Scenario,
     tree::{Item, Layer, Place, Source, normal_key},
 };
 use crate::{
@@ -37,17 +39,6 @@ pub(crate) struct Checked {
     pub scenario: Scenario,
     pub root: Item,
     pub unused: Vec<Unused>,
-}
-
-/// A key that another key's value leaves without a meaning.
-#[derive(Clone, Debug)]
-pub(crate) struct Unused {
-    pub key: String,
-    pub place: Place,
-    pub cause: String,
-    pub help: String,
-    /// Whether an override is to blame, so that the key made sense where it was written.
-    pub overridden: bool,
 }
 
 /// The built-in scenario: every key at its default.
@@ -148,7 +139,7 @@ impl Checked {
         let scenario = serde_json::from_value(root.to_json()).map_err(Error::bad_input)?;
         let mut checked = Self { scenario, root, unused };
         rules::fill_defaults(&mut checked.scenario);
-        rules::check_values(&checked)?;
+        rules::check_values(&checked.scenario, &checked.root)?;
         Ok(checked)
     }
 
@@ -163,10 +154,7 @@ impl Checked {
 
     /// An error that points at `key`, or at its section if it was left at its default.
     pub(crate) fn error(&self, kind: ErrorKind, key: &str, cause: String, help: &str) -> Error {
-        match self.root.closest(key) {
-            Some(item) => item.place.error(kind, cause, help),
-            None => Place::nowhere(PathBuf::new()).error(kind, cause, help),
-        }
+        self.root.place_of(key).error(kind, cause, help)
     }
 
     pub(crate) fn bad(&self, key: &str, cause: impl Into<String>, help: impl AsRef<str>) -> Error {

@@ -4,8 +4,12 @@ use morpho_topology::limits::{MAX_EDGES, MAX_NODES};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Duration, MAX_CORES, MAX_QUEUE, MAX_SLOWDOWN, MIN_SLOWDOWN, Names, Rate};
+use super::values::{Duration, Names, Rate, display_as_written};
 
+pub(super) const MAX_CORES: u32 = 1024;
+pub(super) const MAX_QUEUE: u32 = 1_000_000;
+pub(super) const MIN_SLOWDOWN: f64 = 1e-6;
+pub(super) const MAX_SLOWDOWN: f64 = 1e6;
 const MIN_MTU: u32 = 68;
 const MAX_MTU: u32 = 65_535;
 const MAX_BURST: f64 = 1e6;
@@ -255,3 +259,5 @@ pub struct Event {
     #[serde(default)]
     pub up: bool,
 }
+
+display_as_written!(TopologyKind);

@@ -3,9 +3,11 @@
 use serde_json::Value as Json;
 
 use super::{
-    Coding, Mode, Scenario, Security, Size, Strategy, TopologyKind as Kind, Verify,
-    file::{Checked, Unused},
-    tree::{Item, Layer},
+    coding::{Coding, Mode, Strategy},
+    network::TopologyKind as Kind,
+    sections::{Scenario, Security, Verify},
+    tree::{Item, Layer, Place},
+    values::Size,
 };
 use crate::error::Error;
 
@@ -25,6 +27,17 @@ const KIND_KEYS: &[(Kind, &[&str])] = &[
     (Kind::Inline, &["directed", "edges"]),
     (Kind::File, &["path", "override_links"]),
 ];
+
+/// A key that another key's value leaves without a meaning.
+#[derive(Clone, Debug)]
+pub(crate) struct Unused {
+    pub key: String,
+    pub place: Place,
+    pub cause: String,
+    pub help: String,
+    /// Whether an override is to blame, so that the key made sense where it was written.
+    pub overridden: bool,
+}
 
 /// Takes out the keys to which another key's value leaves no meaning, and says which they were.
 pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
@@ -129,12 +142,11 @@ pub(super) fn fill_defaults(scenario: &mut Scenario) {
     }
 }
 
-pub(super) fn check_values(checked: &Checked) -> Result<(), Error> {
-    let scenario = &checked.scenario;
+pub(super) fn check_values(scenario: &Scenario, root: &Item) -> Result<(), Error> {
     let mut errors = Vec::new();
     let mut require = |holds: bool, key: &str, cause: &str, help: &str| {
         if !holds && errors.len() < 50 {
-            errors.push(checked.bad(key, format!("`{key}` {cause}"), help));
+            errors.push(root.place_of(key).bad(format!("`{key}` {cause}"), help));
         }
     };
     require(scenario.time_limit.nanos > 0, "time_limit", "must be more than zero", "");

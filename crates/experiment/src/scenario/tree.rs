@@ -244,6 +244,11 @@ impl Item {
             .last()
     }
 
+    /// Where an error about `path` points: at its value, or at its section if it has none.
+    pub(crate) fn place_of(&self, path: &str) -> Place {
+        self.closest(path).map_or_else(|| Place::nowhere(PathBuf::new()), |item| item.place.clone())
+    }
+
     /// Removes the table entry at a dotted path.
     pub(crate) fn remove(&mut self, path: &str) -> Option<Self> {
         match (&mut self.value, path.split_once('.')) {

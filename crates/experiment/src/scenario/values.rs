@@ -176,3 +176,15 @@ written_values! {
     Names, "One name or several", { "type": ["string", "integer", "array"], "minItems": 1, "items": { "type": ["string", "integer"] } };
     CoefficientBits, "A coefficient width", { "type": ["integer", "string"], "minimum": 1, "maximum": 64, "pattern": "^full$" };
 }
+
+/// Shows each choice as a scenario spells it.
+macro_rules! display_as_written {
+    ($($choice:ty),*) => {$(
+        impl std::fmt::Display for $choice {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.serialize(f)
+            }
+        }
+    )*};
+}
+pub(crate) use display_as_written;

@@ -1,25 +1,49 @@
 //! Joins a prepared scenario to the engine, and the engine's counts to a result.
 
+mod conclude;
+mod estimates;
 pub(crate) mod measure;
 mod pcap;
 pub(crate) mod setup;
+mod simulated;
 mod trace;
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use morpho_engine::{Monitor, Record, Simulation};
 use morpho_node::SimTime;
 
 use self::pcap::Capture;
+pub use self::simulated::Simulated;
 use self::trace::Trace;
 use crate::result::PacketBudget;
 use crate::scenario::Crypto;
-use crate::{Error, Options, Prepared, Simulated, files};
+use crate::{Error, Prepared, files};
 
 /// Under `model` a window of a smaller network holds less work than it takes to wake a thread.
 const NODES_FOR_MODEL_THREADS: usize = 200;
+
+/// How to run a scenario. None of this changes the result.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// Threads on which nodes run side by side.
+    pub threads: usize,
+    /// Whether to keep what each sink decoded.
+    pub keep_decoded: bool,
+    /// A file for every event, as JSON lines.
+    pub trace: Option<PathBuf>,
+    /// A folder for packet captures.
+    pub pcap: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { threads: 1, keep_decoded: false, trace: None, pcap: None }
+    }
+}
 
 /// Refuses what [`simulate`] would refuse, and otherwise gives a data packet's byte budget.
 pub(crate) fn check(prepared: &Prepared) -> Result<PacketBudget, Error> {

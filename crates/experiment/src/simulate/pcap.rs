@@ -11,7 +11,7 @@ use morpho_topology::Network;
 use pcap_file::pcap::{PcapHeader, PcapPacket, PcapTsResolution, PcapWriter};
 use pcap_file::{DataLink, Endianness};
 
-use crate::sweep::text_field;
+use crate::files::text_field;
 
 /// In the dynamic range, so that no dissector claims it.
 const UDP_PORT: u16 = 49_700;

@@ -14,7 +14,7 @@ use std::{
 
 use morpho_schemes::Registry;
 
-use super::{Finished, SweepFolder};
+use super::folder::{Finished, SweepFolder};
 use crate::{Error, ErrorKind, Options, Prepared, Scenario, result::Input};
 
 /// One of several equal parts of a sweep, written `I/N` and counted from 0.

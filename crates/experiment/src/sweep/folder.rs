@@ -8,9 +8,14 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, Plan, Run, tables};
+use super::{
+    manifest::{Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, Run},
+    plan::Plan,
+};
 use crate::{Error, RunResult, files, result::Input};
 
+pub(crate) const RUNS_FILE: &str = "runs.csv";
+pub(super) const SUMMARY_FILE: &str = "summary.csv";
 const ERROR_FILE: &str = "error.json";
 
 /// A folder that holds a sweep, finished or not.
@@ -176,7 +181,7 @@ impl SweepFolder {
         let (inputs, kept_inputs) = (self.manifest.inputs(), next.inputs());
         let stale_inputs =
             inputs.iter().filter(|input| kept_inputs.iter().all(|kept| kept.path != input.path));
-        let reports = [tables::RUNS_FILE, tables::SUMMARY_FILE, "report.html"];
+        let reports = [RUNS_FILE, SUMMARY_FILE, "report.html"];
         stale_inputs
             .map(|input| input.path.as_str())
             .chain(reports)
@@ -252,12 +257,6 @@ impl SweepFolder {
         // This fails, rightly, if the user has put files of their own there.
         fs::remove_dir(folder).ok();
         Ok(())
-    }
-}
-
-impl Manifest {
-    pub(crate) fn inputs(&self) -> BTreeSet<&Input> {
-        self.cells.iter().flat_map(|cell| &cell.inputs).collect()
     }
 }
 

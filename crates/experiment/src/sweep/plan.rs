@@ -5,18 +5,16 @@ use std::collections::BTreeSet;
 use morpho_schemes::Registry;
 use serde_json::json;
 
-use super::{Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, as_text};
+use super::manifest::{BASE_CASE, Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, as_text};
 use crate::{
-    Error, ErrorKind, Prepared, Scenario, ScenarioFile, files,
+    Error, ErrorKind, Prepared, ScenarioFile,
     prepare::{Inputs, find_scheme, signs_plain_bytes},
-    result::Input,
     scenario::{
         Checked, Mode, Unused,
         tree::{Item, Layer, Place, Value},
     },
 };
 
-pub(super) const BASE_CASE: &str = "base";
 /// The fewest seeds that give an interval worth reading.
 const COMPARISON_SEEDS: u32 = 3;
 
@@ -227,21 +225,6 @@ impl Plan {
             cells,
         };
         Ok(Self { manifest, notes, refusals, inputs })
-    }
-}
-
-impl Cell {
-    pub(super) fn new(index: usize, case: String, scenario: Scenario, inputs: Vec<Input>) -> Self {
-        let hash = files::sha256(json!([crate::VERSION, scenario, inputs]).to_string().as_bytes());
-        Self {
-            id: format!("{index:04}-{}", &hash[..8]),
-            case,
-            values: Vec::new(),
-            known_forgery: None,
-            scheme_note: None,
-            scenario,
-            inputs,
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 
-use super::SweepFolder;
+use super::folder::SweepFolder;
 use crate::{Error, files};
 
 impl SweepFolder {

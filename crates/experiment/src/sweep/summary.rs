@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{
-    Cell, Estimate, Finished, METRICS, Manifest, Metric, Run, SweepFolder,
-    statistics::{Sample, StudentT},
+    folder::{Finished, SweepFolder},
+    manifest::{Cell, Manifest, Run},
+    metrics::{METRICS, Metric},
+    statistics::{Estimate, Sample, StudentT},
 };
 use crate::{Outcome, result::Resource};
 

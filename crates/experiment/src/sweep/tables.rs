@@ -2,11 +2,16 @@
 
 use std::io;
 
-use super::{Cell, CellSummary, Finished, METRICS, Manifest, Run, Summary, SweepFolder};
-use crate::{Error, files};
-
-pub(crate) const RUNS_FILE: &str = "runs.csv";
-pub(super) const SUMMARY_FILE: &str = "summary.csv";
+use super::{
+    folder::{Finished, RUNS_FILE, SUMMARY_FILE, SweepFolder},
+    manifest::{Cell, Manifest, Run},
+    metrics::METRICS,
+    summary::{CellSummary, Summary},
+};
+use crate::{
+    Error,
+    files::{self, text_field},
+};
 
 /// A row's columns, each with its name, so that the header cannot drift from the rows.
 pub(crate) type Record = Vec<(String, String)>;
@@ -52,14 +57,6 @@ fn write_header(table: &mut csv::Writer<impl io::Write>, record: &Record) -> io:
 
 fn write_row(table: &mut csv::Writer<impl io::Write>, record: &Record) -> io::Result<()> {
     Ok(table.write_record(record.iter().map(|(_, value)| value))?)
-}
-
-/// A CSV field that no spreadsheet takes for a formula: an apostrophe goes before any that could be one.
-pub(crate) fn text_field(text: &str) -> String {
-    let is_formula =
-        text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
-    if is_formula && !is_number { format!("'{text}") } else { text.into() }
 }
 
 fn text(name: &str, value: Option<impl ToString>) -> (String, String) {

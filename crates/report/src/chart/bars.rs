@@ -3,8 +3,12 @@
 use maud::{Markup, html};
 
 use super::{
-    AXIS_HEIGHT, Axis, FAINT_INK, FONT, Guide, INK, Label, PADDING, Panel, SMALL_FONT, Value,
-    WIDTH, dotted, horizontal_axis, legend, px, text, xy,
+    axis::Axis,
+    panel::{
+        AXIS_HEIGHT, FAINT_INK, FONT, Guide, INK, PADDING, Panel, SMALL_FONT, Value, WIDTH, dotted,
+        horizontal_axis, legend, px, xy,
+    },
+    text::{self, Label},
 };
 
 const ROW: f64 = 18.0;

@@ -3,8 +3,12 @@
 use maud::{Markup, html};
 
 use super::{
-    AXIS_HEIGHT, Axis, FONT, GRID, Guide, INK, Label, Panel, Value, WIDTH, dotted, horizontal_axis,
-    legend, px, text, translate, xy,
+    axis::Axis,
+    panel::{
+        AXIS_HEIGHT, FONT, GRID, Guide, INK, Panel, Value, WIDTH, dotted, horizontal_axis, legend,
+        px, translate, xy,
+    },
+    text::{self, Label},
 };
 
 /// Curves in one panel that differ in marker, whatever their colours.

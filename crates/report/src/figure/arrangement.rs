@@ -7,7 +7,7 @@ use morpho_experiment::{
     sweep::{Cell, Summary, Unit},
 };
 
-use super::Axes;
+use super::axes::Axes;
 use crate::chart::MOST_CURVES;
 
 /// The name under which cases can be chosen like a key.

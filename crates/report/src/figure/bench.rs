@@ -9,7 +9,7 @@ use morpho_experiment::{
     sweep::Unit,
 };
 
-use super::Axes;
+use super::axes::Axes;
 use crate::chart::{Axis, Curve, Curves, Figure, Label, MOST_CURVES, Value};
 
 /// More curves than this are parted, as they tend to lie on top of one another.

@@ -8,32 +8,20 @@
 //! ```
 
 pub(crate) mod arrangement;
+mod axes;
 pub(crate) mod bench;
+mod note;
 pub(crate) mod run;
 pub(crate) mod sweep;
-
-use std::collections::BTreeSet;
 
 use morpho_experiment::{Error, RunResult, bench::BenchResult, sweep::Summary};
 
 use crate::chart::Figure;
 use arrangement::Arrangement;
+pub use axes::Axes;
 
 /// The most panels in one figure.
 const MOST_PANELS: usize = 24;
-
-/// What to plot. Whatever is left out is chosen to suit the results.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Axes {
-    /// For a sweep, a scenario's dotted key or `case`: numbers give curves, and names give bars.
-    /// For a benchmark, `symbols`, `generation_size` or `signers`.
-    pub x: Option<String>,
-    /// For a sweep, a metric. For a benchmark, an operation.
-    pub y: Option<String>,
-    /// The key whose values each get a curve.
-    pub series: Option<String>,
-}
 
 /// A run's rank over time.
 pub fn run(result: &RunResult) -> String {
@@ -60,10 +48,4 @@ pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
 
 fn standalone(figure: &Figure) -> String {
     figure.svg().into_string() + "\n"
-}
-
-/// Names the forgeable schemes behind a figure, so that the warning travels with it.
-fn forgery_note<'a>(schemes: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let schemes: BTreeSet<&str> = schemes.into_iter().filter(|name| *name != "none").collect();
-    (!schemes.is_empty()).then(|| format!("Forgeable: {}.", Vec::from_iter(schemes).join(", ")))
 }

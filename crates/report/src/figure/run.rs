@@ -2,7 +2,7 @@
 
 use morpho_experiment::{RunResult, sweep::Unit};
 
-use super::forgery_note;
+use super::note::forgery_note;
 use crate::chart::{Axis, Curve, Curves, Figure, Guide, Label, Value};
 
 const MOST_SINKS: usize = 6;

@@ -8,9 +8,9 @@ use morpho_experiment::{
 };
 
 use super::{
-    Axes,
     arrangement::{Arrangement, Part},
-    forgery_note,
+    axes::Axes,
+    note::forgery_note,
 };
 use crate::{
     chart::{Axis, Bar, Bars, Curve, Curves, Figure, Fill, Guide, Label, Panel, Value},

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use morpho_experiment::bench::{BenchResult, Operation, Row, Workload};
 
-use super::{blocks, labelled, printable, table};
+use super::layout::{blocks, labelled, printable, table};
 use crate::{format::Scale, words};
 
 const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };

@@ -2,7 +2,7 @@
 
 use morpho_experiment::{RunResult, result::SinkResult};
 
-use super::{blocks, labelled, printable, table};
+use super::layout::{blocks, labelled, printable, table};
 use crate::{
     format::{percent, rate, seconds},
     words,

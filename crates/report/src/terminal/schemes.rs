@@ -2,7 +2,7 @@
 
 use morpho_experiment::SchemeEntry;
 
-use super::{blocks, labelled, table};
+use super::layout::{blocks, labelled, table};
 use crate::format::percent;
 
 /// Each scheme's source, assumptions and known forgeries, then a table of sizes and features.

@@ -2,7 +2,7 @@
 
 use morpho_experiment::sweep::{Cell, CellSummary, Manifest, Summary, Unit};
 
-use super::{blocks, labelled, printable, table};
+use super::layout::{blocks, labelled, printable, table};
 use crate::{
     format::{Scale, percent},
     words,

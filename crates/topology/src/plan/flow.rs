@@ -1,9 +1,9 @@
 //! The plan for recoding relays.
 
 use super::order::{self, UNPLACED};
-use super::problem::{Problem, Reach};
+use super::problem::{Problem, Reach, Session};
 use super::quotas::{self, ArcWants};
-use super::{Session, route};
+use super::route;
 use crate::{Error, Network};
 
 /// How many packets of each generation every sink wants over every arc, when relays recode.

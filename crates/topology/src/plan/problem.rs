@@ -2,9 +2,14 @@
 
 use std::collections::VecDeque;
 
-use super::Session;
 use crate::limits::{MAX_PLAN_SIZE, MAX_PLAN_WORK};
 use crate::{Error, Network};
+
+/// The sources of a generation, each as (node, rows that it owns), in the order of their rows.
+///
+/// A plan takes a list of sessions, and generation `g` belongs to `sessions[g % sessions.len()]`.
+/// Every session's rows add up to the generation size.
+pub type Session = Vec<(usize, usize)>;
 
 /// The hop count of a node that no path reaches.
 pub(super) const FAR: usize = usize::MAX;

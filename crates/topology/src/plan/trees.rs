@@ -1,8 +1,7 @@
 //! The plan for relays that only forward: a packing of multicast trees.
 
-use super::Session;
 use super::packing::best_packing;
-use super::problem::{Problem, Reach};
+use super::problem::{Problem, Reach, Session};
 use crate::{Error, Network};
 
 /// Which packets of each generation cross every arc, when relays cannot mix them.

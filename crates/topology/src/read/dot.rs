@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::Cursor;
 use super::attributes::{Attributes, Key};
+use super::cursor::Cursor;
 use super::draft::Draft;
 use crate::Error;
 use crate::limits::{MAX_EDGES, check_nesting, check_size};

@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use super::Cursor;
 use super::attributes::Attributes;
+use super::cursor::Cursor;
 use super::draft::{Draft, is_directed};
 use crate::Error;
 use crate::limits::{check_nesting, check_size};

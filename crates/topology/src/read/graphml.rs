@@ -6,8 +6,8 @@ use std::rc::Rc;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::attributes::{Attributes, Key};
+use super::cursor::{Cursor, Lines};
 use super::draft::{Draft, is_directed};
-use super::{Cursor, Lines};
 use crate::Error;
 use crate::limits::{check_nesting, check_size};
 use crate::text::excerpt;

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use serde_json::value::RawValue;
 
-use super::Lines;
 use super::attributes::Attributes;
+use super::cursor::Lines;
 use super::draft::{Draft, is_directed};
 use crate::Error;
 use crate::limits::{check_nesting, check_size};

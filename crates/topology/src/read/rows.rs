@@ -1,5 +1,6 @@
 //! Cuts the text of an edge list or a CSV file into rows and cells, finding out what separates them.
 
+use super::cursor::Cursor;
 use super::quantity;
 use crate::text::fold;
 use crate::units::{Kind, split_number};
@@ -144,7 +145,7 @@ pub(super) fn separator(text: &str) -> Separator {
 
 /// The rows that are not blank. A comment's cells are those after its mark.
 pub(super) fn rows(text: &str, separator: Separator) -> impl Iterator<Item = Row> {
-    let mut cursor = super::Cursor::new(text);
+    let mut cursor = Cursor::new(text);
     let mut reader = csv_core::ReaderBuilder::new();
     if let Separator::Byte(mark) = separator {
         reader.delimiter(mark);
@@ -183,7 +184,7 @@ pub(super) fn rows(text: &str, separator: Separator) -> impl Iterator<Item = Row
 }
 
 /// One CSV record, which may run over several lines inside quotes.
-fn record(reader: &mut csv_core::Reader, cursor: &mut super::Cursor) -> Vec<String> {
+fn record(reader: &mut csv_core::Reader, cursor: &mut Cursor) -> Vec<String> {
     use csv_core::ReadFieldResult::{End, Field, InputEmpty, OutputFull};
     let (mut cells, mut cell, mut buffer) = (Vec::new(), Vec::new(), [0; 256]);
     let (bytes, mut at) = (cursor.rest.as_bytes(), 0);
@@ -217,7 +218,7 @@ fn tidy(cell: &str) -> String {
 /// Splits at white space, keeping quoted names whole and units with their numbers. networkx's
 /// `{'delay': 3}` becomes `delay=3`.
 fn words(line: &str) -> Vec<String> {
-    let mut cursor = super::Cursor::new(line);
+    let mut cursor = Cursor::new(line);
     let mut words: Vec<String> = Vec::new();
     loop {
         cursor.take_while(char::is_whitespace);

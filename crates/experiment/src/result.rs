@@ -3,9 +3,6 @@
 //! A result holds no wall-clock figure, date, host name or absolute path, so one scenario
 //! always gives the same bytes. A report needs nothing else.
 
-mod conclude;
-mod estimates;
-
 use std::{collections::BTreeMap, path::Path};
 
 use serde::{Deserialize, Serialize};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use morpho_node::Cpu;
 use morpho_topology::text::excerpt;
 
-use super::NodeResult;
+use crate::result::NodeResult;
 
 /// The most ignored names that a warning lists.
 const MOST_NAMES: usize = 5;

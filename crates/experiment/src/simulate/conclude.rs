@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use morpho_topology::{Capacity, Cuts};
 
-use super::{
+use crate::prepare::Prepared;
+use crate::result::{
     FORMAT, Limit, LinkResult, NodeResult, Outcome, Percentiles, Resource, Role, RunResult,
     SinkResult,
 };
-use crate::prepare::Prepared;
 
 impl RunResult {
     /// What is known before the run, with a blank entry for each node, sink and arc of the network,
