@@ -22,6 +22,7 @@ pub mod limits;
 mod network;
 mod plan;
 mod read;
+mod survey;
 pub mod text;
 pub mod units;
 
@@ -31,3 +32,4 @@ pub use graph::{EdgeSpec, Graph, LinkSpec, Node, Position};
 pub use layout::layout;
 pub use network::{Edge, Fallbacks, Link, Network};
 pub use plan::{FlowPlan, Session, TreePlan};
+pub use survey::{SinkCut, Survey};

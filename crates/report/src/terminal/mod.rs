@@ -4,10 +4,12 @@ mod bench;
 mod layout;
 mod run;
 mod schemes;
+mod survey;
 mod sweep;
 
 pub use bench::bench;
 pub use layout::{labelled, printable, table};
 pub use run::run;
 pub use schemes::schemes;
+pub use survey::survey;
 pub use sweep::{plan, sweep};
