@@ -87,6 +87,6 @@ impl BenchResult {
 
     /// The text of `bench.json`.
     pub fn to_json(&self) -> String {
-        files::json(self)
+        crate::json::to_text(self)
     }
 }

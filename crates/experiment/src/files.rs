@@ -8,7 +8,10 @@ use std::{
 
 use sha2::{Digest, Sha256};
 
-use crate::error::{Error, nearest};
+use crate::{
+    error::{Error, nearest},
+    json,
+};
 
 /// Reads a file of at most `limit` bytes. The error names the file, and a likely misspelling.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Vec<u8>, String> {
@@ -121,41 +124,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<(), Error> {
-    write(path, json(value).as_bytes())
-}
-
-/// JSON with a line for each field and for each entry of a field, such as a node or a link.
-pub(crate) fn json(value: &impl serde::Serialize) -> String {
-    const LEVELS: usize = 2;
-    let compact = serde_json::to_string(value).expect("our formats have only strings as map keys");
-    let mut text = String::with_capacity(compact.len() + compact.len() / 8);
-    let new_line = |text: &mut String, depth: usize| text.extend(["\n", &"  ".repeat(depth)]);
-    let (mut depth, mut quoted) = (0, false);
-    let mut chars = compact.chars().peekable();
-    while let Some(c) = chars.next() {
-        if !quoted && matches!(c, '}' | ']') {
-            depth -= 1;
-            if depth < LEVELS && !text.ends_with(['{', '[']) {
-                new_line(&mut text, depth);
-            }
-        }
-        text.push(c);
-        match c {
-            '"' => quoted = !quoted,
-            '\\' => text.extend(chars.next()),
-            _ if quoted => {}
-            '{' | '[' => {
-                depth += 1;
-                if depth <= LEVELS && !matches!(chars.peek(), Some('}' | ']')) {
-                    new_line(&mut text, depth);
-                }
-            }
-            ',' if depth <= LEVELS => new_line(&mut text, depth),
-            ',' | ':' => text.push(' '),
-            _ => {}
-        }
-    }
-    text + "\n"
+    write(path, json::to_text(value).as_bytes())
 }
 
 pub(crate) fn write_with<T>(

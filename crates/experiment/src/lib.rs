@@ -24,6 +24,7 @@ mod error;
 // For the `morpho` binary alone, and free to change.
 #[doc(hidden)]
 pub mod files;
+mod json;
 pub mod prepare;
 mod reproduce;
 pub mod result;

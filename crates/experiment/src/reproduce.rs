@@ -36,11 +36,10 @@ impl Saved {
         match self {
             Self::Run { result, folder, input_folder } => {
                 result.inputs.iter().try_for_each(|input| input.read(input_folder).map(drop))?;
-                let again = attempt(&result.scenario, &result.inputs, input_folder, registry);
-                let different = Vec::from_iter(
-                    compare(result, &again)
-                        .map(|difference| (folder.display().to_string(), difference)),
-                );
+                let id = folder.display().to_string();
+                let again = attempt(&id, &result.scenario, &result.inputs, input_folder, registry);
+                let different =
+                    Vec::from_iter(compare(result, &again).map(|difference| (id, difference)));
                 Ok(Reproduction {
                     saved_version: result.version.clone(),
                     same: 1 - different.len(),
@@ -87,7 +86,7 @@ fn reproduce_sweep(
         if saved.is_none() && row.is_none() {
             return Ok(None);
         }
-        let again = attempt(&run.scenario(), &run.cell.inputs, sweep.path(), registry);
+        let again = attempt(&run.id(), &run.scenario(), &run.cell.inputs, sweep.path(), registry);
         let in_result = match (&saved, &again) {
             (Some(Finished::Ran(saved)), _) => compare(saved, &again),
             (Some(_), Finished::Ran(_)) => Some("it had no result, and now has one".into()),

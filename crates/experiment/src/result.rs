@@ -87,7 +87,7 @@ impl RunResult {
 
     /// The text of `result.json`.
     pub fn to_json(&self) -> String {
-        files::json(self)
+        crate::json::to_text(self)
     }
 }
 

@@ -31,6 +31,7 @@ impl Prepared {
         options: &Options,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Simulated, Error> {
+        let _span = simulate::span(format_args!("seed{}", self.scenario.seed)).entered();
         simulate::simulate(self, options, progress)
     }
 }

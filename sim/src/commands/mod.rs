@@ -33,7 +33,7 @@ Exit status: 0 when the experiment ran, whatever its outcome; 2 for bad input; 1
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Log to standard error, in simulated time; repeat for more detail
+    /// Log to standard error, in simulated time; repeat for more detail, or filter with RUST_LOG
     #[arg(short, long, action = ArgAction::Count, global = true)]
     pub verbose: u8,
 }

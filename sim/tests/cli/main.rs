@@ -3,12 +3,14 @@
 
 mod bench;
 mod emulate;
+mod logging;
 mod report;
 mod run;
 mod samples;
 mod schemes;
 mod setup;
 mod sweep;
+mod topology;
 
 use std::{
     fs,
@@ -47,7 +49,10 @@ impl Folder {
     /// `morpho` with these arguments, which are split at spaces.
     fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_morpho"));
-        command.args(arguments.split_whitespace()).current_dir(self.0.path());
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(self.0.path())
+            .env_remove("RUST_LOG");
         command
     }
 

@@ -150,15 +150,6 @@ fn decoded_files_stay_in_their_folder_whatever_the_sinks_are_called() {
 }
 
 #[test]
-fn logs_and_progress_stay_off_standard_output() {
-    let folder = Folder::new();
-    let quiet = folder.exits(0, &format!("run --json {QUICK}"));
-    let loud = folder.exits(0, &format!("run --json {QUICK} -v"));
-    assert_eq!((quiet.stderr.as_str(), &quiet.stdout), ("", &loud.stdout));
-    assert_says(&loud.stderr, &["decoded time=0.0"]);
-}
-
-#[test]
 fn reproduce_needs_only_the_folder_and_tells_a_version_from_a_result() {
     let folder = Folder::new();
     folder.write("data.bin", [1; 9000]);

@@ -2,11 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use morpho_engine::Simulation;
 use morpho_engine::udp::MOST_NODES;
-use morpho_node::SimTime;
 
 use crate::scenario::Crypto;
 use crate::simulate::setup;
@@ -33,14 +31,11 @@ impl<'a> Emulator<'a> {
                 format!("there are {nodes} nodes, and at most {MOST_NODES} can run over UDP");
             return Err(prepared.refuse("topology", cause, "use a smaller one, or `morpho run`"));
         }
-        let mut transfer = Simulation::new(Arc::new(setup::protocol(prepared)?));
-        transfer.changes = setup::changes(prepared);
-        transfer.time_limit = SimTime::from_nanos(prepared.scenario.time_limit.nanos);
         let identity = (crate::VERSION, &prepared.scenario, prepared.inputs.records());
         Ok(Self {
             prepared,
-            transfer,
-            fingerprint: files::sha256(files::json(&identity).as_bytes()),
+            transfer: setup::simulation(prepared)?,
+            fingerprint: files::sha256(crate::json::to_text(&identity).as_bytes()),
         })
     }
 

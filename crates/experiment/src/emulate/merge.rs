@@ -7,7 +7,6 @@ use morpho_topology::Link;
 use super::emulator::Emulator;
 use super::report::{Emulated, Emulation, NodeReport};
 use crate::result::Pollution;
-use crate::scenario::Crypto;
 use crate::simulate::measure;
 use crate::{Error, Options, RunResult};
 
@@ -49,10 +48,7 @@ impl Emulator<'_> {
             result.warnings.push(limit.into());
         }
 
-        // Both backends give the same result, and this one sooner.
-        let mut simulation = prepared.clone();
-        simulation.scenario.security.crypto = Crypto::Model;
-        let predicted = simulation.run(&Options::default(), &mut |_| ())?.result;
+        let predicted = prepared.under_model().run(&Options::default(), &mut |_| ())?.result;
         let emulation = Emulation {
             simulated_outcome: predicted.outcome,
             simulated_goodput_bps: predicted.goodput_bps,

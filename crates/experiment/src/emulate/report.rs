@@ -36,7 +36,7 @@ impl Emulated {
 
     /// The text of `emulation.json`.
     pub fn to_json(&self) -> String {
-        files::json(self)
+        crate::json::to_text(self)
     }
 }
 

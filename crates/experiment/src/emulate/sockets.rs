@@ -12,7 +12,7 @@ use morpho_engine::udp::Station;
 
 use super::emulator::Emulator;
 use super::report::{Emulated, NodeReport};
-use crate::{Error, Simulated, files};
+use crate::{Error, Simulated, files, simulate};
 
 /// Where one node runs, and where its neighbours do.
 #[derive(Clone, Debug)]
@@ -162,6 +162,7 @@ impl Emulator<'_> {
         save_decoded: Option<&Path>,
         progress: &mut dyn FnMut(f64),
     ) -> Result<NodeReport, Error> {
+        let _span = simulate::span("udp").entered();
         let (node, id) = (station.node, self.id(station.node));
         station.transfer.keep_decoded = save_decoded.is_some();
         let (run, fidelity) = station.run(socket, progress).map_err(|error| match error.kind() {
@@ -175,7 +176,7 @@ impl Emulator<'_> {
             _ => Error::failed(format!("node {id}: {error}")),
         })?;
         let protocol = &self.transfer.protocol;
-        let result = crate::simulate::measure::result(self.prepared, protocol, &run);
+        let result = simulate::measure::result(self.prepared, protocol, &run);
         let report = self.report(node, &run, &result, fidelity);
         if let Some((folder, receipt)) = save_decoded.zip(run.nodes[node].receipt.as_ref()) {
             Simulated { result, decoded: vec![(id.into(), receipt.files(protocol))] }

@@ -5,8 +5,12 @@ mod faults;
 mod inputs;
 mod network;
 
-use std::path::Path;
+use std::{
+    path::Path,
+    sync::{Arc, OnceLock},
+};
 
+use morpho_node::Protocol;
 use morpho_schemes::{Family, Registry, SchemeHandle};
 use morpho_topology::{Graph, Network};
 
@@ -16,7 +20,7 @@ pub(crate) use inputs::Inputs;
 use crate::{
     error::{Error, ErrorKind, suggest},
     result::Input,
-    scenario::{Checked, Scenario, ScenarioFile},
+    scenario::{Checked, Crypto, Scenario, ScenarioFile},
 };
 
 /// A scenario that is ready to run.
@@ -35,6 +39,8 @@ pub struct Prepared {
     pub(crate) attackers: Vec<Attacker>,
     pub(crate) warnings: Vec<String>,
     pub(crate) inputs: Inputs,
+    /// The plan and the keys, made on first use, so that a check and the run after it share them.
+    pub(crate) protocol: OnceLock<Result<Arc<Protocol>, Error>>,
     checked: Checked,
 }
 
@@ -95,8 +101,16 @@ impl Prepared {
             attackers,
             warnings,
             inputs,
+            protocol: OnceLock::new(),
             checked,
         })
+    }
+
+    /// The same under `model`, which refuses and measures alike, and takes no time to deal keys.
+    pub(crate) fn under_model(&self) -> Self {
+        let mut model = Self { protocol: OnceLock::new(), ..self.clone() };
+        model.scenario.security.crypto = Crypto::Model;
+        model
     }
 
     /// The scenario with its defaults filled in, and its paths leading into `inputs/`.

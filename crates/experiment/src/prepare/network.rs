@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use morpho_topology::{Graph, Link, LinkSpec, Network, Node, generate, limits::MAX_FILE_BYTES};
+use wildmatch::WildMatch;
 
 use super::inputs::Inputs;
 use crate::{
@@ -225,10 +226,12 @@ pub(super) fn find_all(
             found.push(find(checked, graph, &key, name)?);
             continue;
         }
+        // Only `*` and `?` are special, as ids may hold brackets, braces and slashes.
+        let glob = WildMatch::new(&name.trim().to_lowercase());
         let fits = |node: &Node| {
             std::iter::once(&node.id)
                 .chain(&node.label)
-                .any(|known| glob_matches(name.trim(), known))
+                .any(|known| glob.matches(&known.to_lowercase()))
         };
         let before = found.len();
         found.extend((0..graph.nodes().len()).filter(|&node| fits(&graph.nodes()[node])));
@@ -244,24 +247,4 @@ pub(super) fn find_all(
 
 fn is_glob(name: &str) -> bool {
     name.contains(['*', '?'])
-}
-
-/// `*` stands for any text and `?` for one character. Letter case does not matter.
-fn glob_matches(pattern: &str, name: &str) -> bool {
-    let name: Vec<char> = name.to_lowercase().chars().collect();
-    // Whether the pattern so far matches each prefix of the name.
-    let mut matched = vec![false; name.len() + 1];
-    matched[0] = true;
-    for wanted in pattern.to_lowercase().chars() {
-        if wanted == '*' {
-            let Some(first) = matched.iter().position(|&matched| matched) else { return false };
-            matched[first..].fill(true);
-        } else {
-            for end in (0..name.len()).rev() {
-                matched[end + 1] = matched[end] && (wanted == '?' || wanted == name[end]);
-            }
-            matched[0] = false;
-        }
-    }
-    matched[name.len()]
 }

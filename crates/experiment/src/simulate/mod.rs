@@ -8,12 +8,13 @@ pub(crate) mod setup;
 mod simulated;
 mod trace;
 
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use morpho_engine::{Monitor, Record, Simulation};
-use morpho_node::SimTime;
+use morpho_engine::{Monitor, Record};
+use tracing::Span;
 
 use self::pcap::Capture;
 pub use self::simulated::Simulated;
@@ -45,9 +46,15 @@ impl Default for Options {
     }
 }
 
+/// The span around all that one run logs. It has the highest level, so that no filter by level
+/// shows an event without it.
+pub(crate) fn span(id: impl Display) -> Span {
+    tracing::error_span!("run", %id)
+}
+
 /// Refuses what [`simulate`] would refuse, and otherwise gives a data packet's byte budget.
 pub(crate) fn check(prepared: &Prepared) -> Result<PacketBudget, Error> {
-    Ok(measure::budget(setup::protocol(prepared)?.layout()))
+    Ok(measure::budget(setup::simulation(prepared)?.protocol.layout()))
 }
 
 pub(crate) fn simulate(
@@ -55,13 +62,11 @@ pub(crate) fn simulate(
     options: &Options,
     progress: &mut dyn FnMut(f64),
 ) -> Result<Simulated, Error> {
-    let protocol = Arc::new(setup::protocol(prepared)?);
+    let mut simulation = setup::simulation(prepared)?;
+    let protocol = Arc::clone(&simulation.protocol);
     let security = &prepared.scenario.security;
     let is_heavy = security.crypto == Crypto::Real && security.scheme != "none"
         || prepared.network.nodes.len() >= NODES_FOR_MODEL_THREADS;
-    let mut simulation = Simulation::new(protocol.clone());
-    simulation.changes = setup::changes(prepared);
-    simulation.time_limit = SimTime::from_nanos(prepared.scenario.time_limit.nanos);
     simulation.threads = if is_heavy { options.threads } else { 1 };
     simulation.keep_decoded = options.keep_decoded;
 

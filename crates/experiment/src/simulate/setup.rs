@@ -1,7 +1,9 @@
 //! A scenario in the terms of nodes and the engine.
 
+use std::sync::Arc;
+
 use morpho_coding::Factors;
-use morpho_engine::Change;
+use morpho_engine::{Change, Simulation};
 use morpho_node::{
     AttackSpec, Mode, Protocol, Settings, Setup, SimDuration, SimTime, Strategy, Subject,
 };
@@ -10,7 +12,16 @@ use crate::prepare::{Attacker, Target};
 use crate::scenario::{self, CoefficientBits, Scenario, Verify};
 use crate::{Error, Prepared};
 
-pub(crate) fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
+/// The transfer with its failures and its time limit, ready for either driver.
+pub(crate) fn simulation(prepared: &Prepared) -> Result<Simulation, Error> {
+    let protocol = prepared.protocol.get_or_init(|| protocol(prepared).map(Arc::new));
+    let mut simulation = Simulation::new(protocol.clone()?);
+    simulation.changes = changes(prepared);
+    simulation.time_limit = SimTime::from_nanos(prepared.scenario.time_limit.nanos);
+    Ok(simulation)
+}
+
+fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
     let (network, files) = (prepared.network.clone(), prepared.payloads.clone());
     let mut setup = Setup::new(network, files, &prepared.cpus[0], prepared.scheme.clone());
     setup.cpus.clone_from(&prepared.cpus);
@@ -74,7 +85,7 @@ pub(super) fn attack(attacker: &Attacker) -> AttackSpec {
     spec
 }
 
-pub(crate) fn changes(prepared: &Prepared) -> Vec<Change> {
+fn changes(prepared: &Prepared) -> Vec<Change> {
     let change = |change: &crate::prepare::Change| Change {
         at: SimTime::from_nanos(change.at_ns),
         target: match change.target {

@@ -15,7 +15,7 @@ use std::{
 use morpho_schemes::Registry;
 
 use super::folder::{Finished, SweepFolder};
-use crate::{Error, ErrorKind, Options, Prepared, Scenario, result::Input};
+use crate::{Error, ErrorKind, Options, Prepared, Scenario, result::Input, simulate};
 
 /// One of several equal parts of a sweep, written `I/N` and counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +106,8 @@ impl SweepFolder {
         progress(state);
         let work = |job: usize| {
             let run = manifest.run(open[job]);
-            let finished = attempt(&run.scenario(), &run.cell.inputs, self.path(), registry);
+            let finished =
+                attempt(&run.id(), &run.scenario(), &run.cell.inputs, self.path(), registry);
             self.save(run, &finished).map(|()| matches!(finished, Finished::Failed(_)))
         };
         in_parallel(open.len(), jobs, work, |failed| {
@@ -118,16 +119,19 @@ impl SweepFolder {
     }
 }
 
-/// Runs a saved scenario on the inputs in `folder`. Not even a panic gets past this.
+/// Runs a saved scenario on the inputs in `folder`. `id` names it in the log. Not even a panic
+/// gets past this.
 pub(crate) fn attempt(
+    id: &str,
     scenario: &Scenario,
     inputs: &[Input],
     folder: &Path,
     registry: &Registry,
 ) -> Finished {
+    let _span = simulate::span(id).entered();
     let run = || {
-        Prepared::from_saved(scenario, inputs, folder, registry)?
-            .run(&Options::default(), &mut |_| ())
+        let prepared = Prepared::from_saved(scenario, inputs, folder, registry)?;
+        simulate::simulate(&prepared, &Options::default(), &mut |_| ())
     };
     match catch_unwind(AssertUnwindSafe(run)) {
         Ok(Ok(simulated)) => Finished::Ran(simulated.result.into()),

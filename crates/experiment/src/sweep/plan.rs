@@ -195,7 +195,8 @@ impl Plan {
                 !checked.root.get(&unused.key).is_some_and(|item| item.key_place.is(&unused.place))
             });
             let prepared = Prepared::new(checked, registry, None)?;
-            refusals.push(match prepared.check() {
+            // The real keys are dealt by the run, which may be in another process.
+            refusals.push(match prepared.under_model().check() {
                 Err(error) if error.kind() != ErrorKind::Unsupported => return Err(error),
                 checked => checked.err(),
             });
