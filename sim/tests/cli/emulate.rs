@@ -60,7 +60,9 @@ fn sockets_deliver_the_file_past_a_polluter_and_no_faster_than_the_links() {
     }
     assert_eq!(real["emulation"]["simulated_goodput_bps"], simulated["goodput_bps"]);
     assert_eq!(real["packet"]["ip_bytes"], simulated["packet"]["ip_bytes"]);
-    assert!(real["goodput_bps"].as_f64() < real["capacity_bps"].as_f64());
+    let [goodput, capacity] =
+        ["goodput_bps", "capacity_bps"].map(|key| real[key].as_f64().unwrap());
+    assert!(0.0 < goodput && goodput < capacity, "{goodput} of {capacity}");
     let pollution = &real["pollution"];
     assert!((1..=count(&pollution["injected"])).contains(&count(&pollution["rejected"])));
     let exact = ["accepted", "honest_rejected", "max_hops"].map(|key| count(&pollution[key]));

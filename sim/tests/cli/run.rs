@@ -114,9 +114,8 @@ fn the_summary_tells_of_pollution_and_labels_what_is_insecure() {
             "no security",
         ],
     );
-    assert!(signed.starts_with(
-        &folder.morpho("report reports/pollution").lines().take(12).collect::<Vec<_>>().join("\n")
-    ));
+    let summary = |printed: &str| printed.split_once("Saved in").unwrap().0.to_owned();
+    assert_eq!(summary(&folder.morpho("report reports/pollution")), summary(&signed));
     assert_says(
         &folder.morpho(&format!("{run} --set security.scheme=none")),
         &["Corrupt", "unsigned"],

@@ -52,6 +52,29 @@ fn later_node_entries_win_key_by_key() {
 }
 
 #[test]
+fn only_stars_and_question_marks_are_special_in_a_glob() {
+    let sinks = ["r[1]a", "r1a", "{x,y}z", "xz", r"a\b", "a/b/c", "ÉÉ", "q*", "qq", "!n"];
+    let edges = sinks.map(|sink| format!("{{ from = 's', to = '{sink}' }}")).join(", ");
+    for (glob, expected) in [
+        ("r[1]*", &["r[1]a"][..]),
+        ("r[*", &["r[1]a"]),
+        ("{x,y}?", &["{x,y}z"]),
+        (r"a\*", &[r"a\b"]),
+        ("a**", &[r"a\b", "a/b/c"]),
+        ("A?B?C", &["a/b/c"]),
+        (" é? ", &["ÉÉ"]),
+        ("!*", &["!n"]),
+        ("*1*a", &["r[1]a", "r1a"]),
+        // An id that is spelt just so wins.
+        ("q*", &["q*"]),
+    ] {
+        let text = format!("topology = {{ kind = 'inline', edges = [{edges}], sinks = '{glob}' }}");
+        let prepared = prepare(&text).unwrap();
+        assert_eq!(ids(&prepared, prepared.network().sinks.clone()), expected, "{glob}");
+    }
+}
+
+#[test]
 fn an_inline_graph_sends_from_its_roots_to_its_leaves() {
     let prepared = prepare(
         r#"transfer.size = 100
@@ -83,7 +106,9 @@ fn random_attackers_follow_the_seed_alone_and_more_only_adds_some() {
     let three = attackers(&text(1, 3, "none"));
     assert_eq!(three, attackers(&text(1, 3, "bon09")));
     assert_ne!(three, attackers(&text(2, 3, "none")));
-    assert!(attackers(&text(1, 2, "none")).iter().all(|node| three.contains(node)));
+    let two = attackers(&text(1, 2, "none"));
+    assert_eq!((two.len(), three.len()), (2, 3));
+    assert!(two.iter().all(|node| three.contains(node)));
     assert_eq!(attackers(&text(1, 12, "none")), Vec::from_iter(1..=12));
 }
 

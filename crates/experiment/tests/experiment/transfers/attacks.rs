@@ -23,35 +23,63 @@ fn signatures_stop_what_ruins_an_unsigned_transfer() {
     assert!(signed.wasted_cpu_s > 0.0 && signed.detection_time_s.is_some());
 }
 
-#[test]
-fn no_attack_by_a_relay_gets_past_a_sound_scheme() {
-    let homomorphic =
-        schemes_of(&[Family::Homomorphic]).into_iter().map(|scheme| (scheme, "coding.mode=recode"));
-    let plain = schemes_of(&[Family::PlainBytes, Family::Path])
-        .into_iter()
-        .map(|scheme| (scheme, "coding.mode=routing"));
-    for (scheme, mode) in homomorphic.chain(plain).filter(|(scheme, _)| !scheme.ends_with("lin17"))
-    {
-        for kind in AttackKind::all().iter().map(|kind| kind.name()) {
+/// The packets that attackers replaced, added or withheld.
+fn tampered(result: &RunResult) -> u64 {
+    result.pollution.injected + dropped(result, "withheld")
+}
+
+/// Every attack, with the settings of a small transfer under each scheme that it cannot forge.
+fn attacks_on_sound_schemes() -> Vec<(&'static str, String, [&'static str; 4])> {
+    let modes = [
+        (&[Family::Homomorphic][..], "coding.mode=recode"),
+        (&[Family::PlainBytes, Family::Path], "coding.mode=routing"),
+    ];
+    let mut cases = Vec::new();
+    for (families, mode) in modes {
+        for scheme in schemes_of(families) {
             let is_forgeable = scheme.ends_with("li20") || scheme.ends_with("mac");
-            if kind == "forge" && is_forgeable {
-                continue;
-            }
-            for (node, probability) in [("c", 1.0), ("d", 0.3)] {
-                let settings = [
-                    &scheme,
-                    mode,
-                    "coding.generation_size=6",
-                    "coding.chunk_size=62 B",
-                    "transfer.size=2 kB",
-                ];
-                let result = complete(&attack(node, kind, probability), &settings);
-                assert_eq!(result.pollution.accepted, 0, "{kind} under {scheme}");
-                let acted = result.pollution.injected + dropped(&result, "withheld") > 0;
-                let excused =
-                    result.warnings.iter().any(|warning| warning.contains("does nothing"));
-                assert!(acted || excused || probability < 1.0, "{kind} did nothing under {scheme}");
-            }
+            let kinds = AttackKind::all().iter().map(|kind| kind.name());
+            let shape =
+                [mode, "coding.generation_size=6", "coding.chunk_size=62 B", "transfer.size=2 kB"];
+            let sound = kinds.filter(|&kind| kind != "forge" || !is_forgeable);
+            cases.extend(sound.map(|kind| (kind, scheme.clone(), shape)));
+        }
+    }
+    cases
+}
+
+/// On a line every packet crosses the attacker, however nodes forward.
+#[test]
+fn every_attack_acts_and_none_gets_past_a_sound_scheme() {
+    for (kind, scheme, shape) in attacks_on_sound_schemes() {
+        let text = line(3) + &attack("r2", kind, 0.3);
+        let result = complete(&text, &[&shape[..], &[&scheme]].concat());
+        let case = format!("{kind} under {scheme}");
+        assert_eq!(result.pollution.accepted, 0, "{case}");
+
+        let has_no_target = match kind {
+            "widen" => result.packet.coefficient_bytes == 0,
+            "signature" => result.packet.signature_bytes == 0,
+            _ => false,
+        };
+        let is_warned_of = result.warnings.iter().any(|warning| warning.contains("does nothing"));
+        assert_eq!(
+            (tampered(&result) == 0, is_warned_of),
+            (has_no_target, has_no_target),
+            "{case}"
+        );
+    }
+}
+
+#[test]
+fn a_transfer_finds_its_way_round_a_relay_that_attacks() {
+    // lin17 serves only one sink.
+    let cases = attacks_on_sound_schemes().into_iter().filter(|case| !case.1.ends_with("lin17"));
+    for (kind, scheme, shape) in cases {
+        for (node, probability) in [("c", 1.0), ("d", 0.3)] {
+            let settings = [&shape[..], &[&scheme]].concat();
+            let result = complete(&attack(node, kind, probability), &settings);
+            assert_eq!(result.pollution.accepted, 0, "{kind} at {node} under {scheme}");
         }
     }
 }
@@ -59,9 +87,10 @@ fn no_attack_by_a_relay_gets_past_a_sound_scheme() {
 #[test]
 fn every_attack_acts_alike_on_both_backends() {
     for kind in AttackKind::all() {
-        let text = attack("c", kind.name(), 0.5);
-        let settings = ["coding.generation_size=4", "transfer.size=15 kB"];
+        let text = line(2) + &attack("r1", kind.name(), 0.5);
+        let settings = ["coding.generation_size=4", "transfer.size=20 kB"];
         let real = complete(&text, &[&settings[..], &["security.crypto=real"]].concat());
+        assert!(tampered(&real) > 0, "{kind:?}");
         assert_eq!(real.digest, complete(&text, &settings).digest, "{kind:?}");
     }
 }
@@ -91,7 +120,8 @@ fn forgeries_work_exactly_where_they_are_known() {
 fn a_relay_that_does_not_verify_has_no_mac_key() {
     let settings =
         ["security.scheme=homomorphic-mac", "security.verify=sinks", "transfer.size=100 kB"];
-    complete(&attack("c", "forge", 0.1), &settings);
+    let pollution = complete(&(line(2) + &attack("r1", "forge", 0.1)), &settings).pollution;
+    assert!(pollution.rejected > 0 && pollution.accepted == 0, "{pollution:?}");
 }
 
 #[test]
@@ -200,14 +230,16 @@ fn accountability_names_the_polluter_and_nobody_else() {
         assert_eq!(result.packet.accountability_bytes, 48);
     }
     for kind in ["stale", "widen", "zero", "drop"] {
-        let text = format!("{LAYERED}{}", attack("l2n2", kind, 0.5));
+        let text = line(4) + &attack("r2", kind, 0.5);
         let result = complete(&text, &["security.accountability=chch", "transfer.size=100 kB"]);
-        assert!(result.pollution.proven_polluters.is_empty(), "{kind}");
+        assert!(tampered(&result) > 0 && result.pollution.proven_polluters.is_empty(), "{kind}");
     }
-    for framing in ["security.verify=sinks", "security.scheme=lin21", "security.scheme=none"] {
-        assert!(
-            scenario("", &["security.accountability=bls", framing]).run().is_err(),
-            "{framing}"
-        );
+    for (setting, cause) in [
+        ("security.verify=sinks", "could be framed"),
+        ("security.scheme=lin21", "nothing can be proved"),
+        ("security.scheme=none", "nothing can be proved"),
+    ] {
+        let error = scenario("", &["security.accountability=bls", setting]).run().unwrap_err();
+        assert!(error.cause().contains(cause), "{setting}: {error}");
     }
 }

@@ -81,7 +81,7 @@ fn a_shape_that_cannot_fit_is_refused_with_one_that_can() {
         assert!(error.to_string().contains(part), "{error}");
     }
     assert_eq!(with(43).unwrap().outcome, Outcome::Complete);
-    assert!(with(44).is_err());
+    assert_eq!(with(44).unwrap_err().kind(), ErrorKind::Unsupported);
     let huge =
         scenario("[coding]\ngeneration_size = 1024\nchunk_size = '4 MB'", &[]).run().unwrap_err();
     assert!(huge.cause().contains("limit of 256 MB"), "{huge}");
@@ -121,12 +121,26 @@ fn the_scheme_does_not_change_a_links_losses() {
     let settings = [
         "links.loss=0.2",
         "coding.feedback=false",
-        "transfer.size=1 kB",
+        "coding.chunk_size=31 B",
+        "transfer.size=6200 B",
         "coding.generation_size=40",
     ];
     let lost = |scheme| {
         let result = run(&line(1), &[&settings[..], &["coding.mode=routing", scheme]].concat());
         (result.sinks[0].mean_rank, result.links[0].data.packets)
     };
-    assert_eq!(lost("security.scheme=none"), lost("security.scheme=bls"));
+    let unsigned = lost("security.scheme=none");
+    assert!((25.0..39.0).contains(&unsigned.0), "a fifth of 40 is lost, not {unsigned:?}");
+    assert_eq!(unsigned, lost("security.scheme=bls"));
+}
+
+#[test]
+fn a_check_or_an_earlier_run_leaves_no_trace_in_the_next() {
+    let text = line(3) + &attack("r1", "payload", 0.2);
+    let settings = ["security.scheme=sch17", "transfer.size=50 kB", "links.loss=0.05"];
+    let (fresh, prepared) = (run(&text, &settings), scenario(&text, &settings).prepare().unwrap());
+    assert_eq!(prepared.check().unwrap().ip_bytes, fresh.packet.ip_bytes);
+    for _ in 0..2 {
+        assert_eq!(prepared.run(&Options::default(), &mut |_| ()).unwrap().result, fresh);
+    }
 }
