@@ -33,6 +33,6 @@ impl Compare {
         }
         let plan = Plan::comparison(&file, registry, &self.schemes)?;
         let out = out_folder(self.out.as_deref(), &format!("{}-compare", file.name()));
-        self.execution.carry_out(plan, registry, &out)
+        self.execution.start(plan, registry, &out)
     }
 }

@@ -56,21 +56,16 @@ impl Sweep {
             }
             let sweep = SweepFolder::open(&self.scenario)?;
             files::ensure_writable(sweep.path())?;
-            return self.execution.carry_on(&sweep, registry);
+            return self.execution.resume(&sweep, registry);
         }
         let file = self.overrides.load(Some(&self.scenario))?;
         let plan = Plan::sweep(&file, registry)?;
-        self.execution.carry_out(plan, registry, &out_folder(self.out.as_deref(), file.name()))
+        self.execution.start(plan, registry, &out_folder(self.out.as_deref(), file.name()))
     }
 }
 
 impl Execution {
-    pub(super) fn carry_out(
-        &self,
-        plan: Plan,
-        registry: &Registry,
-        out: &Path,
-    ) -> Result<(), Error> {
+    pub(super) fn start(&self, plan: Plan, registry: &Registry, out: &Path) -> Result<(), Error> {
         terminal::notes(&plan.notes);
         if self.dry_run {
             let reason =
@@ -78,10 +73,10 @@ impl Execution {
             let skipped: Vec<_> = plan.refusals.iter().map(reason).collect();
             return terminal::answer(&morpho_report::terminal::plan(&plan.manifest, &skipped));
         }
-        self.carry_on(&plan.start(out, self.force)?, registry)
+        self.resume(&plan.start(out, self.force)?, registry)
     }
 
-    fn carry_on(&self, sweep: &SweepFolder, registry: &Registry) -> Result<(), Error> {
+    fn resume(&self, sweep: &SweepFolder, registry: &Registry) -> Result<(), Error> {
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let folder = sweep.path().display();
         if self.force {

@@ -35,7 +35,7 @@ impl Emulator<'_> {
             false => "no node made any more progress",
         };
         result.conclude(prepared, stopped_because);
-        let not_measured = admit_gaps(&mut result);
+        let not_measured = note_unmeasured(&mut result);
         if !missing_nodes.is_empty() {
             result.warnings.push(format!(
                 "no report came from {}: the counts leave it out, and the prediction assumes that it ran",
@@ -128,7 +128,7 @@ fn pollution(reports: &[&NodeReport]) -> Pollution {
 }
 
 /// Names what an observer at each receiver, which sees only the bytes, could not tell.
-fn admit_gaps(result: &mut RunResult) -> Vec<String> {
+fn note_unmeasured(result: &mut RunResult) -> Vec<String> {
     let mut fields = vec!["digest"];
     let pollution = &mut result.pollution;
     // A hop count of 1 is exact, as nobody passed anything on.

@@ -80,7 +80,7 @@ pub(crate) fn simulate(
         writing(capture_path.as_deref(), |capture| {
             let trace = trace.map(|file| Trace::new(&protocol, file));
             let capture = capture.map(|file| Capture::new(&protocol, file)).transpose()?;
-            simulation.run(&mut Watchers { trace, capture, progress })
+            simulation.run(&mut Monitors { trace, capture, progress })
         })
         .map_err(|error| io::Error::other(error.cause().to_owned()))
     })?;
@@ -103,13 +103,13 @@ fn writing<T>(
     }
 }
 
-struct Watchers<'a, 'b, 'c> {
+struct Monitors<'a, 'b, 'c> {
     trace: Option<Trace<'a>>,
     capture: Option<Capture<'b>>,
     progress: &'c mut dyn FnMut(f64),
 }
 
-impl Monitor for Watchers<'_, '_, '_> {
+impl Monitor for Monitors<'_, '_, '_> {
     fn wants_records(&self) -> bool {
         self.trace.is_some() || self.capture.is_some()
     }

@@ -81,7 +81,7 @@ pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
 }
 
 /// The fastest with no known forgery, and any forgeable scheme that beats it.
-fn podium<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> [Option<&'a Row>; 2] {
+fn fastest_two<'a>(rows: impl Iterator<Item = &'a Row> + Clone) -> [Option<&'a Row>; 2] {
     let fastest = |forgeable: bool| {
         let kind = rows.clone().filter(|row| row.known_forgery.is_some() == forgeable);
         kind.min_by(|a, b| a.median_us.total_cmp(&b.median_us))
@@ -94,7 +94,7 @@ fn verdict(verify: &[&Row], recodable: &BTreeSet<&str>) -> Vec<String> {
     let mut lines = Vec::new();
     for (recodes, kind) in [(true, "coded packets"), (false, "plain bytes")] {
         let rows = verify.iter().copied().filter(|row| recodable.contains(&*row.scheme) == recodes);
-        let [sound, forgeable] = podium(rows);
+        let [sound, forgeable] = fastest_two(rows);
         let entry = |row: &Row| format!("{}, at {}", row.scheme, seconds(time(row).middle));
         lines.extend(sound.map(|row| {
             format!("Fastest to verify {kind}, with no known forgery: {}.", entry(row))
@@ -140,7 +140,7 @@ fn fastest(grid: &[&Row]) -> Markup {
     let lengths: BTreeSet<usize> = grid.iter().map(|row| row.symbols).collect();
     let sizes: BTreeSet<usize> = grid.iter().map(|row| row.generation_size).collect();
     let cell = |rows: &Vec<&Row>| {
-        let [sound, forgeable] = podium(rows.iter().copied());
+        let [sound, forgeable] = fastest_two(rows.iter().copied());
         let rivals = |best: &Row| {
             let close = |row: &&&Row| row.known_forgery.is_none() && row.min_us <= best.max_us;
             rows.iter().filter(close).count() > 1

@@ -130,7 +130,7 @@ fn excerpt(whole: &Drawing, result: &RunResult) -> Drawing {
     let parents = shortest_paths(&neighbours, &sources);
 
     let mut kept: BTreeSet<usize> = sources.first().copied().into_iter().collect();
-    for node in worth_a_look(whole, result, &neighbours) {
+    for node in excerpt_nodes(whole, result, &neighbours) {
         let path = std::iter::successors(Some(node), |&node| parents[node]);
         let path: Vec<usize> = path.take_while(|node| !kept.contains(node)).collect();
         if kept.len() + path.len() <= EXCERPT_NODES {
@@ -160,7 +160,7 @@ fn excerpt(whole: &Drawing, result: &RunResult) -> Drawing {
 }
 
 /// At most a few dozen nodes, the most telling first.
-fn worth_a_look(whole: &Drawing, result: &RunResult, neighbours: &[Vec<usize>]) -> Vec<usize> {
+fn excerpt_nodes(whole: &Drawing, result: &RunResult, neighbours: &[Vec<usize>]) -> Vec<usize> {
     let mut attackers: Vec<usize> =
         (0..whole.nodes.len()).filter(|&node| whole.nodes[node].attacker).collect();
     attackers.sort_by_key(|&node| Reverse(result.nodes[node].pollution.injected));

@@ -86,7 +86,7 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
     } else if !trends.is_empty() {
         lines.truncate(1);
     }
-    lines.push(census(summary));
+    lines.push(outcome_counts(summary));
     let kind = if manifest.comparison { "comparison" } else { "sweep" };
     let unsound = summary.cells.iter().any(|cell| cell.failed_runs + cell.missing_runs > 0);
     let tone = if unsound { Tone::Doubtful } else { Tone::Neutral };
@@ -142,7 +142,7 @@ fn baselines(summary: &Summary) -> Option<String> {
 }
 
 /// How all the runs ended.
-fn census(summary: &Summary) -> String {
+fn outcome_counts(summary: &Summary) -> String {
     let total = |count: fn(&CellSummary) -> u32| summary.cells.iter().map(count).sum::<u32>();
     let kinds = [
         ("complete", total(|cell| cell.complete_runs)),

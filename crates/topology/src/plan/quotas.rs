@@ -52,7 +52,7 @@ pub(super) fn schedule(problem: &Problem, routing: &Routing) -> (usize, Vec<ArcW
     used.dedup();
     let rounds = (MOST_WANTS / (per_round + sessions * used.len()).max(1)).clamp(1, ROUNDS);
     let mut table = vec![ArcWants::default(); problem.capacity.len()];
-    let mut ledger = Ledger {
+    let mut usage = Usage {
         problem,
         packet_bits: routing.rate / problem.generation_size as f64,
         spent: vec![0.0; problem.resource_count()],
@@ -65,24 +65,24 @@ pub(super) fn schedule(problem: &Problem, routing: &Routing) -> (usize, Vec<ArcW
         let groups = rounders.chunk_by_mut(|a, b| a.flow.session == b.flow.session);
         for (session, group) in groups.enumerate() {
             let done = ((round - 1) * sessions + session) as f64;
-            ledger.horizon = (done + 1.0).max(ledger.busiest);
+            usage.horizon = (done + 1.0).max(usage.busiest);
             for step in group.iter().flat_map(|rounder| &rounder.steps) {
-                ledger.raise(step.arc, step.least);
+                usage.raise(step.arc, step.least);
             }
             for rounder in group {
                 let sink = rounder.flow.sink as u32;
-                for (arc, packets) in rounder.next(&ledger).filter(|&(_, packets)| packets > 0) {
-                    ledger.raise(arc, packets);
+                for (arc, packets) in rounder.next(&usage).filter(|&(_, packets)| packets > 0) {
+                    usage.raise(arc, packets);
                     table[arc].wants.push((sink, packets));
                 }
             }
             for &arc in &used {
                 let wants = &mut table[arc];
                 wants.ends.push(wants.wants.len() as u32);
-                ledger.quotas[arc] = 0;
+                usage.quotas[arc] = 0;
             }
         }
-        let pace = ledger.busiest / (round * sessions) as f64;
+        let pace = usage.busiest / (round * sessions) as f64;
         if pace < best_pace - SLACK {
             (period, best_pace) = (round * sessions, pace);
         }
@@ -101,7 +101,7 @@ pub(super) fn schedule(problem: &Problem, routing: &Routing) -> (usize, Vec<ArcW
 }
 
 /// The time that each resource has spent sending, in generations at the planned rate.
-struct Ledger<'a> {
+struct Usage<'a> {
     problem: &'a Problem<'a>,
     packet_bits: f64,
     spent: Vec<f64>,
@@ -112,7 +112,7 @@ struct Ledger<'a> {
     quotas: Vec<u32>,
 }
 
-impl Ledger<'_> {
+impl Usage<'_> {
     fn raise(&mut self, arc: usize, packets: u32) {
         let added = packets.saturating_sub(self.quotas[arc]);
         self.quotas[arc] += added;
@@ -206,7 +206,7 @@ impl<'a> Rounder<'a> {
     }
 
     /// Every arc's packets in the next generation.
-    fn next(&mut self, ledger: &Ledger) -> impl Iterator<Item = (usize, u32)> + use<'_, 'a> {
+    fn next(&mut self, usage: &Usage) -> impl Iterator<Item = (usize, u32)> + use<'_, 'a> {
         let odd: u32 = self.supplies.iter().map(|supply| supply.1).sum();
         // A fractional flow fits under `most`, so a whole one does; the second pass is for the case
         // in which rounding error has put it a hair above.
@@ -216,9 +216,9 @@ impl<'a> Rounder<'a> {
             }
             for step in &self.steps {
                 let room = (step.most + extra).saturating_sub(step.least);
-                let free = room.min(ledger.quotas[step.arc] - step.least);
+                let free = room.min(usage.quotas[step.arc] - step.least);
                 let paid = room - free;
-                let price = |nth: u32| if nth > 0 { ledger.price(step.arc, nth) } else { 0 };
+                let price = |nth: u32| if nth > 0 { usage.price(step.arc, nth) } else { 0 };
                 self.solver.set(step.pipes[0], free.into(), 1);
                 self.solver.set(step.pipes[1], paid.saturating_sub(1).into(), price(paid / 2));
                 self.solver.set(step.pipes[2], paid.min(1).into(), price(paid));

@@ -97,7 +97,7 @@ fn better(best: Option<Routing>, found: Routing) -> Option<Routing> {
 }
 
 /// The solver's vertices and pipes for one node.
-struct Junction {
+struct SplitNode {
     inlet: usize,
     outlet: usize,
     first_path: usize,
@@ -107,14 +107,14 @@ struct Junction {
 }
 
 /// The solver's pipes for one arc.
-struct Lane {
+struct SplitArc {
     arc: usize,
     ride: usize,
     fresh: usize,
 }
 
 /// What one session's sinks have taken so far.
-struct Taken {
+struct Allocation {
     shares: Vec<f64>,
     feeding: Feeding,
 }
@@ -125,8 +125,8 @@ struct Router<'a> {
     origin: usize,
     /// Each source node with the pipe that supplies it.
     supplies: Vec<(usize, usize)>,
-    junctions: Vec<Junction>,
-    lanes: Vec<Lane>,
+    split_nodes: Vec<SplitNode>,
+    split_arcs: Vec<SplitArc>,
     lengths: Vec<f64>,
     hops: Vec<Vec<usize>>,
     /// Arcs with less capacity are left out.
@@ -140,7 +140,7 @@ impl<'a> Router<'a> {
         let network = problem.network;
         let mut solver = MinCost::default();
         let origin = solver.add_vertex();
-        let (mut junctions, mut exits, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut split_nodes, mut exits, mut entries) = (Vec::new(), Vec::new(), Vec::new());
         for (index, node) in network.nodes.iter().enumerate() {
             let (inlet, outlet) = (solver.add_vertex(), solver.add_vertex());
             let (mut entry, mut exit, mut shared) = (inlet, outlet, Vec::new());
@@ -155,20 +155,20 @@ impl<'a> Router<'a> {
                 shared.push((problem.downlink(index), solver.add(entry, inlet), arcs));
             }
             let (first_path, more_paths) = (solver.add(inlet, outlet), solver.add(inlet, outlet));
-            junctions.push(Junction { inlet, outlet, first_path, more_paths, shared });
+            split_nodes.push(SplitNode { inlet, outlet, first_path, more_paths, shared });
             exits.push(exit);
             entries.push(entry);
         }
-        let mut lanes = Vec::new();
+        let mut split_arcs = Vec::new();
         for arc in (0..network.arc_count()).filter(|&arc| problem.capacity[arc] > 0.0) {
             let (tail, head) = (network.tail(arc), network.head(arc));
-            let ride = solver.add(junctions[tail].outlet, junctions[head].inlet);
-            lanes.push(Lane { arc, ride, fresh: solver.add(exits[tail], entries[head]) });
+            let ride = solver.add(split_nodes[tail].outlet, split_nodes[head].inlet);
+            split_arcs.push(SplitArc { arc, ride, fresh: solver.add(exits[tail], entries[head]) });
         }
         let mut sources: Vec<usize> = problem.sessions.iter().flatten().map(|s| s.0).collect();
         sources.sort_unstable();
         sources.dedup();
-        let supply = |&node: &usize| (node, solver.add(origin, junctions[node].outlet));
+        let supply = |&node: &usize| (node, solver.add(origin, split_nodes[node].outlet));
         let supplies = sources.iter().map(supply).collect();
         let sessions = 0..problem.sessions.len();
         let hops: Vec<_> = sessions.clone().map(|session| problem.hops_from(session)).collect();
@@ -182,8 +182,8 @@ impl<'a> Router<'a> {
             solver,
             origin,
             supplies,
-            junctions,
-            lanes,
+            split_nodes,
+            split_arcs,
             lengths,
             hops,
             thinnest: 0.0,
@@ -196,7 +196,11 @@ impl<'a> Router<'a> {
         let bound = self.bound();
         for packets in [1.0, 0.25, 0.05] {
             self.thinnest = (packets - DUST) * bound / self.problem.generation_size as f64;
-            if self.lanes.iter().all(|lane| self.problem.capacity[lane.arc] >= self.thinnest) {
+            if self
+                .split_arcs
+                .iter()
+                .all(|split_arc| self.problem.capacity[split_arc.arc] >= self.thinnest)
+            {
                 break;
             }
             let reduced = self.bound();
@@ -224,7 +228,7 @@ impl<'a> Router<'a> {
                     break;
                 }
                 // The sources behind the cut must make do with what crosses it.
-                let cut_off = |node: usize| self.solver.before_cut(self.junctions[node].outlet);
+                let cut_off = |node: usize| self.solver.before_cut(self.split_nodes[node].outlet);
                 let asked: usize = sources.iter().filter(|s| cut_off(s.0)).map(|s| s.1).sum();
                 let supplies = self.supplies.iter().filter(|supply| cut_off(supply.0));
                 let sent: f64 = supplies.map(|supply| self.solver.flow(supply.1)).sum();
@@ -259,8 +263,8 @@ impl<'a> Router<'a> {
         let arc_count = problem.capacity.len();
         let sessions = problem.sessions.len() as f64;
         let untouched =
-            |_| Taken { shares: vec![0.0; arc_count], feeding: Feeding::new(arc_count) };
-        let mut taken: Vec<Taken> = problem.sessions.iter().map(untouched).collect();
+            |_| Allocation { shares: vec![0.0; arc_count], feeding: Feeding::new(arc_count) };
+        let mut taken: Vec<Allocation> = problem.sessions.iter().map(untouched).collect();
         let mut busy = vec![0.0; problem.resource_count()];
         let mut flows = Vec::new();
         for turn in 0..self.queue.len() {
@@ -293,7 +297,7 @@ impl<'a> Router<'a> {
         (session, sink): (usize, usize),
         rate: f64,
         ride: f64,
-        taken: &mut Taken,
+        taken: &mut Allocation,
         busy: &[f64],
         tolls: &mut [i64],
     ) -> Option<Vec<(usize, f64)>> {
@@ -316,8 +320,11 @@ impl<'a> Router<'a> {
                 self.raise_tolls(busy, tolls);
                 return None;
             }
-            let carried = |lane: &Lane| self.solver.flow(lane.ride) + self.solver.flow(lane.fresh);
-            let shares = self.lanes.iter().map(|lane| (lane.arc, carried(lane)));
+            let carried = |split_arc: &SplitArc| {
+                self.solver.flow(split_arc.ride) + self.solver.flow(split_arc.fresh)
+            };
+            let shares =
+                self.split_arcs.iter().map(|split_arc| (split_arc.arc, carried(split_arc)));
             let shares: Vec<_> = shares.filter(|&(_, share)| share > DUST).collect();
             let arcs: Vec<usize> = shares.iter().map(|&(arc, _)| arc).collect();
             let Err(cycle) = taken.feeding.add(problem.network, &arcs) else {
@@ -341,20 +348,20 @@ impl<'a> Router<'a> {
         let problem = self.problem;
         let spare =
             |resource: usize, seconds: f64| (1.0 - busy[resource]).max(0.0) / (seconds * rate);
-        for lane in &self.lanes {
-            let capacity = problem.capacity[lane.arc];
+        for split_arc in &self.split_arcs {
+            let capacity = problem.capacity[split_arc.arc];
             let fresh =
-                if capacity < self.thinnest { 0.0 } else { spare(lane.arc, 1.0 / capacity) };
-            let (ride_cost, fresh_cost) = costs(lane.arc);
-            self.solver.set(lane.ride, shares[lane.arc], ride_cost);
-            self.solver.set(lane.fresh, fresh, fresh_cost);
+                if capacity < self.thinnest { 0.0 } else { spare(split_arc.arc, 1.0 / capacity) };
+            let (ride_cost, fresh_cost) = costs(split_arc.arc);
+            self.solver.set(split_arc.ride, shares[split_arc.arc], ride_cost);
+            self.solver.set(split_arc.fresh, fresh, fresh_cost);
         }
-        for (junction, inputs) in self.junctions.iter().zip(&problem.entering) {
+        for (split_node, inputs) in self.split_nodes.iter().zip(&problem.entering) {
             // Paths that meet at a node wait for each other there, and fail together.
             let widest = inputs.iter().map(|&arc| problem.capacity[arc]).fold(0.0, f64::max);
-            self.solver.set(junction.first_path, widest / rate, 0);
-            self.solver.set(junction.more_paths, 1.0, HOP as i64);
-            for (resource, pipe, arcs) in &junction.shared {
+            self.solver.set(split_node.first_path, widest / rate, 0);
+            self.solver.set(split_node.more_paths, 1.0, HOP as i64);
+            for (resource, pipe, arcs) in &split_node.shared {
                 let draws = arcs.iter().flat_map(|&arc| problem.draws(arc));
                 let lossiest = draws.filter(|d| d.0 == *resource).map(|d| d.1).reduce(f64::max);
                 self.solver.set(
@@ -376,18 +383,18 @@ impl<'a> Router<'a> {
         for &(node, pipe) in &self.supplies {
             self.solver.set(pipe, rows(Some(node)) / total, 0);
         }
-        let target = self.junctions[self.problem.network.sinks[sink]].inlet;
+        let target = self.split_nodes[self.problem.network.sinks[sink]].inlet;
         self.solver.send(self.origin, target, 1.0)
     }
 
     /// Makes the full resources on the cut that stopped a flow dearer for all.
     fn raise_tolls(&self, busy: &[f64], tolls: &mut [i64]) {
         let network = self.problem.network;
-        for lane in &self.lanes {
-            let tail = self.junctions[network.tail(lane.arc)].outlet;
-            let head = self.junctions[network.head(lane.arc)].inlet;
+        for split_arc in &self.split_arcs {
+            let tail = self.split_nodes[network.tail(split_arc.arc)].outlet;
+            let head = self.split_nodes[network.head(split_arc.arc)].inlet;
             if self.solver.before_cut(tail) && !self.solver.before_cut(head) {
-                for (resource, _) in self.problem.draws(lane.arc) {
+                for (resource, _) in self.problem.draws(split_arc.arc) {
                     tolls[resource] += (HOP * busy[resource]) as i64;
                 }
             }

@@ -91,7 +91,26 @@ proptest! {
     }
 
     #[test]
-    fn no_text_is_both_a_rate_and_a_duration(text in "[-+0-9.eE_]{0,30} ?[kMiµbBs/€]{1,4}") {
-        prop_assert!(parse_rate(&text).is_err() || parse_duration(&text).is_err() || parse_rate(&text) == Ok(0));
+    fn any_number_is_read_or_refused_with_a_fix(text in "[-+0-9.eE_]{0,30} ?[kMiµbBs/€]{1,4}") {
+        for parse in [parse_rate, parse_duration, parse_size] {
+            prop_assert!(parse(&text).err().is_none_or(|error| !error.fix.is_empty()));
+        }
     }
+}
+
+#[test]
+fn no_unit_is_of_two_kinds() {
+    let mut units = vec![String::new()];
+    for _ in 0..4 {
+        let longer =
+            units.iter().flat_map(|unit| "kMmiµbBs/".chars().map(move |c| format!("{unit}{c}")));
+        units = longer.chain([String::new()]).collect();
+    }
+    let mut known = [0; 3];
+    for text in units.iter().map(|unit| format!("5000 {unit}")) {
+        let kinds = [parse_rate, parse_duration, parse_size].map(|parse| parse(&text).is_ok());
+        assert!(kinds.iter().filter(|&&fits| fits).count() <= 1, "{text}");
+        known.iter_mut().zip(kinds).for_each(|(count, fits)| *count += usize::from(fits));
+    }
+    assert!(known.iter().all(|&count| count >= 3), "{known:?}");
 }
