@@ -310,7 +310,8 @@ fn only_the_rows_in_use_are_hashed_and_only_once() {
 
 #[test]
 fn every_part_of_the_descriptor_is_bound() {
-    let changes: [fn(&mut Transfer); 3] = [
+    let changes: [fn(&mut Transfer); 4] = [
+        |_| (),
         |transfer| transfer.generations -= 1,
         |transfer| transfer.file_bytes -= 1,
         |transfer| transfer.node_ids[0].push('x'),
@@ -319,8 +320,9 @@ fn every_part_of_the_descriptor_is_bound() {
         let mut honest = rig("bon09", 1, Crypto::Model);
         let mut transfer = honest.transfer.clone();
         change(&mut transfer);
+        let expected = if transfer == honest.transfer { Valid } else { Invalid };
         let mut other = Rig::new(&honest.scheme, transfer, Crypto::Model).unwrap();
-        assert_eq!(other.verify(3, &mixed(&mut honest, 0, 1), 1), [Invalid]);
+        assert_eq!(other.verify(3, &mixed(&mut honest, 0, 1), 1), [expected]);
     }
 }
 
