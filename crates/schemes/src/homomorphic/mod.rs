@@ -1,9 +1,9 @@
 //! Linearly homomorphic schemes, and the traits that a new one implements.
 //!
-//! A [`Scheme`] states its signature's [`Layout`] and deals each node a [`Party`], which signs
-//! packets and checks one weighted [`Batch`]. Everything else is done for it: generation ids,
-//! encoding and subgroup checks, length checks, refusing the zero packet, combining, drawing batch
-//! weights, finding the bad packets, and pricing.
+//! A [`Scheme`] states its signature's [`Layout`](crate::Layout) and deals each node a [`Party`],
+//! which signs packets and checks one weighted [`Batch`]. Everything else is done for it: generation
+//! ids, encoding and subgroup checks, length checks, refusing the zero packet, combining, drawing
+//! batch weights, finding the bad packets, and pricing.
 //!
 //! The schemes' own files use one notation. P and Q generate G1 and G2, and all groups are written
 //! additively. A packet is (u, v): m coefficients and n payload symbols. A generation has t
