@@ -5,7 +5,8 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use morpho_coding::Stream;
-use morpho_node::{IP_UDP_BYTES, JobId, Node, Protocol, SimDuration, SimTime};
+use morpho_node::{IP_UDP_BYTES, JobId, Node, Observer, Protocol, SimDuration, SimTime};
+use tracing::{Span, info_span};
 
 use crate::inbox::{Delivery, Inbox};
 use crate::ledger::Ledger;
@@ -37,6 +38,8 @@ pub(crate) struct Host {
     id: usize,
     protocol: Arc<Protocol>,
     pub(crate) node: Node,
+    pub(crate) observer: Option<Observer>,
+    pub(crate) span: Span,
     pub(crate) ledger: Ledger,
     links: Vec<Outgoing>,
     uplink: Option<Shared>,
@@ -73,7 +76,9 @@ impl Host {
         Self {
             id,
             protocol: protocol.clone(),
-            node: Node::new(protocol.clone(), id, weights),
+            node: Node::unobserved(protocol, id, weights),
+            observer: Observer::new(protocol),
+            span: info_span!("node", id = network.nodes[id].id),
             ledger: Ledger::new(protocol.clone(), id, keep_decoded),
             links: protocol.ports(id).iter().map(outgoing).collect(),
             uplink: shared(network.nodes[id].uplink_bps),
@@ -97,6 +102,7 @@ impl Host {
                 .as_ref()
                 .map_or((0, false), |sink| (sink.rank, sink.finished_at.is_some()))
         };
+        let _node = self.span.clone().entered();
         let before = standing(&self.ledger);
         turn.mail.drain(..).for_each(|packet| self.inbox.push(packet));
         turn.next_event = loop {
@@ -176,6 +182,8 @@ impl Host {
 
     fn deliver(&mut self, Delivery { port, packet, mark, .. }: Delivery) {
         self.ledger.received(packet.len());
+        let mark =
+            self.observer.as_mut().map_or(mark, |observer| observer.arrived(port, &packet, mark));
         self.node.handle_packet(self.now, port, packet, mark);
     }
 
@@ -192,7 +200,8 @@ impl Host {
 
     fn send(&mut self, turn: &mut Turn) {
         let now = self.now;
-        while let Some(sent) = self.node.poll_transmit(now) {
+        while let Some(mut sent) = self.node.poll_transmit(now) {
+            self.observer.iter_mut().for_each(|observer| observer.sent(&mut sent));
             let Outgoing { ref mut link, to, their_port } = self.links[sent.port];
             let passage =
                 link.send(now, IP_UDP_BYTES + sent.packet.len(), sent.kind, self.uplink.as_mut());

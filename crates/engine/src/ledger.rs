@@ -8,7 +8,7 @@ use morpho_node::{
     DropReason, Event, IP_UDP_BYTES, Job, Kind, Protocol, SimDuration, SimTime, Task, Transmit,
 };
 use sha2::{Digest, Sha256};
-use tracing::{debug, info, trace};
+use tracing::{debug, info, info_span, trace};
 
 use crate::link::Passage;
 use crate::{LinkDrop, Receipt};
@@ -137,10 +137,6 @@ impl Ledger {
         self.unhashed.extend_from_slice(words.as_flattened());
     }
 
-    fn name(&self) -> &str {
-        &self.protocol.network().nodes[self.node].id
-    }
-
     fn peer(&self, port: usize) -> &str {
         let network = self.protocol.network();
         &network.nodes[network.head(self.protocol.ports(self.node)[port])].id
@@ -185,7 +181,7 @@ impl Ledger {
         self.unhashed.extend_from_slice(head);
         self.unhashed
             .extend_from_slice(&body[..plain_bytes.min(FOLDED_BYTES).saturating_sub(head.len())]);
-        trace!(time = %now, node = self.name(), to = self.peer(port), kind = kind.name(), bytes, "sent");
+        trace!(time = %now, to = self.peer(port), kind = kind.name(), bytes, "sent");
 
         let (tally, fate) = (
             &mut self.tally,
@@ -220,10 +216,18 @@ impl Ledger {
     }
 
     pub(crate) fn event(&mut self, now: SimTime, event: Event) {
+        let generation = match event {
+            Event::Accepted { generation, .. }
+            | Event::Dropped { message: Some((generation, _)), .. }
+            | Event::Decoded { generation, .. }
+            | Event::Urgent { generation, .. } => Some(generation),
+            _ => None,
+        };
+        let _generation = generation.map(|number| info_span!("generation", number).entered());
         match event {
             Event::Accepted { port, generation, rank, retry, mark, .. } => {
                 self.fold(now, b'a', port, u64::from(generation) << 32 | rank as u64);
-                trace!(time = %now, node = self.name(), from = self.peer(port), generation, rank, "accepted");
+                trace!(time = %now, from = self.peer(port), rank, "accepted");
                 self.tally.pollution.accepted += u64::from(mark.is_polluted());
                 if let Some(receipt) = &mut self.tally.receipt {
                     receipt.reached(&self.protocol, now, generation, rank);
@@ -234,7 +238,7 @@ impl Ledger {
             }
             Event::Dropped { port, reason, mark, .. } => {
                 self.fold(now, b'd', port, reason as u64);
-                debug!(time = %now, node = self.name(), peer = self.peer(port), reason = reason.name(), "dropped");
+                debug!(time = %now, peer = self.peer(port), reason = reason.name(), "dropped");
                 *self.tally.drops.entry(reason).or_default() += 1;
                 let pollution = &mut self.tally.pollution;
                 if reason.is_rejection() && mark.is_polluted() {
@@ -248,20 +252,20 @@ impl Ledger {
                 let Some(receipt) = &mut self.tally.receipt else { return };
                 let correct = receipt.decoded(&self.protocol, now, generation, bytes);
                 self.fold(now, b'g', usize::from(correct), generation.into());
-                info!(time = %now, node = self.name(), generation, correct, "decoded");
+                info!(time = %now, correct, "decoded");
                 self.last_progress = now;
             }
             Event::Suspicion { port, suspect, .. } => {
-                info!(time = %now, node = self.name(), from = self.peer(port), suspect, "trust in a link changed");
+                info!(time = %now, from = self.peer(port), suspect, "trust in a link changed");
             }
             Event::Convicted { polluter, .. } => {
                 self.fold(now, b'c', 0, polluter as u64);
                 self.tally.pollution.convicted.push(polluter);
                 let polluter = self.protocol.network().nodes[polluter].id.as_str();
-                info!(time = %now, node = self.name(), polluter, "holds proof of pollution");
+                info!(time = %now, polluter, "holds proof of pollution");
             }
-            Event::Urgent { generation, .. } => {
-                info!(time = %now, node = self.name(), generation, "asking every neighbour");
+            Event::Urgent { .. } => {
+                info!(time = %now, "asking every neighbour");
             }
             _ => {}
         }

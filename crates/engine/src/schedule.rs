@@ -38,7 +38,7 @@ pub(crate) struct Round {
 pub(crate) struct Schedule(Arc<Mutex<State>>);
 
 struct State {
-    seats: Vec<Seat>,
+    mailboxes: Vec<Mailbox>,
     pace: Pace,
     /// How many hosts have been called and have not ended their turn.
     busy: usize,
@@ -49,7 +49,7 @@ struct State {
 }
 
 #[derive(Default)]
-struct Seat {
+struct Mailbox {
     mail: Vec<Delivery>,
     /// While the host is busy, this counts only new mail.
     next_event: SimTime,
@@ -91,7 +91,7 @@ impl Schedule {
             }
         };
         Self(Arc::new(Mutex::new(State {
-            seats: (0..nodes).map(|_| Seat::default()).collect(),
+            mailboxes: (0..nodes).map(|_| Mailbox::default()).collect(),
             pace,
             busy: 0,
             round_end: SimTime::ZERO,
@@ -133,13 +133,13 @@ impl Schedule {
             if state.is_over {
                 return Poll::Ready(());
             }
-            let seat = &mut state.seats[node];
-            if !seat.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
-                seat.task = Some(context.waker().clone());
+            let mailbox = &mut state.mailboxes[node];
+            if !mailbox.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
+                mailbox.task = Some(context.waker().clone());
             }
-            if let Some(until) = seat.until.take() {
+            if let Some(until) = mailbox.until.take() {
                 turn.until = until;
-                std::mem::swap(&mut turn.mail, &mut seat.mail);
+                std::mem::swap(&mut turn.mail, &mut mailbox.mail);
                 drop(state);
                 host.run(&mut turn);
                 self.lock().end_turn(node, &mut turn);
@@ -156,7 +156,7 @@ impl Drop for Schedule {
         let mut state = self.lock();
         if !std::mem::replace(&mut state.is_over, true) {
             let mut tasks: Vec<Waker> = state.simulation.take().into_iter().collect();
-            tasks.extend(state.seats.iter_mut().filter_map(|seat| seat.task.take()));
+            tasks.extend(state.mailboxes.iter_mut().filter_map(|mailbox| mailbox.task.take()));
             drop(state);
             tasks.into_iter().for_each(Waker::wake);
         }
@@ -173,7 +173,7 @@ impl State {
         self.expect(node, turn.next_event);
         for packet in turn.mail.drain(..) {
             self.expect(packet.to, packet.at);
-            self.seats[packet.to].mail.push(packet);
+            self.mailboxes[packet.to].mail.push(packet);
         }
         self.busy -= 1;
         if let Pace::Overlap { running, .. } = &mut self.pace {
@@ -186,8 +186,8 @@ impl State {
     }
 
     fn expect(&mut self, node: usize, at: SimTime) {
-        if at < self.seats[node].next_event {
-            self.seats[node].next_event = at;
+        if at < self.mailboxes[node].next_event {
+            self.mailboxes[node].next_event = at;
             if let Pace::Windows { agenda, .. } = &mut self.pace {
                 agenda.push(Reverse((at, node)));
             }
@@ -196,21 +196,21 @@ impl State {
 
     fn next_event(&mut self) -> SimTime {
         let first = match &mut self.pace {
-            Pace::Windows { agenda, .. } => first_due(agenda, &self.seats).map(|(at, _)| at),
-            Pace::Overlap { .. } => self.seats.iter().map(|seat| seat.next_event).min(),
+            Pace::Windows { agenda, .. } => first_due(agenda, &self.mailboxes).map(|(at, _)| at),
+            Pace::Overlap { .. } => self.mailboxes.iter().map(|mailbox| mailbox.next_event).min(),
         };
         first.unwrap_or(SimTime::NEVER)
     }
 
     fn call_hosts(&mut self) {
-        let Self { seats, pace, busy, round_end, .. } = self;
+        let Self { mailboxes, pace, busy, round_end, .. } = self;
         match pace {
             Pace::Windows { .. } if *busy > 0 => {}
             Pace::Windows { least, into_each, agenda } => {
-                let Some((start, _)) = first_due(agenda, seats) else { return };
+                let Some((start, _)) = first_due(agenda, mailboxes) else { return };
                 let end = (start + *least).min(*round_end);
-                while let Some((_, node)) = first_due(agenda, seats).filter(|due| due.0 < end) {
-                    seats[node].call((start + into_each[node]).min(*round_end));
+                while let Some((_, node)) = first_due(agenda, mailboxes).filter(|due| due.0 < end) {
+                    mailboxes[node].call((start + into_each[node]).min(*round_end));
                     *busy += 1;
                 }
             }
@@ -223,14 +223,14 @@ impl State {
                         busy.all(|&(other, now)| other != node && at < now + between[other][node])
                     };
                     let (mut first, mut at) = (None, *round_end);
-                    for (node, seat) in seats.iter().enumerate() {
-                        if seat.next_event < at && is_safe(node, seat.next_event) {
-                            (first, at) = (Some(node), seat.next_event);
+                    for (node, mailbox) in mailboxes.iter().enumerate() {
+                        if mailbox.next_event < at && is_safe(node, mailbox.next_event) {
+                            (first, at) = (Some(node), mailbox.next_event);
                         }
                     }
                     let Some(node) = first else { return };
                     running.push((node, at));
-                    seats[node].call(at + SimDuration::from_nanos(1));
+                    mailboxes[node].call(at + SimDuration::from_nanos(1));
                     *busy += 1;
                 }
             }
@@ -238,7 +238,7 @@ impl State {
     }
 }
 
-impl Seat {
+impl Mailbox {
     fn call(&mut self, until: SimTime) {
         (self.until, self.next_event) = (Some(until), SimTime::NEVER);
         self.task.iter().for_each(Waker::wake_by_ref);
@@ -248,10 +248,10 @@ impl Seat {
 /// The agenda's first entry that still holds.
 fn first_due(
     agenda: &mut BinaryHeap<Reverse<(SimTime, usize)>>,
-    seats: &[Seat],
+    mailboxes: &[Mailbox],
 ) -> Option<(SimTime, usize)> {
     while let Some(&Reverse((at, node))) = agenda.peek() {
-        if seats[node].next_event == at {
+        if mailboxes[node].next_event == at {
             return Some((at, node));
         }
         agenda.pop();

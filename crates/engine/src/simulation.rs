@@ -7,6 +7,7 @@ use morpho_coding::Stream;
 use morpho_node::{Protocol, SimDuration, SimTime};
 use sha2::{Digest, Sha256};
 use tokio::runtime::Builder;
+use tracing::info;
 
 use crate::host::Host;
 use crate::outage::Outages;
@@ -91,7 +92,7 @@ impl Simulation {
             let (mut host, schedule) = (Box::new(host), schedule.clone());
             runtime.spawn(async move {
                 schedule.serve(node, &mut host).await;
-                host.ledger.close()
+                host
             })
         };
         let tasks: Vec<_> = (0..network.nodes.len()).map(start).collect();
@@ -99,11 +100,16 @@ impl Simulation {
             let ending = self.run_rounds(schedule, monitor).await;
             let (mut digest, mut nodes) = (Sha256::new(), Vec::with_capacity(tasks.len()));
             for task in tasks {
-                let (tally, chain) = task.await?;
+                let host = task.await?;
+                if matches!(ending, Ok((Stop::Stalled | Stop::TimeLimit, _))) {
+                    host.span.in_scope(|| host.node.log_backlog());
+                }
+                let (tally, chain) = host.ledger.close();
                 digest.update(chain);
                 nodes.push(tally);
             }
             let (stop, ended_at) = ending?;
+            info!(time = %ended_at, ?stop, "ended");
             Ok(Run { stop, ended_at, digest: digest.finalize().into(), nodes })
         })
     }

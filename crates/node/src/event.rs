@@ -1,6 +1,25 @@
-//! What a node gives its driver.
+//! What passes between a node and its driver.
 
-use crate::{Kind, Mark, Packet, Work};
+use std::sync::Arc;
+
+use crate::{Header, Kind, Mark, Packet, SimTime, Work};
+
+/// A whole message that has come over a link.
+#[derive(Clone)]
+pub(crate) struct Arrival {
+    pub(crate) port: usize,
+    pub(crate) header: Header,
+    pub(crate) message: Packet,
+    pub(crate) mark: Mark,
+    pub(crate) at: SimTime,
+}
+
+impl Arrival {
+    pub(crate) fn dropped(&self, reason: DropReason) -> Event {
+        let message = Some((self.header.generation, self.header.sequence));
+        Event::Dropped { port: self.port, message, reason, mark: self.mark }
+    }
+}
 
 /// A packet to put on a link now.
 #[derive(Clone, Debug)]
@@ -18,6 +37,8 @@ pub struct Transmit {
     pub ends_message: bool,
     /// How many leading bytes hold no curve point, and so are equal on both backends.
     pub plain_bytes: usize,
+    /// The message, if this is a fragment of data, for the observer to judge.
+    pub(crate) whole: Option<Arc<Packet>>,
 }
 
 /// Names a job until it is done.

@@ -39,34 +39,45 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod agenda;
 mod attack;
-mod buffer;
+mod codec;
+mod cost;
+mod description;
+mod encoder;
 mod event;
-mod generation;
-mod health;
+mod honest;
+mod links;
+mod mark;
 mod node;
 mod observer;
 mod payload;
-mod policy;
-mod port;
+mod pick;
 mod protocol;
+mod refusal;
 mod run_map;
 mod settings;
 mod short_set;
-mod signing;
 mod slots;
+mod store;
+mod strategy;
 mod time;
-mod window;
+mod verifier;
 mod wire;
 mod work;
 
-pub use attack::{AttackKind, AttackSpec};
+pub use attack::{Action, Attack, AttackKind, AttackSpec, Scene};
+pub use codec::Mode;
+pub use description::{Description, Part};
 pub use event::{DropReason, Event, Job, JobId, Transmit};
+pub use mark::Mark;
 pub use node::Node;
-pub use observer::Mark;
+pub use observer::Observer;
 pub use payload::Payload;
-pub use protocol::{Part, Protocol, Refusal, Setup, Subject};
-pub use settings::{Mode, Settings, Strategy};
+pub use protocol::{Protocol, Setup};
+pub use refusal::{Refusal, Subject};
+pub use settings::Settings;
+pub use strategy::{Context, Forwarder, ForwarderFactory, Gain, Outline, Strategy, StrategyKind};
 pub use time::{SimDuration, SimTime};
 pub use wire::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Packet};
 pub use work::{Cpu, Task, Work};

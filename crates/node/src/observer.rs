@@ -1,87 +1,91 @@
 //! Judges packets against the file, so that no verifier under test grades itself.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol, dot};
 
-use crate::wire::Content;
-use crate::{Header, Packet, Protocol};
+use crate::wire::{Content, Reassembly};
+use crate::{Header, Kind, Mark, Packet, Protocol, Transmit};
 
-/// What the observer knows of a packet. It travels beside the bytes, not in them, and nodes pass
-/// it on without acting on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Mark {
-    /// Links that its pollution has crossed, this one included; 0 if it is clean.
-    hops: u16,
-    injected: bool,
-    /// Its signature is wrong, which its contents need not show.
-    broken: bool,
-}
-
-impl Mark {
-    /// The mark of an honest packet, and of any that the observer has not seen.
-    pub const CLEAN: Self = Self { hops: 0, injected: false, broken: false };
-
-    /// Whether the packet disagrees with the file, or has had its signature damaged.
-    pub fn is_polluted(self) -> bool {
-        self.hops > 0
-    }
-
-    /// Whether an attack made this very packet, polluted or not.
-    pub fn is_injected(self) -> bool {
-        self.injected
-    }
-
-    /// Links that its pollution has crossed since it was injected, this one included.
-    pub fn hops(self) -> u16 {
-        self.hops
-    }
-
-    /// What a combination inherits from two of its inputs.
-    pub(crate) fn merge(self, other: Self) -> Self {
-        Self {
-            hops: self.hops.max(other.hops),
-            injected: false,
-            broken: self.broken | other.broken,
-        }
-    }
-
-    /// The mark that an attack's packet starts from.
-    pub(crate) fn attacked(breaks_signature: bool) -> Self {
-        Self { hops: 0, injected: true, broken: breaks_signature }
-    }
-}
-
-/// Compares a random checksum of a payload with that of the rows which its coefficients name.
+/// Stands beside one node, in its driver, and marks the packets that pass.
+///
+/// It compares a random checksum of a payload with that of the rows which its coefficients name.
 /// Pollution escapes it with probability 2^-64.
-pub(crate) struct Observer {
+pub struct Observer {
+    protocol: Arc<Protocol>,
     weights: Vec<Symbol>,
     row_checksums: BTreeMap<u32, Vec<Symbol>>,
+    /// By port, the last message sent in fragments, and whether it agrees with the file.
+    fragmented: BTreeMap<usize, (Arc<Packet>, bool)>,
+    /// By port, the message that is arriving, if arrivals are judged.
+    arriving: Option<BTreeMap<usize, Reassembly>>,
 }
 
 impl Observer {
     const CACHED_GENERATIONS: usize = 64;
 
-    pub(crate) fn new(protocol: &Protocol) -> Self {
-        let mut stream = Stream::new(protocol.settings.seed, "observer", 0);
-        let weights = (0..protocol.layout.shape.symbols).map(|_| stream.word().into()).collect();
-        Self { weights, row_checksums: BTreeMap::new() }
+    /// An observer for one node; `None` if nobody attacks, so that every packet is clean.
+    pub fn new(protocol: &Arc<Protocol>) -> Option<Self> {
+        let mut stream = Stream::new(protocol.settings().seed, "observer", 0);
+        (!protocol.attacks.is_empty()).then(|| Self {
+            protocol: protocol.clone(),
+            weights: (0..protocol.layout().shape.symbols).map(|_| stream.word().into()).collect(),
+            row_checksums: BTreeMap::new(),
+            fragmented: BTreeMap::new(),
+            arriving: None,
+        })
     }
 
-    /// The mark of a data message about to be sent, given what it inherits.
-    pub(crate) fn judge(&mut self, protocol: &Protocol, message: &Packet, inherited: Mark) -> Mark {
-        let polluted = inherited.broken || self.is_genuine(protocol, message) != Some(true);
-        Mark { hops: if polluted { inherited.hops.saturating_add(1) } else { 0 }, ..inherited }
+    /// For drivers over which no [`Mark`] travels: each arrival is judged against the file. That
+    /// cannot tell how far pollution has come, nor see a damaged signature.
+    pub fn judge_arrivals(&mut self) {
+        self.arriving.get_or_insert_default();
     }
 
-    fn is_genuine(&mut self, protocol: &Protocol, message: &Packet) -> Option<bool> {
+    /// Completes the mark of a packet that the node sends.
+    pub fn sent(&mut self, transmit: &mut Transmit) {
+        let Transmit { port, packet, kind: Kind::Data, mark, whole, .. } = transmit else { return };
+        *mark = mark.crossing(|| match (whole, self.fragmented.get(port)) {
+            (None, _) => self.is_genuine(packet),
+            (Some(whole), Some((last, is_genuine))) if Arc::ptr_eq(whole, last) => *is_genuine,
+            (Some(whole), _) => {
+                let is_genuine = self.is_genuine(whole);
+                self.fragmented.insert(*port, (whole.clone(), is_genuine));
+                is_genuine
+            }
+        });
+    }
+
+    /// The mark to hand the node with a packet, given the one that it came with.
+    pub fn arrived(&mut self, port: usize, packet: &Packet, mark: Mark) -> Mark {
+        let Some(arriving) = &mut self.arriving else { return mark };
+        let message = match packet.header() {
+            Some(header) if header.kind != Kind::Data => None,
+            Some(header) => {
+                let most = self.protocol.layout().body_bytes();
+                arriving.entry(port).or_default().push(header, packet.clone(), most)
+            }
+            None => Some(packet.clone()),
+        };
+        message.map_or(mark, |message| Mark::CLEAN.crossing(|| self.is_genuine(&message)))
+    }
+
+    fn is_genuine(&mut self, message: &Packet) -> bool {
+        self.compare(message) == Some(true)
+    }
+
+    fn compare(&mut self, message: &Packet) -> Option<bool> {
         let Header { generation, slot, .. } = message.header()?;
-        let meter = &mut Meter::new();
-        let packet = match protocol.read(generation, slot, message, meter)? {
+        let (protocol, meter) = (&*self.protocol, &mut Meter::new());
+        let layout = protocol.layout();
+        let mut shares = protocol
+            .parts(generation)
+            .map(|part| (part.rows, protocol.files[part.source].slice(part.bytes)));
+        let packet = match protocol.description.read(generation, slot, message, meter)? {
             Content::Coded(packet) => packet,
             Content::Bytes(bytes) => {
-                let (_, row) =
-                    protocol.rows(&protocol.parts(generation).next()?).nth(slot.into())?;
+                let row = layout.rows(&shares.next()?.1).nth(slot.into())?;
                 let padding = bytes.strip_prefix(&row[..])?;
                 return Some(padding.iter().all(|&byte| byte == 0));
             }
@@ -91,8 +95,8 @@ impl Observer {
         }
         let rows = self.row_checksums.entry(generation).or_insert_with(|| {
             let mut checksums = Vec::new();
-            for part in protocol.parts(generation) {
-                for (row, bytes) in protocol.rows(&part) {
+            for (rows, bytes) in shares {
+                for (row, bytes) in rows.zip(layout.rows(&bytes)) {
                     let row = CodedPacket::row(packet.shape(), row, &bytes);
                     checksums.push(dot(&self.weights, row.payload(), meter));
                 }

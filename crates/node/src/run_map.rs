@@ -5,11 +5,13 @@ use std::ops::{Bound, Range, RangeBounds};
 /// Finds a key in one step while there is no gap below it, and by bisection otherwise.
 pub(crate) struct RunMap<V>(Vec<(u32, V)>);
 
-impl<V> RunMap<V> {
-    pub(crate) fn new() -> Self {
+impl<V> Default for RunMap<V> {
+    fn default() -> Self {
         Self(Vec::new())
     }
+}
 
+impl<V> RunMap<V> {
     /// A key's place, or where it would go.
     #[inline]
     fn place(&self, key: u32) -> Result<usize, usize> {
@@ -63,6 +65,15 @@ impl<V> RunMap<V> {
         }
     }
 
+    #[inline]
+    pub(crate) fn get_or_insert_with(&mut self, key: u32, value: impl FnOnce() -> V) -> &mut V {
+        let at = self.place(key).unwrap_or_else(|at| {
+            self.0.insert(at, (key, value()));
+            at
+        });
+        &mut self.0[at].1
+    }
+
     pub(crate) fn remove(&mut self, key: &u32) -> Option<V> {
         Some(self.0.remove(self.place(*key).ok()?).1)
     }
@@ -102,7 +113,7 @@ mod tests {
     #[test]
     fn it_behaves_as_an_ordered_map_does() {
         let mut stream = Stream::new(1, "test", 0);
-        let (mut ours, mut theirs) = (RunMap::new(), BTreeMap::new());
+        let (mut ours, mut theirs) = (RunMap::default(), BTreeMap::new());
         for step in 0..5000 {
             let [key, other] = [0; 2].map(|_| stream.below(20) as u32);
             if stream.chance(f64::from(step % 500) / 500.0) {

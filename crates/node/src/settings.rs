@@ -2,29 +2,7 @@
 
 use morpho_coding::Factors;
 
-use crate::SimDuration;
-
-/// Who codes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Mode {
-    /// Every node sends fresh combinations of what it holds.
-    Recode,
-    /// Sources code; relays forward packets unchanged.
-    SourceOnly,
-    /// Nobody codes.
-    Routing,
-}
-
-/// How nodes decide what to send where.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Strategy {
-    /// Follow quotas that aim at the multicast capacity.
-    Planned,
-    /// Answer each innovative packet by sending to this many random neighbours.
-    Gossip(usize),
-}
+use crate::{Mode, SimDuration, Strategy};
 
 /// How a transfer codes, forwards and defends itself.
 #[derive(Clone, Debug, PartialEq)]

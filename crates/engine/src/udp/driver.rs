@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 use morpho_coding::Stream;
-use morpho_node::{Header, SimDuration, SimTime};
+use morpho_node::{Header, Observer, SimDuration, SimTime};
 
 use super::Station;
 use super::accord::{Accord, Status};
@@ -55,7 +55,7 @@ impl<'a> Driver<'a> {
         let (protocol, outages) = (&transfer.protocol, Outages::new(&transfer.changes));
         let weights = Stream::from_key(key);
         let mut host = Host::new(protocol, *node, weights, &outages, transfer.keep_decoded, false);
-        host.node.judge_arrivals();
+        host.observer.iter_mut().for_each(Observer::judge_arrivals);
         Ok(Self {
             station,
             ports,
@@ -73,12 +73,15 @@ impl<'a> Driver<'a> {
 
     /// Gives the run, and the CPU time that its jobs took.
     pub(super) fn run(mut self, progress: &mut dyn FnMut(f64)) -> io::Result<(Run, Duration)> {
+        let _node = self.host.span.clone().entered();
         let clock = self.meet()?;
         progress(0.0);
         let stop = self.transfer(clock, progress)?;
         let ended_at = clock.now();
         if stop == Stop::Finished {
             self.linger()?;
+        } else {
+            self.host.node.log_backlog();
         }
         let protocol = &self.station.transfer.protocol;
         let blank = |node| Ledger::new(protocol.clone(), node, false).close().0;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use morpho_coding::{Meter, Stream, Symbol};
 
 use super::payload::Payload;
-use super::{Attack, Deed, Scene};
+use super::scene::{Action, Attack, Scene};
 use crate::wire::Content;
 
 #[derive(Default)]
@@ -15,9 +15,9 @@ pub(super) struct Cancel {
 }
 
 impl Attack for Cancel {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
         if let Some(second) = self.owed.remove(&scene.port) {
-            return scene.renumbered(second).map(Deed::invalid);
+            return scene.renumbered(second).map(Action::Invalid);
         }
         let (piece, meter) = (scene.piece, &mut Meter::new());
         let [first, second] = match &piece.content {
@@ -32,9 +32,9 @@ impl Attack for Cancel {
                 })
             }
         };
-        let Some((first, second)) = first.zip(second) else { return Payload.strike(scene, stream) };
+        let Some((first, second)) = first.zip(second) else { return Payload.tamper(scene, stream) };
         self.owed.insert(scene.port, second);
-        Some(Deed::invalid(first))
+        Some(Action::Invalid(first))
     }
 
     fn insists(&self, port: usize) -> bool {

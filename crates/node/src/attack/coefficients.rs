@@ -3,15 +3,16 @@
 use morpho_coding::Stream;
 use morpho_schemes::Agent;
 
-use super::{Attack, Deed, Scene};
-use crate::{Header, Protocol};
+use super::scene::{Action, Attack, Scene};
+use crate::{Description, Header};
 
 #[derive(Default)]
 pub(super) struct Coefficients;
 
 impl Attack for Coefficients {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
-        let (layout, slots) = (&scene.protocol.layout, scene.protocol.slots as u64);
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
+        let (layout, slots) =
+            (&scene.description.layout, scene.description.codec.slots().unwrap_or(1) as u64);
         let mut message = scene.message.to_vec();
         if layout.coefficient_width > 0 {
             let column = stream.below(layout.shape.generation_size as u64) as usize;
@@ -24,11 +25,11 @@ impl Attack for Coefficients {
         } else {
             return None;
         }
-        Some(Deed::invalid(message))
+        Some(Action::Invalid(message))
     }
 
-    fn caveat(&self, protocol: &Protocol, _: &Agent) -> Option<&'static str> {
-        (protocol.layout.coefficient_width == 0 && protocol.slots == 1)
+    fn caveat(&self, description: &Description, _: &Agent) -> Option<&'static str> {
+        (description.layout.coefficient_width == 0 && description.codec.slots().unwrap_or(1) == 1)
             .then_some("does nothing, as an uncoded generation of one packet has no coefficients")
     }
 }

@@ -2,13 +2,13 @@
 
 use morpho_coding::Stream;
 
-use super::{Attack, Deed, Scene};
+use super::scene::{Action, Attack, Scene};
 
 #[derive(Default)]
 pub(super) struct Withhold;
 
 impl Attack for Withhold {
-    fn strike(&mut self, _: &mut Scene, _: &mut Stream) -> Option<Deed> {
-        Some(Deed::Withhold)
+    fn tamper(&mut self, _: &mut Scene, _: &mut Stream) -> Option<Action> {
+        Some(Action::Withhold)
     }
 }

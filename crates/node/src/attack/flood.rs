@@ -3,28 +3,29 @@
 use morpho_coding::{Factors, Stream};
 
 use super::payload::scramble;
-use super::{Attack, Deed, Scene};
-use crate::Mode;
+use super::scene::{Action, Attack, Scene};
 use crate::wire::Content;
 
 #[derive(Default)]
 pub(super) struct Flood;
 
 impl Attack for Flood {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
-        let (protocol, piece) = (scene.protocol, scene.piece);
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
+        let (description, piece) = (scene.description, scene.piece);
         let mut content = piece.content.clone();
         match &mut content {
-            Content::Coded(packet) if protocol.settings.mode == Mode::Recode => {
-                let coefficients =
-                    Factors::Narrow(8).draw(protocol.settings.generation_size, stream);
+            Content::Coded(packet) if description.layout.coefficient_width > 0 => {
+                let coefficients = Factors::Narrow(8).draw(description.generation_size(), stream);
                 packet.coefficients_mut().copy_from_slice(&coefficients);
             }
-            _ => scene.header.slot = stream.below(protocol.slots as u64) as u16,
+            _ => {
+                scene.header.slot =
+                    stream.below(description.codec.slots().unwrap_or(1) as u64) as u16
+            }
         }
         let mut message = scene.encode(&content, &piece.signature)?;
-        scramble(&protocol.layout, &mut message, stream)?;
-        Some(Deed::invalid(message))
+        scramble(&description.layout, &mut message, stream)?;
+        Some(Action::Invalid(message))
     }
 
     fn adds_packets(&self) -> bool {

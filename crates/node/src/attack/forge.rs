@@ -4,36 +4,36 @@ use morpho_coding::{Meter, Stream};
 use morpho_schemes::Agent;
 
 use super::payload::Payload;
-use super::{Attack, Deed, Scene};
-use crate::Protocol;
+use super::scene::{Action, Attack, Scene};
+use crate::Description;
 use crate::wire::{Content, Row};
 
 #[derive(Default)]
 pub(super) struct Forge;
 
 impl Attack for Forge {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
         let (piece, header) = (scene.piece, scene.header);
         let message = piece.content.message(header.generation, header.slot);
         match scene.agent.forge(message, &piece.signature, stream, &mut Meter::new()) {
             Some((packet, signature)) => {
-                scene.encode(&Content::Coded(packet), &signature).map(Deed::verifying)
+                scene.encode(&Content::Coded(packet), &signature).map(Action::Valid)
             }
             // Who can forge a signature over plain bytes holds a key that signs for the source.
             None if scene.agent.can_forge() && matches!(piece.content, Content::Bytes(_)) => {
-                let mut bytes = vec![0; scene.protocol.layout.payload_bytes];
+                let mut bytes = vec![0; scene.description.layout.payload_bytes];
                 stream.fill(&mut bytes);
                 let content = Content::Bytes(Row::new(bytes));
                 let signature = scene
                     .agent
                     .sign(content.message(header.generation, header.slot), &mut Meter::new());
-                scene.encode(&content, &signature).map(Deed::verifying)
+                scene.encode(&content, &signature).map(Action::Valid)
             }
-            None => Payload.strike(scene, stream),
+            None => Payload.tamper(scene, stream),
         }
     }
 
-    fn caveat(&self, _: &Protocol, agent: &Agent) -> Option<&'static str> {
+    fn caveat(&self, _: &Description, agent: &Agent) -> Option<&'static str> {
         (!agent.can_forge())
             .then_some("falls back to `payload`, as no known forgery is open to this node")
     }

@@ -3,16 +3,16 @@
 use morpho_coding::Stream;
 use morpho_schemes::Flaw;
 
-use super::{Attack, Deed, Scene};
+use super::scene::{Action, Attack, Scene};
 use crate::{HEADER_BYTES, Header};
 
 #[derive(Default)]
 pub(super) struct Garbage;
 
 impl Attack for Garbage {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
         let (mut message, header) = (scene.message.to_vec(), scene.header);
-        let payload_end = scene.protocol.layout.payload().end;
+        let payload_end = scene.description.layout.payload().end;
         let signed = scene.piece.content.message(header.generation, header.slot);
         let (kind, noise) = (stream.below(7), stream.word());
         let flaw = [Flaw::Invalid, Flaw::OffSubgroup].get(kind as usize);
@@ -33,6 +33,6 @@ impl Attack for Garbage {
             }
             _ => message.truncate((noise % message.len() as u64) as usize),
         }
-        Some(Deed::invalid(message))
+        Some(Action::Invalid(message))
     }
 }

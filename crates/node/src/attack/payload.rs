@@ -2,17 +2,17 @@
 
 use morpho_coding::{Stream, Symbol};
 
-use super::{Attack, Deed, Scene};
+use super::scene::{Action, Attack, Scene};
 use crate::Layout;
 
 #[derive(Default)]
 pub(super) struct Payload;
 
 impl Attack for Payload {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
         let mut message = scene.message.to_vec();
-        scramble(&scene.protocol.layout, &mut message, stream)?;
-        Some(Deed::invalid(message))
+        scramble(&scene.description.layout, &mut message, stream)?;
+        Some(Action::Invalid(message))
     }
 }
 

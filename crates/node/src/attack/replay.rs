@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use morpho_coding::Stream;
 use morpho_schemes::Agent;
 
-use super::{Attack, Deed, Scene};
-use crate::{Header, Protocol};
+use super::scene::{Action, Attack, Scene};
+use crate::{Description, Header};
 
 #[derive(Default)]
 pub(super) struct Replay {
@@ -15,13 +15,13 @@ pub(super) struct Replay {
 }
 
 impl Attack for Replay {
-    fn strike(&mut self, scene: &mut Scene, _: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, _: &mut Stream) -> Option<Action> {
         self.watch(scene);
         let mut seen = self.seen.get(&scene.port)?.iter();
         let (old, message) = seen.find(|(old, _)| old.generation != scene.header.generation)?;
         let mut message = message.clone();
         Header { slot: old.slot, ..scene.header }.stamp(&mut message);
-        Some(Deed::invalid(message))
+        Some(Action::Invalid(message))
     }
 
     fn watch(&mut self, scene: &Scene) {
@@ -32,8 +32,8 @@ impl Attack for Replay {
         }
     }
 
-    fn caveat(&self, protocol: &Protocol, _: &Agent) -> Option<&'static str> {
-        (protocol.generations == 1)
+    fn caveat(&self, description: &Description, _: &Agent) -> Option<&'static str> {
+        (description.generations == 1)
             .then_some("does nothing, as the transfer has only one generation")
     }
 }

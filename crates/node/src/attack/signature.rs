@@ -3,22 +3,22 @@
 use morpho_coding::{Meter, Stream, Symbol};
 use morpho_schemes::Agent;
 
-use super::{Attack, Deed, Scene};
-use crate::Protocol;
+use super::scene::{Action, Attack, Scene};
+use crate::Description;
 
 #[derive(Default)]
 pub(super) struct AlterSignature;
 
 impl Attack for AlterSignature {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
         let piece = scene.piece;
         let altered =
             scene.agent.alter(&piece.signature, Symbol::random(stream), &mut Meter::new())?;
-        scene.encode(&piece.content, &altered).map(Deed::invalid)
+        scene.encode(&piece.content, &altered).map(Action::Invalid)
     }
 
-    fn caveat(&self, protocol: &Protocol, _: &Agent) -> Option<&'static str> {
-        (protocol.layout.signature_bytes == 0)
+    fn caveat(&self, description: &Description, _: &Agent) -> Option<&'static str> {
+        (description.layout.signature_bytes == 0)
             .then_some("does nothing, as packets carry no signature")
     }
 }

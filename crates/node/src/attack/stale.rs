@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use morpho_coding::Stream;
 
-use super::{Attack, Deed, Scene};
+use super::scene::{Action, Attack, Scene};
 
 const REMEMBERED: usize = 1024;
 
@@ -15,9 +15,9 @@ pub(super) struct Stale {
 }
 
 impl Attack for Stale {
-    fn strike(&mut self, scene: &mut Scene, _: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, _: &mut Stream) -> Option<Action> {
         let first = self.first.get(&(scene.header.generation, scene.port))?;
-        scene.renumbered(first.clone()).map(Deed::verifying)
+        scene.renumbered(first.clone()).map(Action::Valid)
     }
 
     fn watch(&mut self, scene: &Scene) {

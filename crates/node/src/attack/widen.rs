@@ -3,16 +3,16 @@
 use morpho_coding::{Stream, Symbol};
 use morpho_schemes::Agent;
 
-use super::{Attack, Deed, Scene};
-use crate::buffer::Piece;
-use crate::{Mode, Protocol, Work};
+use super::scene::{Action, Attack, Scene};
+use crate::codec::Piece;
+use crate::{Description, Work};
 
 #[derive(Default)]
 pub(super) struct Widen;
 
 impl Attack for Widen {
-    fn strike(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Deed> {
-        let width = scene.protocol.layout.coefficient_bits();
+    fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
+        let width = scene.description.layout.coefficient_bits();
         let spare = width.checked_sub(scene.piece.content.coded()?.coefficient_bits())? as usize;
         let factor = if width == Symbol::BITS {
             Symbol::random(stream)
@@ -24,11 +24,11 @@ impl Attack for Widen {
         let wide =
             Piece::combinations(&[scene.piece], &[vec![factor]], scene.agent, &mut Work::default())
                 .pop()?;
-        scene.encode(&wide.content, &wide.signature).map(Deed::verifying)
+        scene.encode(&wide.content, &wide.signature).map(Action::Valid)
     }
 
-    fn caveat(&self, protocol: &Protocol, _: &Agent) -> Option<&'static str> {
-        (protocol.settings.mode != Mode::Recode)
+    fn caveat(&self, description: &Description, _: &Agent) -> Option<&'static str> {
+        (description.layout.coefficient_width == 0)
             .then_some("does nothing, as packets carry no coefficients")
     }
 }

@@ -2,25 +2,26 @@
 
 use morpho_coding::{CodedPacket, Stream};
 
-use super::{Attack, Deed, Scene};
+use super::scene::{Action, Attack, Scene};
+use crate::Layout;
 use crate::wire::{Content, Row};
-use crate::{Mode, Protocol};
 
 #[derive(Default)]
 pub(super) struct Zero;
 
 impl Attack for Zero {
-    fn strike(&mut self, scene: &mut Scene, _: &mut Stream) -> Option<Deed> {
+    fn tamper(&mut self, scene: &mut Scene, _: &mut Stream) -> Option<Action> {
         let signature = scene.agent.zero_signature();
-        let message = scene.encode(&content(scene.protocol), &signature)?;
+        let message = scene.encode(&content(&scene.description.layout), &signature)?;
         // Where the slot implies the coefficients they cannot be zero, and the equation fails.
-        Some(Deed::Send { message, breaks_signature: scene.protocol.settings.mode != Mode::Recode })
+        let travel = scene.description.layout.coefficient_width > 0;
+        Some(if travel { Action::Valid(message) } else { Action::Invalid(message) })
     }
 }
 
-pub(super) fn content(protocol: &Protocol) -> Content {
-    match protocol.layout.shape {
+pub(super) fn content(layout: &Layout) -> Content {
+    match layout.shape {
         shape if shape.symbols > 0 => Content::Coded(CodedPacket::zero(shape)),
-        _ => Content::Bytes(Row::new(vec![0; protocol.layout.payload_bytes])),
+        _ => Content::Bytes(Row::new(vec![0; layout.payload_bytes])),
     }
 }

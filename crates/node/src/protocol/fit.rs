@@ -1,11 +1,10 @@
 //! Fits a packet into the MTU, or explains why none fits.
 
 use morpho_coding::{Factors, Shape, Symbol};
-use morpho_schemes::{Family, SchemeHandle, Transfer};
+use morpho_schemes::{SchemeHandle, Transfer};
 
-use super::{Refusal, Subject};
 use crate::wire::{HEADER_BYTES, IP_UDP_BYTES};
-use crate::{Layout, Mode, Settings};
+use crate::{Layout, Refusal, Settings, Subject};
 
 const HEADERS: usize = IP_UDP_BYTES + HEADER_BYTES;
 
@@ -17,8 +16,8 @@ pub(super) struct Fit<'a> {
     pub(super) scheme: &'a SchemeHandle,
     pub(super) transfer: &'a mut Transfer,
     pub(super) mtu: usize,
-    /// Nodes that code one after another; `None` if there is no telling.
-    pub(super) coding_hops: Option<usize>,
+    /// The coefficients' width, given a generation size and factors.
+    pub(super) coefficient_bits: &'a dyn Fn(usize, Factors) -> u32,
     pub(super) accountability_bytes: usize,
 }
 
@@ -52,17 +51,12 @@ impl Fit<'_> {
     }
 
     fn has_symbols(&self) -> bool {
-        self.settings.mode != Mode::Routing || self.scheme.info().family == Family::Homomorphic
+        self.settings.mode.has_symbols(self.scheme.info().family)
     }
 
     fn with(&mut self, generation_size: usize, factors: Factors, payload_bytes: usize) -> Layout {
         let symbols = payload_bytes.div_ceil(Symbol::FILE_BYTES);
-        let bits = match self.settings.mode {
-            Mode::Recode => self
-                .coding_hops
-                .map_or(Symbol::BITS, |hops| factors.grown(0, generation_size, hops)),
-            Mode::SourceOnly | Mode::Routing => 0,
-        };
+        let bits = (self.coefficient_bits)(generation_size, factors);
         self.transfer.shape = Shape::new(generation_size, symbols);
         Layout {
             mtu: self.mtu,

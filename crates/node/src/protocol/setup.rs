@@ -1,10 +1,10 @@
-//! What describes a transfer, and why one can be refused.
+//! What a transfer is made from.
 
 use morpho_curve::Crypto;
-use morpho_schemes::{Family, SchemeHandle, Unsupported};
+use morpho_schemes::{Family, SchemeHandle};
 use morpho_topology::Network;
 
-use crate::{AttackSpec, Cpu, Payload, Settings};
+use crate::{AttackSpec, Cpu, Payload, Refusal, Settings, Subject};
 
 /// Everything that describes a transfer.
 #[derive(Clone)]
@@ -76,44 +76,5 @@ impl Setup {
         } else {
             Ok(())
         }
-    }
-}
-
-/// Why a transfer cannot be set up.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{cause}; {fix}")]
-#[non_exhaustive]
-pub struct Refusal {
-    /// Which choice is at fault.
-    pub subject: Subject,
-    /// What is wrong.
-    pub cause: String,
-    /// What would work.
-    pub fix: String,
-}
-
-/// The part of a [`Setup`] that a [`Refusal`] is about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Subject {
-    /// Its parts do not match.
-    Setup,
-    /// The packet does not fit.
-    Packet,
-    /// The scheme cannot do what is asked.
-    Scheme,
-    /// Nodes cannot be held accountable in this transfer.
-    Accountability,
-    /// The network cannot be planned.
-    Strategy,
-}
-
-impl Refusal {
-    pub(super) fn new(subject: Subject, cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { subject, cause: cause.into(), fix: fix.into() }
-    }
-
-    pub(super) fn unsupported(subject: Subject, refused: Unsupported) -> Self {
-        Self::new(subject, refused.reason, refused.remedy)
     }
 }

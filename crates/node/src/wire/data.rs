@@ -6,7 +6,8 @@ use bytes::Bytes;
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Symbol};
 use morpho_schemes::{Body, Message};
 
-use super::{HEADER_BYTES, Header, IP_UDP_BYTES, Packet};
+use super::header::{HEADER_BYTES, Header, IP_UDP_BYTES};
+use super::packet::Packet;
 
 /// What a data packet says about the file.
 #[derive(Clone, Debug)]
@@ -115,18 +116,26 @@ impl Layout {
         self.plain_bytes() + self.signature_bytes + self.accountability_bytes
     }
 
+    /// Cuts a share of a file into rows without padding. Past its end they are empty.
+    pub(crate) fn rows<'a>(&self, bytes: &'a Bytes) -> impl Iterator<Item = Bytes> + use<'a> {
+        let (width, end) = (self.payload_bytes, bytes.len());
+        (0..)
+            .step_by(width)
+            .map(move |start: usize| bytes.slice(start.min(end)..(start + width).min(end)))
+    }
+
     /// The most bits that a coefficient can have.
     pub(crate) fn coefficient_bits(&self) -> u32 {
         (8 * self.coefficient_width as u32).min(Symbol::BITS)
     }
 
     /// The coefficients' place in a message.
-    pub(crate) fn coefficients(&self) -> Range<usize> {
+    pub fn coefficients(&self) -> Range<usize> {
         HEADER_BYTES..HEADER_BYTES + self.coefficient_bytes()
     }
 
     /// The payload's place in a message. The signature follows it.
-    pub(crate) fn payload(&self) -> Range<usize> {
+    pub fn payload(&self) -> Range<usize> {
         let start = self.coefficients().end;
         start..start + self.payload_bytes + self.padding_bytes()
     }

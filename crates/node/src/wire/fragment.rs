@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Header, Packet};
+use super::header::Header;
+use super::packet::Packet;
 
 /// Cuts a message into packets with at most `room` bytes after each header.
 pub(crate) fn fragments(message: &Packet, room: usize) -> impl Iterator<Item = Packet> {

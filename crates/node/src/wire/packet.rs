@@ -2,7 +2,7 @@
 
 use bytes::{Buf, Bytes};
 
-use super::{HEADER_BYTES, Header};
+use super::header::{HEADER_BYTES, Header};
 
 /// A UDP payload, well formed or not. Make one from a `Vec<u8>`.
 ///

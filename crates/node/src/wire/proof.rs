@@ -1,6 +1,7 @@
 //! What a node signs under accountability, and the proof that such a signature can become.
 
-use super::{Header, Kind, Packet};
+use super::header::{Header, Kind};
+use super::packet::Packet;
 
 /// What the sender of a message vouches for: all of it but the numbering of its link.
 pub(crate) fn statement(unsigned: &Packet) -> Vec<u8> {
@@ -28,10 +29,10 @@ impl Proof {
     /// Bytes of the body before the message.
     pub(crate) const PREFIX_BYTES: usize = 4;
 
-    pub(crate) fn encode(&self, header: Header) -> Packet {
+    pub(crate) fn encode(&self) -> Packet {
         let [head, rest] = self.message.parts();
         let body = [&(self.accused as u32).to_le_bytes(), head, rest].concat();
-        Packet::new(Header { kind: Kind::Proof, ..header }, body.into())
+        Packet::new(Header::new(Kind::Proof, 0, 0), body.into())
     }
 
     pub(crate) fn decode(body: &[u8]) -> Option<Self> {

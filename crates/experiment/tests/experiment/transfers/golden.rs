@@ -19,7 +19,7 @@ const MODES: [(&str, &str); 3] =
 fn the_examples_give_their_golden_digests() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../configs");
     let digest = |entry: std::io::Result<fs::DirEntry>| {
-        let mut file = ScenarioFile::load(&entry.unwrap().path()).unwrap();
+        let mut file = ScenarioFile::load(entry.unwrap().path()).unwrap();
         let digest = file.set("security.crypto=model").unwrap().run().unwrap().digest;
         (file.name().to_owned(), digest)
     };

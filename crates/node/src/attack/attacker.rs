@@ -1,0 +1,145 @@
+//! Wraps an honest node, and alters what it sends. Attacks cost their node no CPU time.
+
+use morpho_coding::{Meter, Stream};
+
+use super::kind::AttackSpec;
+use super::scene::{Action, Attack, Scene};
+use super::zero;
+use crate::codec::Piece;
+use crate::honest::Honest;
+use crate::links::{Departure, Queued};
+use crate::strategy::Context;
+use crate::{DropReason, Kind, Mark, Packet, SimTime, Transmit};
+
+struct Running {
+    spec: AttackSpec,
+    attack: Box<dyn Attack>,
+    /// Apart from `details`, so that the scheme does not change which packets are hit.
+    chances: Stream,
+    details: Stream,
+}
+
+impl Running {
+    fn attempt(&mut self, now: SimTime, scene: &mut Scene) -> Option<Action> {
+        let chosen = self.chances.chance(self.spec.probability) || self.attack.insists(scene.port);
+        if !chosen || now < self.spec.start || self.spec.max_packets == 0 {
+            return None;
+        }
+        let action = self.attack.tamper(scene, &mut self.details)?;
+        self.spec.max_packets -= 1;
+        Some(action)
+    }
+}
+
+/// All the attacks of one node. The first that acts on a packet has it.
+pub(crate) struct Attacker {
+    attacks: Vec<Running>,
+    /// A well-formed packet for floods to spoil: the last that the node sent, or else zeros.
+    sample: Piece,
+}
+
+impl Attacker {
+    /// `None` if none of the attacks is this node's.
+    pub(crate) fn around(honest: &mut Honest, attacks: &[AttackSpec]) -> Option<Self> {
+        let Context { description, node, agent, encoder, .. } = &mut honest.context;
+        let start = |(index, spec): (u64, &AttackSpec)| Running {
+            spec: *spec,
+            attack: spec.kind.build(),
+            chances: Stream::new(description.seed, "attack chances", index),
+            details: Stream::new(description.seed, "attack details", index),
+        };
+        let own = (0..).zip(attacks).filter(|(_, spec)| spec.node == *node);
+        let attacks: Vec<Running> = own.map(start).collect();
+        (!attacks.is_empty()).then(|| {
+            encoder.keeps_pieces = true;
+            let (content, signature) = (zero::content(&description.layout), agent.zero_signature());
+            Self { attacks, sample: Piece { slot: 0, content, signature, mark: Mark::CLEAN } }
+        })
+    }
+
+    /// From when it wants every free moment of its links.
+    pub(crate) fn floods_from(&self) -> SimTime {
+        let floods = |running: &&Running| {
+            running.attack.adds_packets()
+                && running.spec.max_packets > 0
+                && running.spec.probability > 0.0
+        };
+        self.attacks
+            .iter()
+            .filter(floods)
+            .map(|running| running.spec.start)
+            .min()
+            .unwrap_or(SimTime::NEVER)
+    }
+
+    pub(crate) fn poll_transmit(&mut self, honest: &mut Honest) -> Option<Transmit> {
+        let now = honest.context.now;
+        honest.forwarder.flush(&mut honest.context);
+        loop {
+            let port = match honest.context.links.poll(now, self.floods_from())? {
+                Departure::Packet(packet) => return Some(packet),
+                Departure::Turn(port) => port,
+            };
+            let next = self.add(&mut honest.context, port).or_else(|| self.intercept(honest, port));
+            let Some((kind, mut message, mark)) = next else { continue };
+            // An attacker signs too, as its packets would not be looked at otherwise.
+            if let Some(accountability) =
+                honest.accountability.as_mut().filter(|_| mark.is_injected())
+            {
+                accountability.sign(&mut message, &mut Meter::new());
+            }
+            return honest.context.links.launch(now, port, kind, message, mark);
+        }
+    }
+
+    /// An extra message for a link that is free.
+    fn add(&mut self, context: &mut Context, port: usize) -> Option<(Kind, Packet, Mark)> {
+        let Context { now, description, links, store, agent, .. } = context;
+        let link = &links.ports[port];
+        let generation =
+            store.frontier.max(link.outbox.back().map_or(0, |queued| queued.generation));
+        let (to, header) = (link.peer, links.next_header(port, Kind::Data, generation, 0));
+        let mut scene =
+            Scene { description, agent, port, to, header, piece: &self.sample, message: &[] };
+        let mut adding = self.attacks.iter_mut().filter(|running| running.attack.adds_packets());
+        let action = adding.find_map(|running| running.attempt(*now, &mut scene))?;
+        let sent = outcome(action, description.layout.signature_bytes)?;
+        links.ports[port].last_sent = header.sequence;
+        Some(sent)
+    }
+
+    /// The honest node's next message, or what takes its place.
+    fn intercept(&mut self, honest: &mut Honest, port: usize) -> Option<(Kind, Packet, Mark)> {
+        let (header, Queued { message, mark, piece, .. }) = honest.take_message(port)?;
+        let Some(piece) = piece else { return Some((header.kind, message, mark)) };
+        if self.floods_from() < SimTime::NEVER {
+            self.sample = (*piece).clone();
+        }
+        let Context { now, description, links, agent, .. } = &mut honest.context;
+        let (bytes, layout) = (message.to_vec(), description.layout);
+        let (to, unsigned) =
+            (links.ports[port].peer, &bytes[..bytes.len() - layout.accountability_bytes]);
+        let mut scene =
+            Scene { description, agent, port, to, header, piece: &piece, message: unsigned };
+        let mut replacing =
+            self.attacks.iter_mut().filter(|running| !running.attack.adds_packets());
+        let Some(action) = replacing.find_map(|running| running.attempt(*now, &mut scene)) else {
+            self.attacks.iter_mut().for_each(|running| running.attack.watch(&scene));
+            return Some((header.kind, message, mark));
+        };
+        let sent = outcome(action, layout.signature_bytes);
+        if sent.is_none() {
+            honest.note_unsent(port, header, DropReason::Withheld);
+        }
+        sent
+    }
+}
+
+fn outcome(action: Action, signature_bytes: usize) -> Option<(Kind, Packet, Mark)> {
+    let (message, breaks_signature) = match action {
+        Action::Withhold => return None,
+        Action::Invalid(message) => (message, signature_bytes > 0),
+        Action::Valid(message) => (message, false),
+    };
+    Some((Kind::Data, message.into(), Mark::attacked(breaks_signature)))
+}

@@ -1,0 +1,26 @@
+//! What a transfer's steps cost, so that a strategy can allow for slow CPUs.
+
+use morpho_coding::Meter;
+
+use crate::{Cpu, SimDuration, Task, Work};
+
+/// The operations of each step, as one rehearsed generation counted them.
+#[derive(Default)]
+pub(crate) struct Costs {
+    pub(crate) sign_generation: Work,
+    pub(crate) send_one: Work,
+    pub(crate) open_one: Meter,
+    /// The first batch of a generation, which also fills the verifier's caches.
+    pub(crate) first_batch: Meter,
+    pub(crate) later_batch: Meter,
+    pub(crate) verify_one: Meter,
+    pub(crate) batch: usize,
+    pub(crate) rank_one: Meter,
+    pub(crate) decode_generation: Meter,
+}
+
+impl Cpu {
+    pub(crate) fn time_of_all(&self, work: &Work) -> SimDuration {
+        Task::ALL.iter().fold(SimDuration::ZERO, |time, &task| time + self.time(work.get(task)))
+    }
+}

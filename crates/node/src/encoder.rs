@@ -1,0 +1,208 @@
+//! Turns orders into messages: fresh combinations where possible, held packets where not.
+
+use std::collections::BTreeSet;
+
+use morpho_coding::{Stream, Symbol};
+use morpho_schemes::Agent;
+
+use crate::codec::{Buffer, Held, Piece};
+use crate::links::Queued;
+use crate::pick::{Order, Pick};
+use crate::run_map::RunMap;
+use crate::store::Generation;
+use crate::verifier::Accountability;
+use crate::{Description, Header, Mark, Packet, Task, Work};
+
+/// Orders per job, so that the first packet does not wait long for the last.
+const MOST_ORDERS: usize = 32;
+/// A node that has had to disown a generation's packets this often stops mixing unverified ones,
+/// so that the good among them get through.
+const PURGES_TO_STOP_MIXING: u32 = 3;
+
+/// The messages of one job, each with its port.
+pub(crate) struct Made {
+    pub(crate) generation: u32,
+    pub(crate) serial: u64,
+    pub(crate) purges: u32,
+    pub(crate) messages: Vec<(usize, Queued)>,
+}
+
+/// What is still to be made of one generation.
+#[derive(Default)]
+pub(crate) struct Backlog {
+    pub(crate) orders: Vec<Order>,
+    /// The ports and positions of material that has been ordered.
+    pub(crate) material_sent: BTreeSet<(usize, u16)>,
+    /// Own rows that have been sent as they are.
+    rows_sent: usize,
+    /// By port, how often each held packet had its turn, when not all can be mixed.
+    pub(crate) turns: Vec<Vec<u32>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Encoder {
+    pub(crate) backlogs: RunMap<Backlog>,
+    /// Whether messages keep the piece that they were made from.
+    pub(crate) keeps_pieces: bool,
+    /// An empty list for the next job, which saves allocating one.
+    pub(crate) spare_messages: Vec<(usize, Queued)>,
+    made: u64,
+}
+
+/// What making packets takes, beside the encoder.
+pub(crate) struct Tools<'a> {
+    pub(crate) description: &'a Description,
+    pub(crate) node: usize,
+    pub(crate) agent: &'a mut Agent,
+    pub(crate) accountability: Option<&'a mut Accountability>,
+    pub(crate) stream: &'a mut Stream,
+    pub(crate) work: &'a mut Work,
+}
+
+/// What to send where any packet will do.
+enum Choice {
+    Held(usize),
+    Mix,
+    Nothing,
+}
+
+impl Encoder {
+    #[inline]
+    pub(crate) fn has_work(&self, generation: u32) -> bool {
+        self.backlogs.get(&generation).is_some_and(|backlog| !backlog.orders.is_empty())
+    }
+
+    /// Makes a generation's first orders, if it has any. `is_stuck` says which ports lead to a
+    /// neighbour that should not get unverified packets mixed.
+    #[inline]
+    pub(crate) fn make(
+        &mut self,
+        generation: u32,
+        state: &Generation,
+        mut tools: Tools,
+        is_stuck: impl Fn(usize) -> bool,
+    ) -> Option<Made> {
+        let backlog =
+            self.backlogs.get_mut(&generation).filter(|backlog| !backlog.orders.is_empty())?;
+        if !state.material.is_empty() {
+            backlog.orders.sort_by_key(|order| !matches!(order.pick, Pick::Material(_)));
+        }
+        let count = backlog.orders.len().min(MOST_ORDERS);
+        let mixes = backlog.orders[..count].iter().any(|order| order.pick == Pick::Any);
+        let (choices, mixed) = match mixes {
+            true => backlog.mix(generation, state, count, &mut tools, is_stuck),
+            false => Default::default(),
+        };
+        let (mut choices, mut mixed) = (choices.into_iter(), mixed.iter());
+
+        let mut messages = std::mem::take(&mut self.spare_messages);
+        for Order { port, pick } in backlog.orders.drain(..count) {
+            let mut held = state.buffer.held.iter().map(|held| &held.piece);
+            let piece = match pick {
+                Pick::Material(_) => None,
+                Pick::Slot(slot) => held.rfind(|piece| piece.slot == slot),
+                Pick::Any => match choices.next() {
+                    Some(Choice::Held(at)) => held.nth(at),
+                    Some(Choice::Mix) => mixed.next(),
+                    Some(Choice::Nothing) | None => None,
+                },
+            };
+            let (kind, slot) = pick.kind_and_slot();
+            let header = Header::new(kind, generation, slot);
+            let message = match pick {
+                Pick::Material(position) => (state.material[usize::from(position)].as_ref())
+                    .map(|bytes| Packet::new(header, bytes.to_vec().into())),
+                _ => piece.and_then(|piece| tools.write(header, piece, port)),
+            };
+            self.made += 1;
+            let mark = piece.map_or(Mark::CLEAN, |piece| piece.mark.merge(Mark::CLEAN));
+            let piece = piece.filter(|_| self.keeps_pieces).cloned().map(Box::new);
+            let (number, message) = (self.made, message.unwrap_or_default());
+            messages.push((port, Queued { generation, number, pick, message, mark, piece }));
+        }
+        Some(Made { generation, serial: state.serial, purges: state.purges, messages })
+    }
+}
+
+impl Tools<'_> {
+    /// A piece as a message for a port, unless the scheme refuses to send it there.
+    #[inline]
+    fn write(&mut self, header: Header, piece: &Piece, port: usize) -> Option<Packet> {
+        let Piece { content, signature, .. } = piece;
+        let signed = content.message(header.generation, header.slot);
+        let peer = self.description.peer(self.node, port);
+        let sealed = self.agent.seal(signed, signature, peer, self.work.meter(Task::Combine))?;
+        let layout = &self.description.layout;
+        let mut message = layout.write(header, content, &sealed, self.work.meter(Task::Recode));
+        if let Some(accountability) = &mut self.accountability {
+            accountability.sign(&mut message, self.work.meter(Task::Accountability));
+        }
+        Some(message)
+    }
+}
+
+impl Backlog {
+    /// A choice for each of the first `count` orders that any packet fills, and the fresh mixes.
+    fn mix(
+        &mut self,
+        generation: u32,
+        state: &Generation,
+        count: usize,
+        Tools { description, node, agent, stream, work, .. }: &mut Tools,
+        is_stuck: impl Fn(usize) -> bool,
+    ) -> (Vec<Choice>, Vec<Piece>) {
+        let (held, mixable) = (&state.buffer.held, mixable(description, &state.buffer));
+        let own_rows = description.own_rows(*node, generation);
+        let choose = |at: usize| {
+            let Order { port, pick: Pick::Any } = self.orders[at] else { return None };
+            let keeps_apart = (is_stuck(port) || state.purges >= PURGES_TO_STOP_MIXING)
+                && state.buffer.has_unverified();
+            Some(self.choose(held, port, &mixable, own_rows, keeps_apart))
+        };
+        let choices: Vec<Choice> = (0..count).filter_map(choose).collect();
+        let inputs: Vec<&Piece> = mixable.iter().map(|&at| &held[at].piece).collect();
+        let factors: Vec<Vec<Symbol>> =
+            (choices.iter().filter(|choice| matches!(choice, Choice::Mix)))
+                .map(|_| description.factors.draw(inputs.len(), stream))
+                .collect();
+        (choices, Piece::combinations(&inputs, &factors, agent, work))
+    }
+
+    fn choose(
+        &mut self,
+        held: &[Held],
+        port: usize,
+        mixable: &[usize],
+        own_rows: usize,
+        keeps_apart: bool,
+    ) -> Choice {
+        // A source's own rows are independent for certain, and cost nothing to make.
+        if self.rows_sent < own_rows && held.len() == own_rows {
+            self.rows_sent += 1;
+            return Choice::Held(self.rows_sent - 1);
+        }
+        if mixable.len() == held.len() && !held.is_empty() && !keeps_apart {
+            return Choice::Mix;
+        }
+        // Each packet has its turn, so that everything held gets across: withholding any can deadlock.
+        self.turns.resize(self.turns.len().max(port + 1), Vec::new());
+        let turns = |turns: &Vec<u32>, at: usize| turns.get(at).copied().unwrap_or(0);
+        let everywhere = |at: usize| self.turns.iter().map(|port| turns(port, at)).sum::<u32>();
+        let least =
+            (0..held.len()).min_by_key(|&at| (turns(&self.turns[port], at), everywhere(at)));
+        let Some(at) = least else { return Choice::Nothing };
+        self.turns[port].resize(held.len(), 0);
+        self.turns[port][at] += 1;
+        if mixable.contains(&at) && !keeps_apart { Choice::Mix } else { Choice::Held(at) }
+    }
+}
+
+/// The held packets that can be mixed without the result outgrowing the coefficient width.
+fn mixable(description: &Description, buffer: &Buffer) -> Vec<usize> {
+    let fits = |&at: &usize| {
+        let bits = buffer.held[at].coefficient_bits;
+        description.factors.grown(bits, buffer.held.len(), 1)
+            <= description.layout.coefficient_bits()
+    };
+    (0..buffer.held.len()).filter(fits).collect()
+}

@@ -1,0 +1,13 @@
+//! An honest node, which only passes values between its rooms:
+//!
+//! ```text
+//! links -> verifier -> store -> strategy -> encoder -> links
+//! ```
+
+mod jobs;
+mod receive;
+mod rooms;
+
+pub(crate) use self::jobs::Cores;
+pub(crate) use self::receive::handle_packet;
+pub(crate) use self::rooms::Honest;

@@ -1,0 +1,148 @@
+//! What happens to a packet before it meets the CPU.
+
+use morpho_schemes::Signature;
+
+use super::rooms::Honest;
+use crate::codec::Piece;
+use crate::event::Arrival;
+use crate::strategy::{Context, Progress};
+use crate::wire::Proof;
+use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Packet, Task};
+
+#[inline]
+pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark: Mark) {
+    let Some(health) = node.context.verifier.health.get(port) else { return };
+    let header = packet.header();
+    let dropped = |reason| Event::Dropped { port, message: None, reason, mark };
+    if health.is_cut_off() {
+        if header.is_none_or(|header| header.kind == Kind::Data) {
+            node.context.events.push_back(dropped(DropReason::Quarantined));
+        }
+        return;
+    }
+    let understood = header.and_then(|header| match header.kind {
+        Kind::Data | Kind::Material => receive_data(node, port, header, packet, mark),
+        Kind::Feedback | Kind::Proof => receive_control(node, port, header, packet),
+    });
+    if understood.is_none() {
+        node.context.events.push_back(dropped(DropReason::Malformed));
+        node.blame(port);
+    }
+}
+
+/// Takes a control message or a proof, or part of one. `None` if it is malformed.
+fn receive_control(node: &mut Honest, port: usize, header: Header, packet: Packet) -> Option<()> {
+    let Context { links, description, .. } = &mut node.context;
+    let most = match header.kind {
+        Kind::Proof => Proof::PREFIX_BYTES + HEADER_BYTES + description.layout.body_bytes(),
+        _ => Context::MOST_CONTROL_BYTES,
+    };
+    let Some(message) = links.ports[port].controls.push(header, packet, most) else {
+        return Some(());
+    };
+    if header.kind == Kind::Feedback {
+        return node
+            .forwarder
+            .handle_control(&mut node.context, port, message.body())
+            .then_some(());
+    }
+    let nodes = description.network.nodes.len();
+    let proof = Proof::decode(message.body()).filter(|proof| proof.accused < nodes)?;
+    node.accountability.as_mut()?.receive(port, proof);
+    Some(())
+}
+
+/// Takes data or material, or part of it. `None` if the link carries none this way.
+#[inline]
+fn receive_data(
+    node: &mut Honest,
+    port: usize,
+    header: Header,
+    packet: Packet,
+    mark: Mark,
+) -> Option<()> {
+    let Context { links, description, now, .. } = &mut node.context;
+    let (link, layout, now) = (&mut links.ports[port], &description.layout, *now);
+    let most = link.receives_data.then(|| layout.body_bytes().max(layout.material_bytes))?;
+    let Some(message) = link.messages.push(header, packet, most) else { return Some(()) };
+    let gap = header.sequence.saturating_sub(link.last_received).saturating_sub(1);
+    (link.last_received, link.heard_at) = (header.sequence, Some(now));
+    node.tell(port, Progress::Heard { gap });
+    if let Err(reason) = take_in(node, Arrival { port, header, message, mark, at: now }) {
+        let message = Some((header.generation, header.sequence));
+        node.context.events.push_back(Event::Dropped { port, message, reason, mark });
+        if reason.is_rejection() {
+            node.blame(port);
+        }
+    }
+    Some(())
+}
+
+fn is_well_formed(context: &Context, Arrival { header, message, .. }: &Arrival) -> bool {
+    let (description, length) = (&context.description, message.body().len());
+    let layout = &description.layout;
+    header.generation < description.generations
+        && match header.kind {
+            Kind::Material => {
+                (1..=layout.material_bytes).contains(&length.max(1))
+                    && usize::from(header.slot) < description.session(header.generation).len()
+            }
+            _ => description.codec.has_slot(header.slot) && length <= layout.body_bytes(),
+        }
+}
+
+#[inline]
+fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
+    let (port, header) = (arrival.port, arrival.header);
+    let Header { kind, generation, slot, .. } = header;
+    let context = &mut node.context;
+    if context.now < context.verifier.health[port].ignored_until {
+        return Err(DropReason::Quarantined);
+    } else if !is_well_formed(context, &arrival) {
+        return Err(DropReason::Malformed);
+    }
+    if !context.store.generations.contains_key(&generation)
+        && node.forwarder.admit(context, generation)
+    {
+        context.open(generation);
+    }
+    context.agenda.touch(generation);
+    let state = context.store.generations.get_mut(&generation).ok_or(DropReason::OutsideWindow)?;
+    context.store.frontier = context.store.frontier.max(generation);
+
+    if kind == Kind::Material {
+        let held = &mut state.material[usize::from(slot)];
+        if held.is_some() || context.verifier.material_seen(generation, port).contains(slot) {
+            return Err(DropReason::Redundant);
+        } else if context.verifier.verifies {
+            context.verifier.push_material(arrival);
+        } else {
+            *held = Some(arrival.message.body()[..].into());
+        }
+        return Ok(());
+    }
+
+    let passes_slots_on = || {
+        context.description.codec.slots().is_some()
+            && context.links.ports.iter().any(|port| port.sends_data)
+    };
+    let is_new =
+        !(state.buffer.slots.contains(slot) || state.buffer.is_full() && !passes_slots_on());
+    if is_new && !context.verifier.has_room(port) {
+        return Err(DropReason::CpuQueueFull);
+    }
+    node.tell(port, Progress::Arrived { header, is_new });
+    let Context { description, work, verifier, .. } = &mut node.context;
+    if !is_new {
+        return Err(DropReason::Redundant);
+    } else if description.needs_no_cpu()
+        && let Some(content) =
+            description.read(generation, slot, &arrival.message, work.meter(Task::Read))
+    {
+        let piece = Piece { slot, content, signature: Signature::default(), mark: arrival.mark };
+        node.keep(port, header, piece, None);
+    } else {
+        verifier.push(arrival);
+    }
+    Ok(())
+}

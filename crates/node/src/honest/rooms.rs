@@ -1,0 +1,130 @@
+//! An honest node's rooms, and the ways into and out of them.
+
+use std::sync::Arc;
+
+use morpho_coding::Stream;
+use morpho_schemes::{Dealer, Notaries};
+
+use crate::codec::Piece;
+use crate::event::Arrival;
+use crate::links::{Departure, Queued};
+use crate::strategy::{Context, Forwarder, Gain, LinkNews, Progress};
+use crate::verifier::Accountability;
+use crate::{Description, DropReason, Event, Header, Mark, Payload, SimTime, Task, Transmit};
+
+/// It has its own keys and its own file, and no way to any other.
+pub(crate) struct Honest {
+    pub(crate) context: Context,
+    pub(crate) forwarder: Box<dyn Forwarder>,
+    pub(crate) accountability: Option<Accountability>,
+    pub(super) file: Option<Payload>,
+    has_started: bool,
+}
+
+impl Honest {
+    pub(crate) fn new(
+        description: Arc<Description>,
+        id: usize,
+        (dealer, notaries): (&Dealer, Option<&Notaries>),
+        mut weights: Stream,
+        file: Option<Payload>,
+        mut forwarder: Box<dyn Forwarder>,
+    ) -> Self {
+        let accountability =
+            notaries.map(|notaries| Accountability::new(notaries, id, &mut weights));
+        let mut context = Context::new(description, id, dealer.agent(id, weights));
+        forwarder.attach(&mut context);
+        Self { context, forwarder, accountability, file, has_started: false }
+    }
+
+    #[inline]
+    pub(crate) fn next_timeout(&self) -> SimTime {
+        match self.has_started {
+            true => self.forwarder.poll_timeout().unwrap_or(SimTime::NEVER),
+            false => SimTime::ZERO,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn handle_timeout(&mut self) {
+        if self.next_timeout() <= self.context.now {
+            self.has_started = true;
+            self.forwarder.handle_timeout(&mut self.context);
+        }
+    }
+
+    pub(crate) fn poll_transmit(&mut self) -> Option<Transmit> {
+        let now = self.context.now;
+        self.forwarder.flush(&mut self.context);
+        loop {
+            let port = match self.context.links.poll(now, SimTime::NEVER)? {
+                Departure::Packet(packet) => return Some(packet),
+                Departure::Turn(port) => port,
+            };
+            if let Some((header, Queued { message, mark, .. })) = self.take_message(port) {
+                return self.context.links.launch(now, port, header.kind, message, mark);
+            }
+        }
+    }
+
+    /// The port's next message, numbered and counted as sent.
+    #[inline]
+    pub(crate) fn take_message(&mut self, port: usize) -> Option<(Header, Queued)> {
+        let (header, queued) = self.context.links.take(self.context.now, port)?;
+        self.tell(port, Progress::Sent { generation: header.generation, pick: queued.pick });
+        if queued.message.is_empty() {
+            self.note_unsent(port, header, DropReason::Unsendable);
+            return None;
+        }
+        Some((header, queued))
+    }
+
+    pub(crate) fn note_unsent(&mut self, port: usize, header: Header, reason: DropReason) {
+        let message = Some((header.generation, header.sequence));
+        self.context.events.push_back(Event::Dropped { port, message, reason, mark: Mark::CLEAN });
+    }
+
+    #[inline]
+    pub(super) fn tell(&mut self, port: usize, progress: Progress) {
+        self.forwarder.handle_link(&mut self.context, LinkNews(port, progress));
+    }
+
+    /// Counts a bad packet against its link.
+    pub(super) fn blame(&mut self, port: usize) {
+        let Context { verifier, now, description, .. } = &mut self.context;
+        verifier.health[port].rejected(*now, description.defence.quarantine);
+        self.tell(port, Progress::Judged);
+    }
+
+    /// Puts a packet that has passed its checks in the store, if it is new there.
+    #[inline]
+    pub(super) fn keep(
+        &mut self,
+        port: usize,
+        header: Header,
+        piece: Piece,
+        unverified: Option<Box<Arrival>>,
+    ) {
+        let Header { generation, sequence, slot, .. } = header;
+        let (context, mark) = (&mut self.context, piece.mark);
+        let Some(state) = context.store.generations.get_mut(&generation) else { return };
+        if state.buffer.insert(piece, unverified, context.work.meter(Task::Read)) {
+            let (rank, retry) = (state.buffer.rank(), state.purges > 0);
+            context.events.push_back(Event::Accepted {
+                port,
+                generation,
+                sequence,
+                rank,
+                retry,
+                mark,
+            });
+            context.verifier.health[port].accepted();
+            context.agenda.touch(generation);
+            self.forwarder.handle_gain(context, Gain { generation, slot, from: Some(port) });
+        } else {
+            let (message, reason) = (Some((generation, sequence)), DropReason::Redundant);
+            context.events.push_back(Event::Dropped { port, message, reason, mark });
+            self.tell(port, Progress::Dropped { header, reason });
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Signs, sends and verifies one generation, to count what each step takes.
+//!
+//! The `model` backend counts the same operations as `real`, and is quicker.
+
+use morpho_coding::{Op, Stream, Symbol};
+use morpho_schemes::{Claim, Dealer, Notaries};
+
+use crate::codec::Piece;
+use crate::cost::Costs;
+use crate::{Description, Payload, Task};
+
+pub(super) struct Rehearsal<'a> {
+    pub(super) description: &'a Description,
+    pub(super) files: &'a [Payload],
+    pub(super) dealer: &'a Dealer,
+    pub(super) notaries: Option<&'a Notaries>,
+}
+
+impl Rehearsal<'_> {
+    pub(super) fn costs(&self, generation: u32) -> Costs {
+        let mut costs = self.transfer(generation).unwrap_or_default();
+        if let Some(notaries) = self.notaries {
+            self.accountability(notaries, &mut costs);
+        }
+        costs
+    }
+
+    fn transfer(&self, generation: u32) -> Option<Costs> {
+        let Self { description, files, dealer, .. } = *self;
+        let Description { network, layout, codec, .. } = description;
+        let source = description.session(generation)[0].0;
+        let next = network.head(network.data_arcs().find(|&arc| network.tail(arc) == source)?);
+        let mut stream = Stream::new(0, "rehearsal", 0);
+        let [mut signer, mut verifier] =
+            [source, next].map(|node| dealer.agent(node, stream.clone()));
+        let mut costs = Costs::default();
+        let mut rows = Vec::new();
+        for (position, part) in description.parts(generation).enumerate() {
+            costs.sign_generation.clear();
+            let mut agent = dealer.agent(network.sources[part.source], stream.clone());
+            let bytes = files[part.source].slice(part.bytes);
+            let signed =
+                codec.encode(generation, part.rows, &bytes, &mut agent, &mut costs.sign_generation);
+            if let Some(material) = &signed.material {
+                verifier.admit(generation, position, material, &mut costs.first_batch);
+            }
+            rows.extend(signed.pieces);
+        }
+
+        let rows: Vec<&Piece> = rows.iter().collect();
+        costs.batch = rows.len().min(description.defence.batch).min(16);
+        let mut opened = Vec::new();
+        for row in &rows[..costs.batch] {
+            let work = &mut costs.send_one;
+            work.clear();
+            let piece = if codec.slots().is_none() {
+                let factors = [description.factors.draw(rows.len(), &mut stream)];
+                Piece::combinations(&rows, &factors, &mut signer, work).pop()?
+            } else {
+                (*row).clone()
+            };
+            let message = piece.content.message(generation, piece.slot);
+            let sealed = signer.seal(message, &piece.signature, next, work.meter(Task::Combine))?;
+            costs.open_one.clear();
+            let signature = verifier.open(message, source, &sealed, &mut costs.open_one).ok()?;
+            opened.push(Piece { signature, ..piece });
+        }
+        let claims: Vec<Claim> = opened.iter().map(|piece| piece.claim(generation, 0)).collect();
+        verifier.verify(&claims, &mut costs.first_batch);
+        verifier.verify(&claims, &mut costs.later_batch);
+        verifier.verify(&claims[..1], &mut costs.verify_one);
+
+        // Elimination would take long to rehearse for large generations, and its size is known.
+        let (size, symbols) = (layout.shape.generation_size, layout.shape.symbols);
+        if codec.span().is_some() {
+            costs.rank_one.record(Op::FieldMul, size * size / 2);
+            let sums = size * (size + 2 * symbols);
+            costs.decode_generation.record_sized(
+                Op::FieldSum,
+                size.div_ceil(2),
+                Symbol::BITS,
+                sums,
+            );
+        }
+        Some(costs)
+    }
+
+    fn accountability(&self, notaries: &Notaries, costs: &mut Costs) {
+        let mut notary = notaries.notary(0, Stream::new(0, "rehearsal", 0));
+        let message = vec![0; self.description.layout.body_bytes()];
+        let signature = notary.sign(&message, costs.send_one.meter(Task::Accountability));
+        let batch = vec![(0, &message[..], &signature[..]); costs.batch.max(1)];
+        notary.verify(&batch, &mut costs.first_batch);
+        notary.verify(&batch, &mut costs.later_batch);
+        notary.verify(&batch[..1], &mut costs.verify_one);
+    }
+}

@@ -1,0 +1,174 @@
+//! What a strategy is: a factory that sees the network, and a state machine for each node.
+
+use morpho_coding::Symbol;
+use morpho_topology::{Network, Session};
+
+use super::context::Context;
+use crate::pick::Pick;
+use crate::{Description, DropReason, Header, SimDuration, SimTime};
+
+/// What is known of a transfer before its packets are sized.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Outline<'a> {
+    /// The graph.
+    pub network: &'a Network,
+    /// Packets in a generation.
+    pub generation_size: usize,
+    /// The sources of each generation, in turn, with the rows that each owns.
+    pub sessions: &'a [Session],
+    /// Whether relays may mix packets.
+    pub recodes: bool,
+    /// Whether receivers may report back.
+    pub feedback: bool,
+    /// Without feedback, how many times as much to send.
+    pub redundancy: f64,
+    pub(crate) factors: morpho_coding::Factors,
+    pub(crate) fanout: usize,
+}
+
+/// A strategy for one transfer. It gives each node its [`Forwarder`].
+pub trait ForwarderFactory: Send + Sync {
+    /// The state machine of one node.
+    fn build(&self, node: usize) -> Box<dyn Forwarder>;
+
+    /// Called once packets are sized, before any node is built.
+    fn prepare(&mut self, _description: &Description) {}
+
+    /// The most bits that a coefficient needs, where relays recode.
+    fn coefficient_bits(&self, _outline: &Outline) -> u32 {
+        Symbol::BITS
+    }
+
+    /// How many distinct packets a source should make of a generation, if it alone codes.
+    fn slots(&self, outline: &Outline) -> usize {
+        outline.generation_size
+    }
+
+    /// The most links that a packet crosses.
+    fn most_hops(&self, outline: &Outline) -> usize {
+        outline.network.nodes.len()
+    }
+
+    /// A time without progress at any node after which none can be expected. By default, what a
+    /// hundred generations and their round trips take on the slowest link, and ten seconds.
+    fn stall_time(&self, description: &Description) -> SimDuration {
+        let (network, bytes) = (&description.network, description.layout.ip_bytes());
+        let crossing = |arc: usize| {
+            let link = network.link(arc);
+            SimDuration::on_wire(bytes, link.rate_bps) * description.generation_size()
+                + SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns)) * 2
+        };
+        let slowest = network.data_arcs().map(crossing).max().unwrap_or_default();
+        slowest * 100 + SimDuration::from_nanos(10_000_000_000)
+    }
+}
+
+/// A packet that a node has accepted, or signed itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Gain {
+    /// Its generation.
+    pub generation: u32,
+    /// Which of the generation's packets it is, to pass to [`Context::send`].
+    pub slot: u16,
+    /// The port that it came by; `None` if it is the node's own.
+    pub from: Option<usize>,
+}
+
+/// What has become of a message.
+#[derive(Clone, Copy)]
+pub(crate) enum Progress {
+    /// It came whole, after this many that did not.
+    Heard {
+        gap: u32,
+    },
+    /// Data has been taken in. If it is new, a verdict follows.
+    Arrived {
+        header: Header,
+        is_new: bool,
+    },
+    /// Data that was taken in has not been kept.
+    Dropped {
+        header: Header,
+        reason: DropReason,
+    },
+    /// The verifier's trust in the link has changed, or may have.
+    Judged,
+    /// The link is closed for good, as its other end is a proven polluter.
+    CutOff,
+    /// An order has been made and waits for the link, or was made too late and is void.
+    Made {
+        generation: u32,
+        pick: Pick,
+        is_void: bool,
+    },
+    Sent {
+        generation: u32,
+        pick: Pick,
+    },
+}
+
+/// News of the node's links that only the built-in strategies follow.
+#[doc(hidden)]
+pub struct LinkNews(pub(crate) usize, pub(crate) Progress);
+
+/// One node's part in a strategy: whom to send what and when, and what to ask for.
+///
+/// The node receives, verifies, stores and decodes. It tells its forwarder what has happened, and
+/// the forwarder acts through the [`Context`].
+pub trait Forwarder: Send {
+    /// Called at time zero, and whenever the time from [`poll_timeout`](Self::poll_timeout) comes.
+    fn handle_timeout(&mut self, context: &mut Context);
+
+    /// When to call [`handle_timeout`](Self::handle_timeout) next, if at all.
+    fn poll_timeout(&self) -> Option<SimTime> {
+        None
+    }
+
+    /// The node holds one more packet.
+    fn handle_gain(&mut self, context: &mut Context, gain: Gain);
+
+    /// A neighbour's control message has come. An attacker may have written it. Says whether it
+    /// was well formed.
+    fn handle_control(&mut self, _context: &mut Context, _port: usize, _message: &[u8]) -> bool {
+        false
+    }
+
+    /// The node, a sink, has decoded a generation.
+    fn handle_decoded(&mut self, _context: &mut Context, _generation: u32) {}
+
+    /// Whether to take packets of a generation that the node holds nothing of. Refusing those that
+    /// are done or far ahead bounds its memory.
+    fn admit(&mut self, _context: &mut Context, _generation: u32) -> bool {
+        true
+    }
+
+    /// A generation has changed, in one way or several. Says whether its waiting packets should be
+    /// verified now, rather than held for a larger batch.
+    fn refresh(&mut self, _context: &mut Context, _generation: u32) -> bool {
+        true
+    }
+
+    /// Whether the node, which is no sink, knows of nobody who needs more.
+    fn is_finished(&self) -> bool {
+        false
+    }
+
+    /// Called once, when the node is made.
+    #[doc(hidden)]
+    fn attach(&mut self, _context: &mut Context) {}
+
+    #[doc(hidden)]
+    fn handle_link(&mut self, _context: &mut Context, _news: LinkNews) {}
+
+    /// Called before the node sends anything, for messages that sum up several changes.
+    #[doc(hidden)]
+    fn flush(&mut self, _context: &mut Context) {}
+
+    /// Whether a neighbour is stuck in a generation, so that pollution must not be mixed for it.
+    #[doc(hidden)]
+    fn is_stuck(&self, _generation: u32, _port: usize) -> bool {
+        false
+    }
+}
