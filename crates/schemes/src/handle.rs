@@ -85,6 +85,7 @@ impl SchemeHandle {
     }
 
     /// The former name of [`hop_keys`](Self::hop_keys).
+    #[deprecated(note = "renamed to `hop_keys`")]
     pub fn notaries(&self, transfer: &Transfer, crypto: Crypto) -> Result<HopKeys, Unsupported> {
         self.hop_keys(transfer, crypto)
     }

@@ -55,6 +55,7 @@ impl HopKeys {
     }
 
     /// The former name of [`signer`](Self::signer).
+    #[deprecated(note = "renamed to `signer`")]
     pub fn notary(&self, node: usize, weights: Stream) -> HopSigner {
         self.signer(node, weights)
     }
@@ -95,7 +96,9 @@ impl fmt::Debug for HopSigner {
 }
 
 /// The former name of [`HopKeys`].
+#[deprecated(note = "renamed to `HopKeys`")]
 pub type Notaries = HopKeys;
 
 /// The former name of [`HopSigner`].
+#[deprecated(note = "renamed to `HopSigner`")]
 pub type Notary = HopSigner;

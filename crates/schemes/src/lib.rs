@@ -54,7 +54,9 @@ pub use agent::{Agent, Body, Claim, Malformed, Message, Sealed, Signature, Verdi
 pub use cache::GenerationCache;
 pub use dealer::Dealer;
 pub use handle::SchemeHandle;
-pub use hop::{HopKeys, HopSigner, Notaries, Notary};
+pub use hop::{HopKeys, HopSigner};
+#[allow(deprecated)]
+pub use hop::{Notaries, Notary};
 pub use info::{Family, Info, Sizes, Unsupported};
 pub use manager::GroupManager;
 pub use morpho_curve::{Crypto, Flaw};
