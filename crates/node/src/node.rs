@@ -44,10 +44,10 @@ impl Node {
     /// # Panics
     /// If the network has no such node.
     pub fn unobserved(protocol: &Protocol, id: usize, weights: Stream) -> Self {
-        let Protocol { description, dealer, notaries, files, factory, attacks, .. } = protocol;
+        let Protocol { description, dealer, hop_keys, files, factory, attacks, .. } = protocol;
         let source = description.network.sources.iter().position(|&source| source == id);
         let (keys, file) =
-            ((dealer, notaries.as_ref()), source.map(|source| files[source].clone()));
+            ((dealer, hop_keys.as_ref()), source.map(|source| files[source].clone()));
         let mut honest =
             Honest::new(description.clone(), id, keys, weights, file, factory.build(id));
         let attacker = Attacker::around(&mut honest, attacks).map(Box::new);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use morpho_coding::Stream;
-use morpho_schemes::{Dealer, Notaries};
+use morpho_schemes::{Dealer, HopKeys};
 
 use crate::codec::Piece;
 use crate::event::Arrival;
@@ -25,13 +25,13 @@ impl Honest {
     pub(crate) fn new(
         description: Arc<Description>,
         id: usize,
-        (dealer, notaries): (&Dealer, Option<&Notaries>),
+        (dealer, hop_keys): (&Dealer, Option<&HopKeys>),
         mut weights: Stream,
         file: Option<Payload>,
         mut forwarder: Box<dyn Forwarder>,
     ) -> Self {
         let accountability =
-            notaries.map(|notaries| Accountability::new(notaries, id, &mut weights));
+            hop_keys.map(|hop_keys| Accountability::new(hop_keys, id, &mut weights));
         let mut context = Context::new(description, id, dealer.agent(id, weights));
         forwarder.attach(&mut context);
         Self { context, forwarder, accountability, file, has_started: false }

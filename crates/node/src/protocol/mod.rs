@@ -8,7 +8,7 @@ use std::sync::{Arc, Once};
 
 use morpho_coding::{Shape, Stream};
 use morpho_curve::Crypto;
-use morpho_schemes::{Dealer, Family, Notaries, SchemeHandle, Transfer};
+use morpho_schemes::{Dealer, Family, HopKeys, SchemeHandle, Transfer};
 use morpho_topology::{Network, Session};
 
 use self::rehearsal::Rehearsal;
@@ -24,7 +24,7 @@ pub struct Protocol {
     pub(crate) description: Arc<Description>,
     pub(crate) factory: Box<dyn ForwarderFactory>,
     pub(crate) dealer: Dealer,
-    pub(crate) notaries: Option<Notaries>,
+    pub(crate) hop_keys: Option<HopKeys>,
     pub(crate) files: Vec<Payload>,
     pub(crate) attacks: Vec<AttackSpec>,
     settings: Settings,
@@ -56,14 +56,14 @@ impl Protocol {
 
         let mut transfer = for_scheme(&network, &settings, &sessions, files[0].len());
         transfer.max_hops = factory.most_hops(&outline).min(network.nodes.len() - 1);
-        let notaries = |crypto| {
-            let deal = |scheme: &SchemeHandle| scheme.notaries(&transfer, crypto);
+        let hop_keys = |crypto| {
+            let deal = |scheme: &SchemeHandle| scheme.hop_keys(&transfer, crypto);
             let dealt = accountability.as_ref().map(deal).transpose();
             dealt.map_err(|why| Refusal::unsupported(Subject::Accountability, why))
         };
-        let real_notaries = notaries(crypto)?;
-        let model_notaries =
-            if crypto == Crypto::Model { real_notaries.clone() } else { notaries(Crypto::Model)? };
+        let real_hop_keys = hop_keys(crypto)?;
+        let model_hop_keys =
+            if crypto == Crypto::Model { real_hop_keys.clone() } else { hop_keys(Crypto::Model)? };
         let coefficient_bits = |size, factors| match mode.recodes() {
             true => {
                 factory.coefficient_bits(&Outline { generation_size: size, factors, ..outline })
@@ -76,7 +76,7 @@ impl Protocol {
             transfer: &mut transfer,
             mtu: network.data_arcs().map(|arc| network.link(arc).mtu).min().unwrap_or(1500),
             coefficient_bits: &coefficient_bits,
-            accountability_bytes: real_notaries.as_ref().map_or(0, Notaries::signature_bytes),
+            accountability_bytes: real_hop_keys.as_ref().map_or(0, HopKeys::signature_bytes),
         }
         .layout()?;
         let per_source = files[0].len().div_ceil(sessions[0][0].1 * layout.payload_bytes).max(1);
@@ -119,12 +119,12 @@ impl Protocol {
             arcs,
             sink_positions,
         };
-        let (notaries, rehearsed) = (real_notaries, model_notaries.as_ref());
+        let (hop_keys, rehearsed) = (real_hop_keys, model_hop_keys.as_ref());
         description.costs = Rehearsal {
             description: &description,
             files: &files,
             dealer: &model,
-            notaries: rehearsed,
+            hop_keys: rehearsed,
         }
         .costs(0);
         factory.prepare(&description);
@@ -134,7 +134,7 @@ impl Protocol {
             description,
             factory,
             dealer,
-            notaries,
+            hop_keys,
             files,
             attacks,
             settings,
@@ -146,8 +146,8 @@ impl Protocol {
     /// Builds the shared tables that are otherwise built on first use. They are set-up, which a
     /// driver that times jobs by the clock must keep out of them.
     pub fn warm_up(&self) {
-        let Self { description, files, dealer, notaries, .. } = self;
-        let rehearsal = Rehearsal { description, files, dealer, notaries: notaries.as_ref() };
+        let Self { description, files, dealer, hop_keys, .. } = self;
+        let rehearsal = Rehearsal { description, files, dealer, hop_keys: hop_keys.as_ref() };
         let sessions = 0..description.sessions.len() as u32;
         self.warmed.call_once(|| sessions.for_each(|generation| drop(rehearsal.costs(generation))));
     }

@@ -3,7 +3,7 @@
 //! The `model` backend counts the same operations as `real`, and is quicker.
 
 use morpho_coding::{Op, Stream, Symbol};
-use morpho_schemes::{Claim, Dealer, Notaries};
+use morpho_schemes::{Claim, Dealer, HopKeys};
 
 use crate::codec::Piece;
 use crate::cost::Costs;
@@ -13,14 +13,14 @@ pub(super) struct Rehearsal<'a> {
     pub(super) description: &'a Description,
     pub(super) files: &'a [Payload],
     pub(super) dealer: &'a Dealer,
-    pub(super) notaries: Option<&'a Notaries>,
+    pub(super) hop_keys: Option<&'a HopKeys>,
 }
 
 impl Rehearsal<'_> {
     pub(super) fn costs(&self, generation: u32) -> Costs {
         let mut costs = self.transfer(generation).unwrap_or_default();
-        if let Some(notaries) = self.notaries {
-            self.accountability(notaries, &mut costs);
+        if let Some(hop_keys) = self.hop_keys {
+            self.accountability(hop_keys, &mut costs);
         }
         costs
     }
@@ -85,13 +85,13 @@ impl Rehearsal<'_> {
         Some(costs)
     }
 
-    fn accountability(&self, notaries: &Notaries, costs: &mut Costs) {
-        let mut notary = notaries.notary(0, Stream::new(0, "rehearsal", 0));
+    fn accountability(&self, hop_keys: &HopKeys, costs: &mut Costs) {
+        let mut signer = hop_keys.signer(0, Stream::new(0, "rehearsal", 0));
         let message = vec![0; self.description.layout.body_bytes()];
-        let signature = notary.sign(&message, costs.send_one.meter(Task::Accountability));
+        let signature = signer.sign(&message, costs.send_one.meter(Task::Accountability));
         let batch = vec![(0, &message[..], &signature[..]); costs.batch.max(1)];
-        notary.verify(&batch, &mut costs.first_batch);
-        notary.verify(&batch, &mut costs.later_batch);
-        notary.verify(&batch[..1], &mut costs.verify_one);
+        signer.verify(&batch, &mut costs.first_batch);
+        signer.verify(&batch, &mut costs.later_batch);
+        signer.verify(&batch[..1], &mut costs.verify_one);
     }
 }

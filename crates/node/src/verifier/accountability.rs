@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use morpho_coding::{Meter, Stream};
-use morpho_schemes::{Notaries, Notary, Verdict};
+use morpho_schemes::{HopKeys, HopSigner, Verdict};
 
 use super::batch::{Batch, Checked, Finding, Item};
 use crate::codec::Piece;
@@ -14,7 +14,7 @@ use crate::wire::{Proof, exhibit, statement};
 use crate::{DropReason, Header, Kind, Mark, Packet, Task};
 
 pub(crate) struct Accountability {
-    notary: Notary,
+    signer: HopSigner,
     signature_bytes: usize,
     convicted: BTreeSet<usize>,
     /// The latest proof from each port, waiting for the CPU.
@@ -22,12 +22,12 @@ pub(crate) struct Accountability {
 }
 
 impl Accountability {
-    pub(crate) fn new(notaries: &Notaries, node: usize, weights: &mut Stream) -> Self {
+    pub(crate) fn new(hop_keys: &HopKeys, node: usize, weights: &mut Stream) -> Self {
         let mut key = [0; 32];
         weights.fill(&mut key);
         Self {
-            notary: notaries.notary(node, Stream::from_key(key)),
-            signature_bytes: notaries.signature_bytes(),
+            signer: hop_keys.signer(node, Stream::from_key(key)),
+            signature_bytes: hop_keys.signature_bytes(),
             convicted: BTreeSet::new(),
             proofs: BTreeMap::new(),
         }
@@ -35,7 +35,7 @@ impl Accountability {
 
     /// Appends this node's signature to a data message.
     pub(crate) fn sign(&mut self, message: &mut Packet, meter: &mut Meter) {
-        let signature = self.notary.sign(&statement(message), meter);
+        let signature = self.signer.sign(&statement(message), meter);
         let [head, body] = message.parts();
         *message = [head, body, &signature].concat().into();
     }
@@ -46,7 +46,7 @@ impl Accountability {
         let split: Vec<_> = messages.iter().map(split).collect();
         let exhibits: Vec<_> =
             split.iter().map(|(node, (text, signature))| (*node, &text[..], *signature)).collect();
-        if exhibits.is_empty() { Vec::new() } else { self.notary.verify(&exhibits, meter) }
+        if exhibits.is_empty() { Vec::new() } else { self.signer.verify(&exhibits, meter) }
     }
 
     /// Refuses what its sender did not sign, and keeps what convicts it.
