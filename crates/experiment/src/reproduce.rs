@@ -1,11 +1,15 @@
 //! Runs saved experiments again, from their saved inputs alone, and compares.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use morpho_schemes::Registry;
 
 use crate::{
-    Error, RunResult, Saved, files,
+    Error, RunResult, Saved, Scenario, files,
+    prepare::missing_additions,
     sweep::{Finished, Progress, RUNS_FILE, Run, SweepFolder, attempt, in_parallel, run_record},
 };
 
@@ -26,7 +30,8 @@ pub struct Reproduction {
 impl Saved {
     /// Runs this again, `jobs` runs at a time, without writing anything.
     ///
-    /// An input that is missing or has changed is an error.
+    /// An input that is missing or has changed is an error, and so is a scheme, strategy or attack
+    /// that `registry` lacks.
     pub fn reproduce(
         &self,
         registry: &Registry,
@@ -35,6 +40,7 @@ impl Saved {
     ) -> Result<Reproduction, Error> {
         match self {
             Self::Run { result, folder, input_folder } => {
+                require_additions([&result.scenario], registry)?;
                 result.inputs.iter().try_for_each(|input| input.read(input_folder).map(drop))?;
                 let id = folder.display().to_string();
                 let again = attempt(&id, &result.scenario, &result.inputs, input_folder, registry);
@@ -53,6 +59,21 @@ impl Saved {
             )),
         }
     }
+}
+
+fn require_additions<'a>(
+    scenarios: impl IntoIterator<Item = &'a Scenario>,
+    registry: &Registry,
+) -> Result<(), Error> {
+    let missing = scenarios.into_iter().flat_map(|scenario| missing_additions(scenario, registry));
+    let missing = Vec::from_iter(BTreeSet::from_iter(missing));
+    if missing.is_empty() {
+        return Ok(());
+    }
+    Err(Error::failed(format!(
+        "this program lacks {}; reproduce this with the program that saved it",
+        missing.join(" and ")
+    )))
 }
 
 fn compare(saved: &RunResult, again: &Finished) -> Option<String> {
@@ -77,6 +98,7 @@ fn reproduce_sweep(
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Reproduction, Error> {
     let manifest = sweep.manifest();
+    require_additions(manifest.cells.iter().map(|cell| &cell.scenario), registry)?;
     manifest.inputs().into_iter().try_for_each(|input| input.read(sweep.path()).map(drop))?;
     // The table is what gets published, and often all that is kept, so it is checked as well.
     let table = Table::read(&sweep.path().join(RUNS_FILE))?;

@@ -50,7 +50,11 @@ pub(crate) fn setup(scenario: &Scenario) -> String {
         Mode::SourceOnly => "only sources code",
         _ => "routing without coding",
     };
-    let gossip = if coding.strategy == Strategy::Gossip { " and gossip" } else { "" };
+    let strategy = match coding.strategy {
+        Strategy::Planned => String::new(),
+        Strategy::Gossip => " and gossip".into(),
+        _ => format!(", the strategy {}", coding.strategy_name()),
+    };
     let signed = match security.verify {
         _ if security.scheme == "none" => "unsigned".into(),
         Verify::Sinks => format!("{} verified at sinks only", security.scheme),
@@ -62,7 +66,10 @@ pub(crate) fn setup(scenario: &Scenario) -> String {
         }
         _ => format!("{} verified at every hop", security.scheme),
     };
-    format!("{} network, {mode}{gossip}, {signed}, seed {}", scenario.topology.kind, scenario.seed)
+    format!(
+        "{} network, {mode}{strategy}, {signed}, seed {}",
+        scenario.topology.kind, scenario.seed
+    )
 }
 
 /// The goodput beside what the network could carry.

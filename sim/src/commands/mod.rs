@@ -64,14 +64,14 @@ impl Command {
             Self::Compare(command) => command.execute(registry),
             Self::Sweep(command) => command.execute(registry),
             Self::Report(command) => command.execute(),
-            Self::Topology(command) => command.execute(),
+            Self::Topology(command) => command.execute(registry),
             Self::Reproduce(command) => command.execute(registry),
             Self::Schemes(command) => command.execute(registry),
             Self::Emulate(command) => command.execute(registry),
             Self::Node(command) => command.execute(registry),
             Self::Calibrate(command) => command.execute(),
             Self::Bench(command) => command.execute(registry),
-            Self::Schema(command) => command.execute(),
+            Self::Schema(command) => command.execute(registry),
             Self::Completions(command) => command.execute(Cli::command()),
         }
     }

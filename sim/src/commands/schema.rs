@@ -1,4 +1,4 @@
-use morpho_experiment::{Error, scenario};
+use morpho_experiment::{Error, Registry, scenario};
 
 use crate::terminal;
 
@@ -7,7 +7,7 @@ use crate::terminal;
 pub(crate) struct Schema;
 
 impl Schema {
-    pub(super) fn execute(self) -> Result<(), Error> {
-        terminal::answer_json(scenario::schema())
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
+        terminal::answer_json(&scenario::schema_with(registry))
     }
 }

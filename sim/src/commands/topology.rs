@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use morpho_experiment::{Error, ScenarioFile, files};
+use morpho_experiment::{Error, Registry, ScenarioFile, files};
 use morpho_report::graph::Drawing;
 use morpho_topology::{Graph, Link, Network, Survey};
 
@@ -35,8 +35,8 @@ pub(crate) struct Topology {
 }
 
 impl Topology {
-    pub(super) fn execute(self) -> Result<(), Error> {
-        let (graph, network, generation_size) = self.load()?;
+    pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
+        let (graph, network, generation_size) = self.load(registry)?;
         self.svg.iter().try_for_each(|svg| self.check_output(svg))?;
         let mut survey = Survey::new(&graph, &network);
         if self.plan {
@@ -70,17 +70,17 @@ impl Topology {
         files::ensure_writable_file(svg)
     }
 
-    fn load(&self) -> Result<(Graph, Network, usize), Error> {
+    fn load(&self, registry: &Registry) -> Result<(Graph, Network, usize), Error> {
         if !self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             let graph = Graph::read(&self.file).map_err(Error::bad_input)?;
             let network = self.resolve(&graph, graph.default_sources(), None)?;
             return Ok((graph, network, GENERATION_SIZE));
         }
         let file = ScenarioFile::load(&self.file)?;
-        let (graph, mut network) = file.network()?;
+        let (graph, mut network) = file.network_with(registry)?;
         let chosen = self.resolve(&graph, network.sources, Some(network.sinks))?;
         (network.sources, network.sinks) = (chosen.sources, chosen.sinks);
-        Ok((graph, network, file.scenario()?.coding.generation_size as usize))
+        Ok((graph, network, file.scenario_with(registry)?.coding.generation_size as usize))
     }
 
     /// The graph with default links, and with the options' sources and sinks in place of the given ones.

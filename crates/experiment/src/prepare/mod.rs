@@ -4,6 +4,7 @@ mod cpu;
 mod faults;
 mod inputs;
 mod network;
+mod registered;
 
 use std::{
     path::Path,
@@ -11,14 +12,16 @@ use std::{
 };
 
 use morpho_node::Protocol;
-use morpho_schemes::{Family, Registry, SchemeHandle};
+use morpho_schemes::{Registry, SchemeHandle};
 use morpho_topology::{Graph, Network};
 
 pub use faults::{Attacker, Change, Target};
 pub(crate) use inputs::Inputs;
+pub use registered::find_scheme;
+pub(crate) use registered::{missing_additions, signs_plain_bytes};
 
 use crate::{
-    error::{Error, ErrorKind, suggest},
+    error::{Error, ErrorKind},
     result::Input,
     scenario::{Checked, Crypto, Scenario, ScenarioFile},
 };
@@ -35,6 +38,9 @@ pub struct Prepared {
     pub(crate) scheme: SchemeHandle,
     /// The scheme over plain bytes with which each node also signs what it sends.
     pub(crate) accountability: Option<SchemeHandle>,
+    pub(crate) strategy: morpho_node::Strategy,
+    /// One for each `[[attack]]`.
+    pub(crate) attack_kinds: Vec<morpho_node::AttackKind>,
     pub(crate) changes: Vec<Change>,
     pub(crate) attackers: Vec<Attacker>,
     pub(crate) warnings: Vec<String>,
@@ -50,14 +56,19 @@ impl ScenarioFile {
         self.prepare_with(&Registry::builtin())
     }
 
-    /// The same, with schemes of your own.
+    /// The same, with schemes, strategies and attacks of your own.
     pub fn prepare_with(&self, registry: &Registry) -> Result<Prepared, Error> {
-        Prepared::new(self.check()?, registry, None)
+        Prepared::new(self.check(registry)?, registry, None)
     }
 
     /// The scenario's graph as stated, and the network that it becomes.
     pub fn network(&self) -> Result<(Graph, Network), Error> {
-        let checked = self.check()?;
+        self.network_with(&Registry::builtin())
+    }
+
+    /// The same, for a scenario that may name strategies and attacks of your own.
+    pub fn network_with(&self, registry: &Registry) -> Result<(Graph, Network), Error> {
+        let checked = self.check(registry)?;
         let graph = network::graph(&checked, &mut Inputs::default())?;
         let network = network::network(&checked, &graph, &mut Vec::new())?;
         Ok((graph, network))
@@ -70,7 +81,9 @@ impl Prepared {
         registry: &Registry,
         saved_reference: Option<&[u8]>,
     ) -> Result<Self, Error> {
-        let (scheme, accountability) = schemes(&checked, registry)?;
+        let (scheme, accountability) = registered::schemes(&checked, registry)?;
+        let strategy = registered::strategy(&checked, registry)?;
+        let attack_kinds = registered::attacks(&checked, registry)?;
         let security = &mut checked.scenario.security;
         security.scheme = scheme.info().name.into();
         security.accountability = accountability.as_ref().map(|scheme| scheme.info().name.into());
@@ -97,6 +110,8 @@ impl Prepared {
             cpus,
             scheme,
             accountability,
+            strategy,
+            attack_kinds,
             changes,
             attackers,
             warnings,
@@ -155,7 +170,7 @@ impl Prepared {
         folder: &Path,
         registry: &Registry,
     ) -> Result<Self, Error> {
-        let checked = ScenarioFile::from_scenario(scenario, folder).check()?;
+        let checked = ScenarioFile::from_scenario(scenario, folder).check(registry)?;
         Self::new(checked, registry, cpu::saved_reference(inputs, folder)?.as_deref())
     }
 
@@ -184,55 +199,4 @@ impl Prepared {
     pub fn save_inputs(&self, folder: &Path) -> Result<(), Error> {
         self.inputs.save(folder)
     }
-}
-
-/// The scheme that a user means by `name`, whatever its letter case, spaces and hyphens.
-pub fn find_scheme(registry: &Registry, name: &str) -> Result<SchemeHandle, Error> {
-    lookup(registry, name).map_err(|(cause, help)| Error::bad_input(format!("{cause}; {help}")))
-}
-
-fn lookup(registry: &Registry, name: &str) -> Result<SchemeHandle, (String, String)> {
-    let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
-    let found = registry.get(name).or_else(|| {
-        registry.iter().find(|scheme| plain(scheme.info().name) == plain(name)).cloned()
-    });
-    found.ok_or_else(|| {
-        (
-            format!("there is no scheme `{name}`"),
-            suggest(name, registry.iter().map(|scheme| scheme.info().name)),
-        )
-    })
-}
-
-/// Whether a scheme signs a packet's very bytes, so that it cannot survive recoding.
-pub(crate) fn signs_plain_bytes(scheme: &SchemeHandle) -> bool {
-    matches!(scheme.info().family, Family::PlainBytes | Family::Path)
-}
-
-fn schemes(
-    checked: &Checked,
-    registry: &Registry,
-) -> Result<(SchemeHandle, Option<SchemeHandle>), Error> {
-    let security = &checked.scenario.security;
-    let find = |key: &str, name: &str| {
-        lookup(registry, name).map_err(|(cause, help)| checked.bad(key, cause, help))
-    };
-    let scheme = find("security.scheme", &security.scheme)?;
-    let key = "security.accountability";
-    // `none` lets a sweep turn accountability off.
-    let second = security.accountability.as_ref().map(|name| find(key, name)).transpose()?;
-    let second = second.filter(|scheme| scheme.info().family != Family::Unsigned);
-    if let Some(wrong) = second.as_ref().filter(|scheme| !signs_plain_bytes(scheme)) {
-        let names: Vec<&str> = registry
-            .iter()
-            .filter(|scheme| signs_plain_bytes(scheme))
-            .map(|scheme| scheme.info().name)
-            .collect();
-        let cause = format!(
-            "accountability takes a scheme over plain bytes, and `{}` is not one",
-            wrong.info().name
-        );
-        return Err(checked.bad(key, cause, format!("those are {}", names.join(", "))));
-    }
-    Ok((scheme, second))
 }

@@ -1,20 +1,22 @@
-//! An attack's name in a scenario. The choices are whatever the node crate registers.
+//! An attack's name in a scenario or a result.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::de::Error as _;
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
-/// What an attacker does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct AttackKind(pub(crate) morpho_node::AttackKind);
+/// What an attacker does, by name. A saved result may name an attack that this program lacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub struct AttackKind(&'static str);
 
 impl AttackKind {
     /// Its name in scenarios and results.
     pub fn name(self) -> &'static str {
-        self.0.name()
+        self.0
     }
 }
 
@@ -24,17 +26,15 @@ impl fmt::Display for AttackKind {
     }
 }
 
-impl Serialize for AttackKind {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
-
 impl<'de> Deserialize<'de> for AttackKind {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // The type is `Copy` and its name is `'static`, so each distinct name is kept for good.
+        static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
         let name = String::deserialize(deserializer)?;
-        let unknown = || D::Error::custom(format!("there is no attack `{}`", name.escape_debug()));
-        morpho_node::AttackKind::named(&name).map(Self).ok_or_else(unknown)
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let name = names.get(name.as_str()).copied().unwrap_or_else(|| name.leak());
+        names.insert(name);
+        Ok(Self(name))
     }
 }
 
@@ -44,8 +44,7 @@ impl JsonSchema for AttackKind {
     }
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
-        let choice = |kind: &morpho_node::AttackKind| json_schema!({ "type": "string", "const": kind.name(), "description": kind.summary() });
-        let choices: Vec<Schema> = morpho_node::AttackKind::all().iter().map(choice).collect();
+        let choices = super::choices::attacks(&Default::default());
         json_schema!({ "description": "What an attacker does.", "oneOf": choices })
     }
 }

@@ -2,30 +2,41 @@
 
 use std::sync::LazyLock;
 
+use morpho_schemes::Registry;
 use schemars::generate::SchemaSettings;
 use serde_json::Value as Json;
 
 use super::{
+    choices,
     sections::Scenario,
     tree::{Item, Value},
     values,
 };
 use crate::error::{Error, nearest, suggest};
 
-static SCHEMA: LazyLock<Json> = LazyLock::new(|| {
-    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
-    settings.into_generator().into_root_schema_for::<Scenario>().to_value()
-});
-
 /// The JSON Schema of scenario files, for editors and other tools.
 pub fn schema() -> &'static Json {
+    static SCHEMA: LazyLock<Json> = LazyLock::new(|| schema_with(&Registry::builtin()));
     &SCHEMA
 }
 
-/// Reports every key, type, choice and range in `root` that the schema does not allow.
-pub(super) fn check(root: &mut Item) -> Result<(), Error> {
+/// The same, with strategies and attacks of your own among the choices.
+pub fn schema_with(registry: &Registry) -> Json {
+    static OF_TYPES: LazyLock<Json> = LazyLock::new(|| {
+        let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+        settings.into_generator().into_root_schema_for::<Scenario>().to_value()
+    });
+    let mut schema = OF_TYPES.clone();
+    let sections = &mut schema["properties"];
+    sections["coding"]["properties"]["strategy"]["oneOf"] = choices::strategies(registry);
+    sections["attack"]["items"]["properties"]["kind"]["oneOf"] = choices::attacks(registry);
+    schema
+}
+
+/// Reports every key, type, choice and range in `root` that `schema` does not allow.
+pub(super) fn check(root: &mut Item, schema: &Json) -> Result<(), Error> {
     let mut errors = Vec::new();
-    check_item(root, schema(), "", &mut errors);
+    check_item(root, schema, "", &mut errors);
     Error::all(errors)
 }
 
@@ -142,13 +153,13 @@ fn keys_help(schema: &Json) -> String {
     }
 }
 
-fn choices(schema: &Json) -> Option<Vec<&str>> {
+fn choices_of(schema: &Json) -> Option<Vec<&str>> {
     Some(schema["oneOf"].as_array()?.iter().filter_map(|choice| choice["const"].as_str()).collect())
 }
 
 /// What a key is for, from its documentation.
 fn about(schema: &Json) -> String {
-    match choices(schema) {
+    match choices_of(schema) {
         Some(choices) => format!("the choices are {}", choices.join(", ")),
         None => schema["description"].as_str().unwrap_or_default().to_string(),
     }
@@ -162,10 +173,8 @@ fn check_leaf(
 ) -> Result<(), (String, String)> {
     let written = leaf.as_str().map_or_else(|| leaf.to_string(), str::to_string);
     let text = written.trim();
-    if let Some(choices) = choices(schema) {
-        let plain = |name: &str| name.to_lowercase().replace(['-', '_', ' '], "");
-        let choice = choices.iter().find(|choice| plain(choice) == plain(text));
-        *leaf = (*choice.ok_or_else(|| {
+    if let Some(choices) = choices_of(schema) {
+        *leaf = (choices::meant(text, &choices).ok_or_else(|| {
             (format!("`{path}` cannot be `{text}`"), suggest(text, choices.iter().copied()))
         })?)
         .into();

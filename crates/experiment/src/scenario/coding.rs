@@ -1,12 +1,12 @@
 //! The `[coding]` section of a scenario.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::values::{CoefficientBits, Size, display_as_written};
 
 /// How packets are coded and forwarded.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Coding {
@@ -14,6 +14,9 @@ pub struct Coding {
     pub mode: Mode,
     /// How a node chooses what to send where.
     pub strategy: Strategy,
+    /// Under [`Strategy::Registered`], which one.
+    #[serde(skip)]
+    registered: Option<String>,
     /// Under `gossip`, the neighbours that hear of each innovative packet; 4 by default.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 100_000))]
@@ -38,6 +41,7 @@ impl Default for Coding {
         Self {
             mode: Mode::Recode,
             strategy: Strategy::Planned,
+            registered: None,
             fanout: None,
             generation_size: 16,
             coefficient_bits: CoefficientBits::Narrow(8),
@@ -45,6 +49,56 @@ impl Default for Coding {
             redundancy: 1.0,
             chunk_size: None,
         }
+    }
+}
+
+impl Coding {
+    /// The strategy's name, as a scenario spells it.
+    pub fn strategy_name(&self) -> String {
+        match (self.strategy, &self.registered) {
+            (Strategy::Registered, Some(name)) => name.clone(),
+            (strategy, _) => strategy.to_string(),
+        }
+    }
+}
+
+/// [`Coding`] as it is written, with any strategy's name under one key. [`Strategy`] cannot hold
+/// the name itself, as a variant with a field would break programs that cast it to a number.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Coding", default = "Coding::default", deny_unknown_fields)]
+struct Written {
+    mode: Mode,
+    #[serde(skip)]
+    strategy: Strategy,
+    #[serde(rename = "strategy")]
+    registered: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fanout: Option<u32>,
+    generation_size: u32,
+    coefficient_bits: CoefficientBits,
+    feedback: bool,
+    redundancy: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    chunk_size: Option<Size>,
+}
+
+impl Serialize for Coding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let named = Self { registered: Some(self.strategy_name()), ..self.clone() };
+        Written::serialize(&named, serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Coding {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut coding = Written::deserialize(deserializer)?;
+        coding.strategy = match coding.registered.as_deref() {
+            None | Some("planned") => Strategy::Planned,
+            Some("gossip") => Strategy::Gossip,
+            Some(_) => Strategy::Registered,
+        };
+        coding.registered.take_if(|_| coding.strategy != Strategy::Registered);
+        Ok(coding)
     }
 }
 
@@ -70,6 +124,9 @@ pub enum Strategy {
     Planned,
     /// Tell a few neighbours of each innovative packet.
     Gossip,
+    /// Another of the registry's, which [`Coding::strategy_name`] names.
+    #[serde(skip_deserializing)]
+    Registered,
 }
 
 display_as_written!(Mode, Strategy);

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use morpho_schemes::Registry;
+use serde_json::Value as Json;
+
 use super::{
     check,
     rules::{self, Unused},
@@ -121,11 +124,16 @@ impl ScenarioFile {
 
     /// Checks the keys and fills in the defaults, without opening any file that they name.
     pub fn scenario(&self) -> Result<Scenario, Error> {
-        Ok(self.check()?.scenario)
+        self.scenario_with(&Registry::builtin())
     }
 
-    pub(crate) fn check(&self) -> Result<Checked, Error> {
-        let checked = Checked::new(self.root.clone())?;
+    /// The same, with strategies and attacks of your own.
+    pub fn scenario_with(&self, registry: &Registry) -> Result<Scenario, Error> {
+        Ok(self.check(registry)?.scenario)
+    }
+
+    pub(crate) fn check(&self, registry: &Registry) -> Result<Checked, Error> {
+        let checked = Checked::new(self.root.clone(), &check::schema_with(registry))?;
         let mistakes = checked.unused.iter().filter(|unused| !unused.overridden);
         Error::all(mistakes.map(|unused| unused.place.bad(&unused.cause, &unused.help)).collect())?;
         Ok(checked)
@@ -133,8 +141,8 @@ impl ScenarioFile {
 }
 
 impl Checked {
-    pub(crate) fn new(mut root: Item) -> Result<Self, Error> {
-        check::check(&mut root)?;
+    pub(crate) fn new(mut root: Item, schema: &Json) -> Result<Self, Error> {
+        check::check(&mut root, schema)?;
         let unused = rules::remove_unused(&mut root)?;
         let scenario = serde_json::from_value(root.to_json()).map_err(Error::bad_input)?;
         let mut checked = Self { scenario, root, unused };
@@ -149,7 +157,7 @@ impl Checked {
         if let Some(sweep) = root.get("sweep") {
             alone.set("sweep", sweep.clone())?;
         }
-        Self::new(alone)
+        Self::new(alone, check::schema())
     }
 
     /// An error that points at `key`, or at its section if it was left at its default.

@@ -5,6 +5,7 @@
 
 mod attack_kind;
 mod check;
+pub(crate) mod choices;
 mod coding;
 mod file;
 mod network;
@@ -14,7 +15,7 @@ pub(crate) mod tree;
 mod values;
 
 pub use attack_kind::AttackKind;
-pub use check::schema;
+pub use check::{schema, schema_with};
 pub use coding::{Coding, Mode, Strategy};
 pub(crate) use file::Checked;
 pub use file::ScenarioFile;

@@ -90,7 +90,7 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
 pub(crate) fn warnings(prepared: &Prepared, protocol: &Protocol) -> BTreeSet<String> {
     let mut warnings = BTreeSet::new();
     for attacker in &prepared.attackers {
-        let spec = setup::attack(attacker);
+        let spec = setup::attack(prepared, attacker);
         if let Some(caveat) = spec.caveat(protocol) {
             let node = &prepared.network.nodes[spec.node].id;
             warnings.insert(format!("the `{}` attack by {node} {caveat}", spec.kind.name()));

@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use morpho_coding::Factors;
 use morpho_engine::{Change, Simulation};
-use morpho_node::{
-    AttackSpec, Mode, Protocol, Settings, Setup, SimDuration, SimTime, Strategy, Subject,
-};
+use morpho_node::{AttackSpec, Mode, Protocol, Settings, Setup, SimDuration, SimTime, Subject};
 
 use crate::prepare::{Attacker, Target};
 use crate::scenario::{self, CoefficientBits, Scenario, Verify};
@@ -27,7 +25,8 @@ fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
     setup.cpus.clone_from(&prepared.cpus);
     setup.accountability.clone_from(&prepared.accountability);
     setup.settings = settings(&prepared.scenario);
-    setup.attacks = prepared.attackers.iter().map(attack).collect();
+    setup.settings.strategy = prepared.strategy;
+    setup.attacks = prepared.attackers.iter().map(|attacker| attack(prepared, attacker)).collect();
     setup.crypto = match prepared.scenario.security.crypto {
         scenario::Crypto::Real => morpho_curve::Crypto::Real,
         scenario::Crypto::Model => morpho_curve::Crypto::Model,
@@ -54,10 +53,6 @@ fn settings(scenario: &Scenario) -> Settings {
         scenario::Mode::SourceOnly => Mode::SourceOnly,
         scenario::Mode::Routing => Mode::Routing,
     };
-    settings.strategy = match (coding.strategy, coding.fanout) {
-        (scenario::Strategy::Gossip, Some(fanout)) => Strategy::Gossip(fanout as usize),
-        _ => Strategy::Planned,
-    };
     settings.generation_size = coding.generation_size as usize;
     settings.factors = match coding.coefficient_bits {
         CoefficientBits::Narrow(bits) => Factors::Narrow(bits.into()),
@@ -77,8 +72,8 @@ fn settings(scenario: &Scenario) -> Settings {
     settings
 }
 
-pub(super) fn attack(attacker: &Attacker) -> AttackSpec {
-    let mut spec = AttackSpec::new(attacker.node, attacker.kind.0);
+pub(super) fn attack(prepared: &Prepared, attacker: &Attacker) -> AttackSpec {
+    let mut spec = AttackSpec::new(attacker.node, prepared.attack_kinds[attacker.entry]);
     spec.probability = attacker.probability;
     spec.start = SimTime::from_nanos(attacker.start_ns);
     spec.max_packets = attacker.max_packets.unwrap_or(u64::MAX);

@@ -10,7 +10,7 @@ use crate::{
     Error, ErrorKind, Prepared, ScenarioFile,
     prepare::{Inputs, find_scheme, signs_plain_bytes},
     scenario::{
-        Checked, Mode, Unused,
+        Checked, Mode, Unused, schema_with,
         tree::{Item, Layer, Place, Value},
     },
 };
@@ -94,7 +94,7 @@ impl Plan {
         registry: &Registry,
         schemes: &[String],
     ) -> Result<Self, Error> {
-        let mode = file.scenario()?.coding.mode;
+        let mode = file.scenario_with(registry)?.coding.mode;
         let base = Checked::sweep_only(&file.root)?;
         let seeds = base
             .scenario
@@ -167,6 +167,7 @@ impl Plan {
     ) -> Result<Self, Error> {
         let mut base = file.root.clone();
         base.remove("sweep");
+        let schema = schema_with(registry);
         let check = |draft: &Draft| {
             let mut root = base.clone();
             let mut settings = draft.settings.clone();
@@ -176,7 +177,7 @@ impl Plan {
                 value.lift(Layer::Sweep);
                 root.set(&key, value)?;
             }
-            Checked::new(root)
+            Checked::new(root, &schema)
         };
 
         // Checking the keys is quick, so all cells have that before any reads a file.
