@@ -7,7 +7,7 @@
 use morpho_coding::Stream;
 use morpho_topology::Link;
 
-use super::Loss;
+use super::interface::Loss;
 
 struct Bursty {
     /// The chance of losing the next packet: at first the mean, then by the last packet's fate.

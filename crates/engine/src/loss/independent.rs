@@ -3,7 +3,7 @@
 use morpho_coding::Stream;
 use morpho_topology::Link;
 
-use super::Loss;
+use super::interface::Loss;
 
 struct Independent(f64);
 

@@ -2,13 +2,11 @@
 
 mod bursty;
 mod independent;
+mod interface;
 
-use morpho_coding::Stream;
 use morpho_topology::Link;
 
-pub(crate) trait Loss: Send {
-    fn loses_next(&mut self, stream: &mut Stream) -> bool;
-}
+pub(crate) use self::interface::Loss;
 
 /// Gives a model if it is the one that the link asks for.
 type Choice = fn(&Link) -> Option<Box<dyn Loss>>;
@@ -23,6 +21,8 @@ pub(crate) fn model(link: &Link) -> Option<Box<dyn Loss>> {
 
 #[cfg(test)]
 mod tests {
+    use morpho_coding::Stream;
+
     use super::*;
 
     /// The share of packets lost, and the mean length of a run of losses.

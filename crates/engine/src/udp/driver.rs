@@ -8,10 +8,10 @@ use cpu_time::ThreadTime;
 use morpho_coding::Stream;
 use morpho_node::{Header, Observer, SimDuration, SimTime};
 
-use super::Station;
-use super::accord::{Accord, Status};
 use super::clock::{self, Clock};
+use super::handshake::{Handshake, Status};
 use super::socket::{Datagram, Wire};
+use super::station::Station;
 use crate::host::{Host, Turn};
 use crate::inbox::Delivery;
 use crate::ledger::Ledger;
@@ -31,7 +31,7 @@ pub(super) struct Driver<'a> {
     wire: Wire<'a>,
     host: Host,
     turn: Turn,
-    accord: Accord,
+    handshake: Handshake,
     next_heartbeat: Instant,
     /// The oldest packet that the host has not had yet.
     pending: Option<Datagram>,
@@ -62,7 +62,7 @@ impl<'a> Driver<'a> {
             wire,
             host,
             turn: Turn::default(),
-            accord: Accord::new(protocol, *node, *fingerprint),
+            handshake: Handshake::new(protocol, *node, *fingerprint),
             next_heartbeat: clock::now(),
             pending: None,
             packets_taken: 0,
@@ -95,7 +95,7 @@ impl<'a> Driver<'a> {
         let began = clock::now();
         loop {
             self.speak();
-            let start = self.accord.start();
+            let start = self.handshake.start();
             match start {
                 Some(start) if start <= clock::now() || self.pending.is_some() => {
                     std::thread::sleep(start.saturating_duration_since(clock::now()));
@@ -112,7 +112,7 @@ impl<'a> Driver<'a> {
     fn alone(&self) -> io::Error {
         let describe =
             |peer: usize| format!("{} at {}", self.station.name(peer), self.station.peers[&peer]);
-        let silent: Vec<String> = self.accord.silent_neighbours().map(describe).collect();
+        let silent: Vec<String> = self.handshake.silent_neighbours().map(describe).collect();
         let waited = self.station.patience;
         let cause = match &silent[..] {
             [] => {
@@ -126,21 +126,22 @@ impl<'a> Driver<'a> {
     fn transfer(&mut self, clock: Clock, progress: &mut dyn FnMut(f64)) -> io::Result<Stop> {
         let transfer = &self.station.transfer;
         let protocol = &transfer.protocol;
-        let slack = STALL_SLACK + HEARTBEAT * self.accord.reach.into();
+        let slack = STALL_SLACK + HEARTBEAT * self.handshake.reach.into();
         let patience = protocol.stall_time() + SimDuration::from_nanos(clock::nanos(slack));
         let returns = transfer.changes.iter().filter(|change| change.up);
         // Idle nodes speak ever more rarely, so after a long outage they need longer to notice.
-        returns.for_each(|change| self.accord.progressed(change.at + (change.at - SimTime::ZERO)));
+        returns
+            .for_each(|change| self.handshake.progressed(change.at + (change.at - SimTime::ZERO)));
         let full_rank =
             f64::from(protocol.generations()) * protocol.settings().generation_size as f64;
         let mut rank = 0;
         loop {
             self.speak();
-            if self.accord.is_over() {
+            if self.handshake.is_over() {
                 return Ok(Stop::Finished);
             } else if clock.now() >= transfer.time_limit {
                 return Ok(Stop::TimeLimit);
-            } else if clock.now() > self.accord.last_progress() + patience {
+            } else if clock.now() > self.handshake.last_progress() + patience {
                 return Ok(Stop::Stalled);
             }
             let due = self.host.next_event();
@@ -153,10 +154,10 @@ impl<'a> Driver<'a> {
                 continue;
             }
             self.advance(clock, next);
-            self.accord.progressed(self.host.ledger.last_progress);
+            self.handshake.progressed(self.host.ledger.last_progress);
             let Some(receipt) = &self.host.ledger.tally.receipt else { continue };
             if receipt.finished_at.is_some() {
-                self.accord.finished(self.station.node);
+                self.handshake.finished(self.station.node);
             }
             if receipt.rank > rank {
                 rank = receipt.rank;
@@ -204,7 +205,7 @@ impl<'a> Driver<'a> {
 
     fn linger(&mut self) -> io::Result<()> {
         let until = clock::now() + LINGER;
-        while !self.accord.neighbours_know_it_is_over() && clock::now() < until {
+        while !self.handshake.neighbours_know_it_is_over() && clock::now() < until {
             self.listen(Some(until))?;
             self.speak();
         }
@@ -221,19 +222,19 @@ impl<'a> Driver<'a> {
                     break;
                 }
                 Some(status) if status.fingerprint == self.station.fingerprint => {
-                    self.accord.hear(datagram.at, datagram.from, status);
+                    self.handshake.hear(datagram.at, datagram.from, status);
                 }
-                Some(_) if self.accord.start().is_some() => {}
+                Some(_) if self.handshake.start().is_some() => {}
                 Some(_) => {
                     // So that the neighbour, too, stops with the cause.
-                    self.accord.has_news = true;
+                    self.handshake.has_news = true;
                     self.speak();
                     let name = self.station.name(datagram.from);
                     let cause = format!("{name} runs another scenario, input file or version");
                     return Err(io::Error::new(io::ErrorKind::InvalidData, cause));
                 }
             }
-            if self.accord.has_news || clock::now() >= self.next_heartbeat {
+            if self.handshake.has_news || clock::now() >= self.next_heartbeat {
                 break;
             }
         }
@@ -241,9 +242,9 @@ impl<'a> Driver<'a> {
     }
 
     fn speak(&mut self) {
-        if std::mem::take(&mut self.accord.has_news) || clock::now() >= self.next_heartbeat {
+        if std::mem::take(&mut self.handshake.has_news) || clock::now() >= self.next_heartbeat {
             for peer in self.ports.keys() {
-                let status = self.accord.status(clock::now());
+                let status = self.handshake.status(clock::now());
                 self.wire.send_now(self.station.peers[peer], &status.encode());
             }
             self.next_heartbeat = clock::now() + HEARTBEAT;

@@ -11,7 +11,23 @@ use std::time::{Duration, Instant};
 
 use socket2::SockRef;
 
-use super::{Fidelity, clock};
+use super::clock;
+
+/// How closely the machine kept to the scenario.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Fidelity {
+    /// CPU time that the node's jobs really took.
+    pub job_time: Duration,
+    /// How long after their links would have delivered them packets left, on average.
+    pub mean_lateness: Duration,
+    /// The same for the latest.
+    pub most_lateness: Duration,
+    /// Packets that the socket would not take, or that came while the node was too far behind.
+    pub overflows: u64,
+    /// Datagrams from addresses that are no neighbour's.
+    pub strangers: u64,
+}
 
 /// Datagrams that can wait for a node that is behind.
 const BACKLOG: usize = 8192;

@@ -10,7 +10,8 @@ use std::time::{Duration, Instant};
 
 use morpho_node::{Protocol, SimTime};
 
-use super::{MOST_NODES, clock};
+use super::clock;
+use super::station::MOST_NODES;
 
 /// No packet of the wire format begins with a zero. The last byte is this format's version.
 const MAGIC: [u8; 8] = *b"\0morpho\x01";
@@ -51,7 +52,7 @@ impl Status {
 }
 
 /// What one node knows of all those that it is connected to.
-pub(super) struct Accord {
+pub(super) struct Handshake {
     own: Status,
     start: Option<Instant>,
     /// Each neighbour's last status.
@@ -63,7 +64,7 @@ pub(super) struct Accord {
     pub(super) has_news: bool,
 }
 
-impl Accord {
+impl Handshake {
     pub(super) fn new(protocol: &Protocol, node: usize, fingerprint: [u8; 8]) -> Self {
         let neighbours =
             |node: usize| protocol.ports(node).iter().map(|&arc| protocol.network().head(arc));
@@ -82,7 +83,7 @@ impl Accord {
             }
         }
         let last_progress = SimTime::ZERO;
-        let mut accord = Self {
+        let mut handshake = Self {
             own: Status { fingerprint, radius: 0, starts_in: NOT_YET, last_progress, unfinished },
             start: None,
             heard: neighbours(node).map(|peer| (peer, None)).collect(),
@@ -90,8 +91,8 @@ impl Accord {
             names_the_start: connected.first() == Some(&node),
             has_news: true,
         };
-        accord.widen(clock::now());
-        accord
+        handshake.widen(clock::now());
+        handshake
     }
 
     pub(super) fn status(&self, now: Instant) -> Status {
