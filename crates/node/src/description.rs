@@ -107,7 +107,8 @@ impl Description {
         reached
     }
 
-    pub(crate) fn generation_size(&self) -> usize {
+    /// How many packets a generation has.
+    pub fn generation_size(&self) -> usize {
         self.layout.shape.generation_size
     }
 

@@ -94,6 +94,12 @@ impl Context {
         state.map_or(self.description.generation_size(), |state| state.buffer.missing())
     }
 
+    /// Whether the node holds the packet in a slot of a generation.
+    pub fn holds(&self, generation: u32, slot: u16) -> bool {
+        let state = self.store.generations.get(&generation);
+        state.is_some_and(|state| state.buffer.slots.contains(slot))
+    }
+
     /// Has the node sign its own rows of a generation, if it owns any. Each is then a gain.
     pub fn produce(&mut self, generation: u32) {
         self.open(generation);
