@@ -4,6 +4,9 @@ use petgraph::graph::DiGraph;
 
 use crate::Network;
 
+/// The sinks that build on one another's flow in the search for the weakest.
+const SINKS_PER_FLOW: usize = 256;
+
 /// What a cut adds up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -196,7 +199,11 @@ impl Cuts {
         let reached = self.reached();
         let sources = self.is_source.clone();
         let mut least: Option<(usize, u64)> = None;
-        for &sink in sinks {
+        for (done, &sink) in sinks.iter().enumerate() {
+            // Old flow also fills the uplinks that later sinks need, so it is cleared now and then.
+            if done % SINKS_PER_FLOW == 0 {
+                self.drain();
+            }
             if reached[sink] && !self.is_source[sink] {
                 let value = self.fill(sink, least.map_or(u64::MAX, |(_, value)| value));
                 if least.is_none_or(|(_, least)| value < least) {
