@@ -13,6 +13,7 @@
 //! # Ok::<(), morpho_topology::Error>(())
 //! ```
 
+mod bound;
 mod cut;
 mod error;
 pub mod generate;
@@ -26,6 +27,7 @@ mod survey;
 pub mod text;
 pub mod units;
 
+pub use bound::{CpuCost, Multicast};
 pub use cut::{Bottleneck, Capacity, Cuts};
 pub use error::Error;
 pub use graph::{EdgeSpec, Graph, LinkSpec, Node, Position};

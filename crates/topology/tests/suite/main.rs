@@ -1,5 +1,6 @@
 //! Tests of the public interface against brute force, petgraph and theory.
 
+mod bounds;
 mod cuts;
 mod generators;
 mod layouts;
