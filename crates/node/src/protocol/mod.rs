@@ -1,5 +1,6 @@
 //! A transfer, set up: what its nodes know, their keys, and what only its driver may know.
 
+mod bound;
 mod fit;
 mod rehearsal;
 mod setup;
