@@ -41,6 +41,8 @@ pub(crate) struct Host {
     pub(crate) observer: Option<Observer>,
     pub(crate) span: Span,
     pub(crate) ledger: Ledger,
+    /// Whether its rank is left out of the run's progress.
+    pub(crate) is_ignored: bool,
     links: Vec<Outgoing>,
     uplink: Option<Shared>,
     downlink: Option<Shared>,
@@ -80,6 +82,7 @@ impl Host {
             observer: Observer::new(protocol),
             span: info_span!("node", id = network.nodes[id].id),
             ledger: Ledger::new(protocol.clone(), id, keep_decoded),
+            is_ignored: false,
             links: protocol.ports(id).iter().map(outgoing).collect(),
             uplink: shared(network.nodes[id].uplink_bps),
             downlink: shared(network.nodes[id].downlink_bps),
@@ -116,7 +119,8 @@ impl Host {
             self.act(turn);
         };
         let after = standing(&self.ledger);
-        (turn.rank_gained, turn.just_finished) = (after.0 - before.0, after.1 && !before.1);
+        turn.rank_gained = if self.is_ignored { 0 } else { after.0 - before.0 };
+        turn.just_finished = after.1 && !before.1;
         turn.last_progress = self.ledger.last_progress;
     }
 

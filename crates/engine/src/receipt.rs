@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use morpho_node::{Protocol, SimTime};
+use morpho_node::{Protocol, SimDuration, SimTime};
 
 /// Points kept of a sink's rank over time.
 const CURVE_POINTS: u64 = 100;
@@ -23,6 +23,11 @@ pub struct Receipt {
     pub rank: u64,
     /// That sum over time, in about a hundred steps.
     pub rank_over_time: Vec<(SimTime, u64)>,
+    /// When it first held 10% and 90% of the file, and the rows of the file that it then held.
+    marks: [Option<(SimTime, u64)>; 2],
+    /// Its rank without rows of padding, and what that comes to in the end.
+    rows: u64,
+    file_rows: u64,
     is_decoded: Vec<bool>,
     /// The ranks of generations that are not decoded.
     ranks: BTreeMap<u32, usize>,
@@ -40,6 +45,9 @@ impl Receipt {
             wrong_bytes: 0,
             rank: 0,
             rank_over_time: Vec::new(),
+            marks: [None; 2],
+            rows: 0,
+            file_rows: protocol.files().iter().map(|file| rows_of(protocol, file.len())).sum(),
             is_decoded: vec![false; protocol.generations() as usize],
             ranks: BTreeMap::new(),
             kept: BTreeMap::new(),
@@ -50,6 +58,14 @@ impl Receipt {
     /// Whether it decoded every generation to the right bytes.
     pub fn is_correct(&self) -> bool {
         self.finished_at.is_some() && self.wrong_bytes == 0
+    }
+
+    /// The share of the file that it gained between holding 10% and 90%, and the time that this took.
+    /// If it never held 90%, the span lasts until `ended_at`; if never 10%, it is the whole run.
+    pub fn steady_span(&self, ended_at: SimTime) -> (f64, SimDuration) {
+        let from = self.marks[0].unwrap_or((SimTime::ZERO, 0));
+        let to = self.marks[1].unwrap_or((ended_at, self.rows));
+        ((to.1 - from.1) as f64 / self.file_rows.max(1) as f64, to.0 - from.0)
     }
 
     /// Its first generation that is not decoded, and the rank reached there.
@@ -89,7 +105,19 @@ impl Receipt {
         let gain = rank.saturating_sub(*before);
         *before += gain;
         self.rank += gain as u64;
-        let total = u64::from(protocol.generations()) * protocol.settings().generation_size as u64;
+
+        let size = protocol.settings().generation_size as u64;
+        let filled = protocol.parts(generation).map(|part| rows_of(protocol, part.bytes.len()));
+        let padding = size.saturating_sub(filled.sum());
+        self.rows += (rank as u64).saturating_sub(padding).min(gain as u64);
+        for (mark, tenths) in self.marks.iter_mut().zip([1, 9]) {
+            // A batch arrives at one instant, and all of it belongs to the time before.
+            if 10 * self.rows >= tenths * self.file_rows && mark.is_none_or(|mark| mark.0 == now) {
+                *mark = Some((now, self.rows));
+            }
+        }
+
+        let total = u64::from(protocol.generations()) * size;
         let last = self.rank_over_time.last().map_or(0, |point| point.1);
         if self.rank * CURVE_POINTS / total > last * CURVE_POINTS / total {
             self.rank_over_time.push((now, self.rank));
@@ -126,4 +154,8 @@ impl Receipt {
         }
         wrong == 0
     }
+}
+
+fn rows_of(protocol: &Protocol, bytes: usize) -> u64 {
+    bytes.div_ceil(protocol.layout().payload_bytes) as u64
 }

@@ -1,5 +1,6 @@
 //! Advances all hosts round by round, and decides when a run is over.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
@@ -27,6 +28,8 @@ pub struct Simulation {
     pub protocol: Arc<Protocol>,
     /// Failures and returns.
     pub changes: Vec<Change>,
+    /// Sinks, as nodes, for which the run does not wait, such as those that attack.
+    pub ignored_sinks: BTreeSet<usize>,
     /// The simulated time at which it stops, finished or not.
     pub time_limit: SimTime,
     /// Threads on which nodes run side by side. The result does not depend on it.
@@ -39,7 +42,7 @@ pub struct Simulation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stop {
-    /// Every reachable sink has decoded.
+    /// Every reachable sink that is not ignored has decoded.
     Finished,
     /// No node made progress for long, and no link or node was due to return.
     Stalled,
@@ -68,6 +71,7 @@ impl Simulation {
         Self {
             protocol,
             changes: Vec::new(),
+            ignored_sinks: BTreeSet::new(),
             time_limit: SimTime::NEVER,
             threads: 1,
             keep_decoded: false,
@@ -90,6 +94,7 @@ impl Simulation {
             let host =
                 Host::new(&self.protocol, node, weights, &outages, self.keep_decoded, records);
             let (mut host, schedule) = (Box::new(host), schedule.clone());
+            host.is_ignored = self.ignored_sinks.contains(&node);
             runtime.spawn(async move {
                 schedule.serve(node, &mut host).await;
                 host
@@ -114,6 +119,13 @@ impl Simulation {
         })
     }
 
+    /// Whether the run goes on until this node has decoded.
+    pub(crate) fn awaits(&self, node: usize) -> bool {
+        let position = self.protocol.sink_position(node);
+        position.is_some_and(|at| self.protocol.is_reachable(at))
+            && !self.ignored_sinks.contains(&node)
+    }
+
     /// A round's length follows from the state between rounds, which is the same on any schedule.
     async fn run_rounds(
         &self,
@@ -122,9 +134,7 @@ impl Simulation {
     ) -> io::Result<(Stop, SimTime)> {
         let Self { protocol, changes, time_limit, .. } = self;
         let network = protocol.network();
-        let is_awaited = |node: &&usize| {
-            protocol.sink_position(**node).is_some_and(|at| protocol.is_reachable(at))
-        };
+        let is_awaited = |node: &&usize| self.awaits(**node);
         let sinks = network.sinks.iter().filter(is_awaited).count() as u64;
         let size = protocol.settings().generation_size as u64;
         let total_rank = sinks * size * u64::from(protocol.generations());

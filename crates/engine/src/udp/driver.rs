@@ -62,7 +62,7 @@ impl<'a> Driver<'a> {
             wire,
             host,
             turn: Turn::default(),
-            handshake: Handshake::new(protocol, *node, *fingerprint),
+            handshake: Handshake::new(transfer, *node, *fingerprint),
             next_heartbeat: clock::now(),
             pending: None,
             packets_taken: 0,

@@ -8,10 +8,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use morpho_node::{Protocol, SimTime};
+use morpho_node::SimTime;
 
 use super::clock;
 use super::station::MOST_NODES;
+use crate::Simulation;
 
 /// No packet of the wire format begins with a zero. The last byte is this format's version.
 const MAGIC: [u8; 8] = *b"\0morpho\x01";
@@ -28,7 +29,7 @@ pub(super) struct Status {
     /// Nanoseconds until the start, negative once it has passed.
     starts_in: i64,
     last_progress: SimTime,
-    /// A bit for each node that is a sink and has not decoded everything.
+    /// A bit for each node that is an awaited sink and has not decoded everything.
     unfinished: [u8; SET_BYTES],
 }
 
@@ -65,7 +66,8 @@ pub(super) struct Handshake {
 }
 
 impl Handshake {
-    pub(super) fn new(protocol: &Protocol, node: usize, fingerprint: [u8; 8]) -> Self {
+    pub(super) fn new(transfer: &Simulation, node: usize, fingerprint: [u8; 8]) -> Self {
+        let protocol = &transfer.protocol;
         let neighbours =
             |node: usize| protocol.ports(node).iter().map(|&arc| protocol.network().head(arc));
         let (mut connected, mut ring, mut reach) = (BTreeSet::from([node]), vec![node], 0);
@@ -78,7 +80,7 @@ impl Handshake {
         }
         let mut unfinished = [0; SET_BYTES];
         for &other in &connected {
-            if protocol.sink_position(other).is_some_and(|sink| protocol.is_reachable(sink)) {
+            if transfer.awaits(other) {
                 unfinished[other / 8] |= 1 << (other % 8);
             }
         }
