@@ -109,26 +109,40 @@ fn reproduce_sweep(
             return Ok(None);
         }
         let again = attempt(&run.id(), &run.scenario(), &run.cell.inputs, sweep.path(), registry);
+        let version = match &saved {
+            Some(Finished::Ran(saved)) => &saved.version,
+            _ => &manifest.version,
+        };
         let in_result = match (&saved, &again) {
             (Some(Finished::Ran(saved)), _) => compare(saved, &again),
             (Some(_), Finished::Ran(_)) => Some("it had no result, and now has one".into()),
             _ => None,
         };
-        Ok(Some((run.id(), in_result.or_else(|| table.compare(sweep, run, row?, &again)))))
+        let difference = in_result.or_else(|| table.compare(sweep, run, row?, &again, version));
+        Ok(Some((run.id(), version.clone(), difference)))
     };
     let mut found =
         Reproduction { saved_version: manifest.version.clone(), ..Reproduction::default() };
     let mut state = Progress { total: manifest.run_count(), ..Progress::default() };
+    let mut versions = BTreeSet::new();
     progress(state);
     in_parallel(manifest.run_count(), jobs, check, |checked| {
+        // Single runs that were set side by side keep the versions that made them.
+        versions.extend(checked.as_ref().map(|(_, version, difference)| {
+            (difference.is_some(), version != crate::VERSION, version.clone())
+        }));
         match checked {
             None => found.missing += 1,
-            Some((_, None)) => found.same += 1,
-            Some((run, Some(difference))) => found.different.push((run, difference)),
+            Some((_, _, None)) => found.same += 1,
+            Some((run, _, Some(difference))) => found.different.push((run, difference)),
         }
         state.done += 1;
         progress(state);
     })?;
+    // The version to name is that of a run which differs, and otherwise any but this one.
+    if let Some((_, _, version)) = versions.pop_last() {
+        found.saved_version = version;
+    }
     found.different.sort();
     Ok(found)
 }
@@ -167,8 +181,9 @@ impl Table {
         run: Run<'_>,
         row: &csv::StringRecord,
         again: &Finished,
+        saved_version: &str,
     ) -> Option<String> {
-        let same_version = sweep.manifest().version == crate::VERSION;
+        let same_version = saved_version == crate::VERSION;
         run_record(sweep.manifest(), run, again).into_iter().find_map(|(name, now)| {
             let (_, was) = self.header.iter().zip(row).find(|(column, _)| *column == name)?;
             (was != now && (same_version || name == "digest"))
