@@ -39,11 +39,18 @@ pub struct RunResult {
     pub known_forgery: Option<String>,
     /// Anything else to know about the scheme, such as that it has no proof.
     pub scheme_note: Option<String>,
-    /// The worst sink's goodput, in file bits per second.
+    /// The worst honest sink's goodput, in file bits per second.
     pub goodput_bps: f64,
-    /// When sinks finished decoding.
+    /// The worst honest sink's rate from 10% to 90% of the file, unless that is too short to tell.
+    pub steady_goodput_bps: Option<f64>,
+    /// The most goodput that links and CPUs allow this mode, without attackers and failed parts.
+    /// Results of 0.1.0 have none.
+    pub bound_bps: Option<f64>,
+    /// The share of honest sinks that got the right bytes. Results of 0.1.0 have none.
+    pub correct_share: Option<f64>,
+    /// When honest sinks finished decoding.
     pub decode_time_s: Percentiles,
-    /// The least min-cut from the sources to a reachable sink at the start, in wire bits per second.
+    /// The least min-cut from the sources to a reachable honest sink at the start, in wire bit/s.
     pub capacity_bps: f64,
     /// The same with the attackers removed, if there are any.
     pub capacity_without_attackers_bps: Option<f64>,
@@ -83,6 +90,11 @@ impl RunResult {
     /// Writes `result.json` into `folder`, in one step.
     pub fn save(&self, folder: &Path) -> Result<(), Error> {
         files::write_json(&folder.join(Self::FILE), self)
+    }
+
+    /// The sinks that the headline figures cover.
+    pub fn counted_sinks(&self) -> impl Iterator<Item = &SinkResult> {
+        self.sinks.iter().filter(|sink| !sink.ignored)
     }
 
     /// The text of `result.json`.
@@ -136,34 +148,38 @@ impl Input {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Outcome {
-    /// Every sink decoded the right bytes.
+    /// Every honest sink decoded the right bytes.
     Complete,
-    /// A sink decoded wrong bytes.
+    /// An honest sink decoded wrong bytes.
     Corrupt,
-    /// A sink did not finish.
+    /// An honest sink did not finish.
     #[default]
     Incomplete,
 }
 
-/// Times by which a share of all sinks had decoded; `None` if that many never did.
+/// Times by which a share of the honest sinks had decoded; `None` if that many never did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Percentiles {
     /// Half of the sinks.
     pub p50: Option<f64>,
+    /// 90% of the sinks. Results of 0.1.0 lack it.
+    pub p90: Option<f64>,
     /// 95% of the sinks.
     pub p95: Option<f64>,
+    /// 99% of the sinks. Results of 0.1.0 lack it.
+    pub p99: Option<f64>,
     /// Every sink.
     pub p100: Option<f64>,
 }
 
-/// The busiest resource of a run.
+/// What held a run back.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Limit {
     /// What kind of resource it is.
     pub resource: Resource,
-    /// The node, or the link as `from -> to`.
+    /// The busiest node, or link as `from -> to`, even if it is not the limit.
     pub at: String,
     /// The share of the run for which it was busy.
     pub utilisation: f64,
@@ -183,6 +199,10 @@ pub enum Resource {
     RelayCpu,
     /// A sink's CPU.
     SinkCpu,
+    /// The time that packets take to cross the network, in a transfer too short to fill its paths.
+    Latency,
+    /// Morpho's own forwarding: steady goodput was under 0.7 of the bound.
+    Protocol,
 }
 
 /// Where the bytes of a data packet go. The parts add up to `ip_bytes`.
@@ -221,6 +241,9 @@ pub struct SinkResult {
     pub node: String,
     /// Whether the sources had a path to it at the start.
     pub reachable: bool,
+    /// Whether the headline figures leave it out, because it attacks.
+    #[serde(default)]
+    pub ignored: bool,
     /// Whether it decoded every generation.
     pub decoded: bool,
     /// Whether it decoded every generation, and to the right bytes.
@@ -235,6 +258,8 @@ pub struct SinkResult {
     pub mean_rank: f64,
     /// File bits over `time_s`; 0 unless correct.
     pub goodput_bps: f64,
+    /// Its rate from 10% to 90% of the file, unless that is too short to tell or a byte is wrong.
+    pub steady_goodput_bps: Option<f64>,
     /// Generations that it decoded, rightly or wrongly.
     pub generations_decoded: u64,
     /// Generations that it decoded to wrong bytes.
@@ -366,7 +391,7 @@ pub struct Pollution {
     pub max_hops: u64,
     /// The links that it crossed on average.
     pub mean_hops: f64,
-    /// Generations that some sink decoded to wrong bytes.
+    /// Generations that some honest sink decoded to wrong bytes.
     pub generations_ruined: u64,
     /// Wire bytes spent carrying polluted packets.
     pub wasted_bytes: u64,

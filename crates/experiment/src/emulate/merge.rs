@@ -112,7 +112,9 @@ fn pollution(reports: &[&NodeReport]) -> Pollution {
     };
     let (injected, rejected) =
         (first(|report| report.first_injection_s), first(|report| report.first_rejection_s));
-    let ruined: BTreeSet<_> = reports.iter().flat_map(|node| &node.ruined_generations).collect();
+    let counted =
+        reports.iter().filter(|node| node.sink.as_ref().is_some_and(|sink| !sink.ignored));
+    let ruined: BTreeSet<_> = counted.flat_map(|node| &node.ruined_generations).collect();
     let proven: BTreeSet<_> = parts().flat_map(|part| part.proven_polluters.clone()).collect();
     let max_hops = parts().map(|part| part.max_hops).max().unwrap_or(0);
     Pollution {

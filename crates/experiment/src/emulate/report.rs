@@ -86,7 +86,7 @@ pub struct NodeReport {
     pub(super) fingerprint: String,
     /// Seconds from the start until it stopped.
     pub duration_s: f64,
-    /// Whether it stopped because every reachable sink had decoded.
+    /// Whether it stopped because every reachable honest sink had decoded.
     pub finished: bool,
     /// Whether it stopped at the time limit.
     pub out_of_time: bool,

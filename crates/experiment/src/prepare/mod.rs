@@ -5,8 +5,10 @@ mod faults;
 mod inputs;
 mod network;
 mod registered;
+mod sinks;
 
 use std::{
+    collections::BTreeSet,
     path::Path,
     sync::{Arc, OnceLock},
 };
@@ -100,6 +102,7 @@ impl Prepared {
         let cpus = cpu::processors(&checked, &graph, saved_reference, &mut inputs)?;
         let changes = faults::changes(&checked, &graph)?;
         let attackers = faults::attackers(&checked, &graph, &network)?;
+        warnings.extend(sinks::warnings(&checked.scenario, &network, &attackers));
         let payloads = inputs::payloads(&checked, network.sources.len(), &mut inputs)?;
         let mut scenario = Scenario { sweep: None, ..checked.scenario.clone() };
         inputs.point_at_copies(&mut scenario);
@@ -156,6 +159,11 @@ impl Prepared {
     /// Attacks, in the order of the scenario's entries.
     pub fn attackers(&self) -> &[Attacker] {
         &self.attackers
+    }
+
+    /// The sinks that the headline figures leave out, and for which a run does not wait.
+    pub(crate) fn ignored_sinks(&self) -> BTreeSet<usize> {
+        sinks::ignored(&self.network, &self.attackers)
     }
 
     /// What a reader of the result should know.

@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use morpho_topology::{Capacity, Cuts};
 
+use super::bound::Bound;
+use super::{limit, steady};
 use crate::prepare::Prepared;
 use crate::result::{
-    FORMAT, Limit, LinkResult, NodeResult, Outcome, Percentiles, Resource, Role, RunResult,
-    SinkResult,
+    FORMAT, LinkResult, NodeResult, Outcome, Percentiles, Role, RunResult, SinkResult,
 };
 
 impl RunResult {
@@ -33,9 +34,13 @@ impl RunResult {
             ..LinkResult::default()
         });
         let reached = reached_without(prepared, &BTreeSet::new());
+        let ignored = prepared.ignored_sinks();
+        let counted =
+            Vec::from_iter(network.sinks.iter().copied().filter(|sink| !ignored.contains(sink)));
         let sinks = network.sinks.iter().map(|&sink| SinkResult {
             node: id(sink),
             reachable: reached[sink],
+            ignored: ignored.contains(&sink),
             ..SinkResult::default()
         });
         Self {
@@ -46,8 +51,10 @@ impl RunResult {
             warnings: prepared.warnings.clone(),
             known_forgery: prepared.scheme.info().known_forgery.map(String::from),
             scheme_note: prepared.scheme.info().note.map(String::from),
-            capacity_bps: Cuts::new(network, Capacity::Rate).multicast(&network.sinks) as f64,
-            capacity_without_attackers_bps: capacity_without_attackers(prepared, &reached),
+            capacity_bps: Cuts::new(network, Capacity::Rate).multicast(&counted) as f64,
+            capacity_without_attackers_bps: capacity_without_attackers(
+                prepared, &counted, &reached,
+            ),
             file_bytes: prepared.payloads.iter().map(|payload| payload.len() as u64).sum(),
             sinks: sinks.collect(),
             links: links.collect(),
@@ -56,29 +63,34 @@ impl RunResult {
         }
     }
 
-    /// Derives the goodputs, the outcome, the percentiles, the payload share, the pollution counts
-    /// and the limit from what a driver measured. If a sink did not finish, the reason is
+    /// Derives the goodputs, the outcome, the percentiles, the payload share, the pollution counts,
+    /// the bound and the limit from what a driver measured. If a sink did not finish, the reason is
     /// `stopped_because`, such as "the time limit passed", followed by where the sinks stalled.
     pub fn conclude(&mut self, prepared: &Prepared, stopped_because: &str) {
+        self.sum_up(prepared, stopped_because);
+        self.judge(prepared);
+    }
+
+    pub(super) fn sum_up(&mut self, prepared: &Prepared, stopped_because: &str) {
         for sink in &mut self.sinks {
             let time = sink.time_s.filter(|&time| sink.correct && time > 0.0);
             sink.goodput_bps = time.map_or(0.0, |time| 8.0 * self.file_bytes as f64 / time);
         }
+        let sinks = Vec::from_iter(self.sinks.iter().filter(|sink| !sink.ignored));
         self.goodput_bps =
-            self.sinks.iter().map(|sink| sink.goodput_bps).reduce(f64::min).unwrap_or(0.0);
-        self.outcome = if self
-            .sinks
-            .iter()
-            .any(|sink| sink.wrong_bytes > 0 || (sink.decoded && !sink.correct))
-        {
+            sinks.iter().map(|sink| sink.goodput_bps).reduce(f64::min).unwrap_or(0.0);
+        let correct = sinks.iter().filter(|sink| sink.correct).count();
+        self.correct_share = Some(correct as f64 / sinks.len().max(1) as f64);
+        let is_wrong = |sink: &&SinkResult| sink.wrong_bytes > 0 || (sink.decoded && !sink.correct);
+        self.outcome = if sinks.iter().any(is_wrong) {
             Outcome::Corrupt
-        } else if self.sinks.iter().all(|sink| sink.correct) {
+        } else if correct == sinks.len() {
             Outcome::Complete
         } else {
             Outcome::Incomplete
         };
-        self.reason = reason(&self.sinks, stopped_because);
-        self.decode_time_s = percentiles(&self.sinks);
+        self.reason = reason(&sinks, stopped_because);
+        self.decode_time_s = percentiles(&sinks);
         self.packet.payload_share =
             self.packet.payload_bytes as f64 / self.packet.ip_bytes.max(1) as f64;
         let counts = || self.nodes.iter().map(|node| node.pollution);
@@ -86,7 +98,6 @@ impl RunResult {
         self.pollution.accepted = counts().map(|count| count.accepted).sum();
         self.pollution.rejected = counts().map(|count| count.rejected).sum();
         self.pollution.honest_rejected = counts().map(|count| count.honest_rejected).sum();
-        self.limit = self.busiest(prepared);
         self.warnings.extend(super::estimates::warnings(prepared.cpus(), &self.nodes));
         let late =
             prepared.changes.iter().filter(|change| change.at_ns as f64 / 1e9 > self.duration_s);
@@ -99,37 +110,12 @@ impl RunResult {
         }
     }
 
-    fn busiest(&self, prepared: &Prepared) -> Limit {
-        let network = &prepared.network;
-        let mut limit = Limit::default();
-        let mut consider = |resource, utilisation: f64, at: &dyn Fn() -> String| {
-            if utilisation > limit.utilisation {
-                limit = Limit { resource, at: at(), utilisation };
-            }
-        };
-        for link in &self.links {
-            consider(Resource::Link, link.utilisation, &|| format!("{} -> {}", link.from, link.to));
-        }
-        for (node, shared) in
-            self.nodes.iter().zip(&network.nodes).filter(|(node, _)| node.attacks.is_empty())
-        {
-            for (name, rate, traffic) in [
-                ("uplink", shared.uplink_bps, node.sent),
-                ("downlink", shared.downlink_bps, node.received),
-            ] {
-                if let Some(rate) = rate.filter(|_| self.duration_s > 0.0) {
-                    let busy = 8.0 * traffic.bytes as f64 / rate as f64 / self.duration_s;
-                    consider(Resource::Link, busy.min(1.0), &|| format!("{}'s {name}", node.node));
-                }
-            }
-            let resource = match node.role {
-                Role::Source => Resource::SourceCpu,
-                Role::Relay => Resource::RelayCpu,
-                Role::Sink => Resource::SinkCpu,
-            };
-            consider(resource, node.utilisation, &|| node.node.clone());
-        }
-        limit
+    /// Holds the rate against what the network allows, and names the limit.
+    pub(super) fn judge(&mut self, prepared: &Prepared) {
+        let bound = Bound::of(prepared, self);
+        self.bound_bps = bound.as_ref().map(|bound| bound.goodput_bps);
+        self.steady_goodput_bps = steady::worst(self, &prepared.network);
+        self.limit = limit::find(self, prepared, bound.as_ref());
     }
 }
 
@@ -150,7 +136,11 @@ fn reached_without(prepared: &Prepared, silent: &BTreeSet<usize>) -> Vec<bool> {
     reached
 }
 
-fn capacity_without_attackers(prepared: &Prepared, reached: &[bool]) -> Option<f64> {
+fn capacity_without_attackers(
+    prepared: &Prepared,
+    sinks: &[usize],
+    reached: &[bool],
+) -> Option<f64> {
     let network = &prepared.network;
     let attackers: BTreeSet<usize> =
         prepared.attackers.iter().map(|attacker| attacker.node).collect();
@@ -159,16 +149,16 @@ fn capacity_without_attackers(prepared: &Prepared, reached: &[bool]) -> Option<f
     }
     // `multicast` passes over unreachable sinks, but one that only attackers can reach counts as 0.
     let honestly_reached = reached_without(prepared, &attackers);
-    if network.sinks.iter().any(|&sink| reached[sink] && !honestly_reached[sink]) {
+    if sinks.iter().any(|&sink| reached[sink] && !honestly_reached[sink]) {
         return Some(0.0);
     }
     let mut cuts = Cuts::new(network, Capacity::Rate).without(&Vec::from_iter(attackers));
-    Some(cuts.multicast(&network.sinks) as f64)
+    Some(cuts.multicast(sinks) as f64)
 }
 
-fn reason(sinks: &[SinkResult], stopped_because: &str) -> Option<String> {
+fn reason(sinks: &[&SinkResult], stopped_because: &str) -> Option<String> {
     const NAMED: usize = 4;
-    let unfinished: Vec<&SinkResult> = sinks.iter().filter(|sink| !sink.decoded).collect();
+    let unfinished: Vec<&SinkResult> = sinks.iter().copied().filter(|sink| !sink.decoded).collect();
     if unfinished.is_empty() {
         return None;
     }
@@ -191,11 +181,11 @@ fn reason(sinks: &[SinkResult], stopped_because: &str) -> Option<String> {
 }
 
 /// Nearest-rank percentiles, in which a sink that never decoded takes for ever.
-fn percentiles(sinks: &[SinkResult]) -> Percentiles {
+fn percentiles(sinks: &[&SinkResult]) -> Percentiles {
     let mut times: Vec<f64> =
         sinks.iter().filter(|sink| sink.decoded).filter_map(|sink| sink.time_s).collect();
     times.sort_by(f64::total_cmp);
     let at =
         |percent: usize| times.get((sinks.len() * percent).div_ceil(100).checked_sub(1)?).copied();
-    Percentiles { p50: at(50), p95: at(95), p100: at(100) }
+    Percentiles { p50: at(50), p90: at(90), p95: at(95), p99: at(99), p100: at(100) }
 }

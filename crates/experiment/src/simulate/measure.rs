@@ -31,6 +31,7 @@ pub(crate) fn budget(layout: &Layout) -> PacketBudget {
     }
 }
 
+/// All but the bound, the steady goodput and the limit, which need every node's counts.
 pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> RunResult {
     let mut result = RunResult::begin(prepared);
     result.digest = hex(&run.digest);
@@ -70,20 +71,26 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
     let sha256_of_sent = hex(&Payload::sha256(protocol.files()));
     let receipts =
         prepared.network.sinks.iter().filter_map(|&sink| run.nodes[sink].receipt.as_ref());
+    let mut curves = 0;
     for (at, (sink, receipt)) in result.sinks.iter_mut().zip(receipts).enumerate() {
         fill_sink(sink, receipt, protocol, &sha256_of_sent);
         sink.reachable = protocol.is_reachable(at);
-        if at >= SINKS_WITH_CURVES {
+        let (share, time) = receipt.steady_span(run.ended_at);
+        let rate = share * 8.0 * result.file_bytes as f64 / time.as_secs_f64();
+        sink.steady_goodput_bps =
+            Some(rate).filter(|rate| rate.is_finite() && sink.wrong_bytes == 0);
+        curves += usize::from(!sink.ignored);
+        if sink.ignored || curves > SINKS_WITH_CURVES {
             sink.rank_over_time.clear();
         }
     }
-    result.pollution = pollution(&result.nodes, run);
+    result.pollution = pollution(&result.nodes, run, &prepared.ignored_sinks());
     let stopped_because = match run.stop {
         Stop::TimeLimit => "the time limit passed",
         _ if protocol.settings().feedback => "no node made any more progress",
         _ => "without feedback, what was lost is not sent again",
     };
-    result.conclude(prepared, stopped_because);
+    result.sum_up(prepared, stopped_because);
     result
 }
 
@@ -153,15 +160,16 @@ fn fill_sink(sink: &mut SinkResult, receipt: &Receipt, protocol: &Protocol, sha2
 }
 
 /// All but the four counts, which are sums over nodes.
-fn pollution(nodes: &[NodeResult], run: &Run) -> Pollution {
+fn pollution(nodes: &[NodeResult], run: &Run, ignored_sinks: &BTreeSet<usize>) -> Pollution {
     let everyone = || run.nodes.iter().map(|node| &node.pollution);
     let honest = || {
         everyone().zip(nodes).filter(|(_, node)| node.attacks.is_empty()).map(|(tally, _)| tally)
     };
     let (sent, hops) =
         everyone().fold((0, 0), |(sent, hops), node| (sent + node.sent, hops + node.total_hops));
+    let counted = run.nodes.iter().enumerate().filter(|(node, _)| !ignored_sinks.contains(node));
     let ruined: BTreeSet<&u32> =
-        run.nodes.iter().flat_map(|node| &node.receipt).flat_map(|sink| &sink.ruined).collect();
+        counted.flat_map(|(_, node)| &node.receipt).flat_map(|sink| &sink.ruined).collect();
     let convicted: BTreeSet<&usize> = honest().flat_map(|node| &node.convicted).collect();
     let injected_at = everyone().filter_map(|node| node.first_injection).min();
     let rejected_at = honest().filter_map(|node| node.first_rejection).min();

@@ -1,11 +1,14 @@
 //! Joins a prepared scenario to the engine, and the engine's counts to a result.
 
+mod bound;
 mod conclude;
 mod estimates;
+mod limit;
 pub(crate) mod measure;
 mod pcap;
 pub(crate) mod setup;
 mod simulated;
+mod steady;
 mod trace;
 
 use std::fmt::Display;
@@ -89,7 +92,9 @@ pub(crate) fn simulate(
     let decoded = receipts.filter_map(|(tally, node)| {
         Some((node.id.clone(), tally.receipt.as_ref()?.files(&protocol)))
     });
-    Ok(Simulated { decoded: decoded.collect(), result: measure::result(prepared, &protocol, &run) })
+    let mut result = measure::result(prepared, &protocol, &run);
+    result.judge(prepared);
+    Ok(Simulated { decoded: decoded.collect(), result })
 }
 
 /// Does `work` with a file that appears only if it succeeds, or with none.

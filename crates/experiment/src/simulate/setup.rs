@@ -15,6 +15,7 @@ pub(crate) fn simulation(prepared: &Prepared) -> Result<Simulation, Error> {
     let protocol = prepared.protocol.get_or_init(|| protocol(prepared).map(Arc::new));
     let mut simulation = Simulation::new(protocol.clone()?);
     simulation.changes = changes(prepared);
+    simulation.ignored_sinks = prepared.ignored_sinks();
     simulation.time_limit = SimTime::from_nanos(prepared.scenario.time_limit.nanos);
     Ok(simulation)
 }

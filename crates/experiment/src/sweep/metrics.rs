@@ -48,7 +48,7 @@ impl Metric {
 
     /// Its value in a run that Morpho could not make: failures count, at zero goodput.
     pub(super) fn of_failure(&self) -> Option<f64> {
-        ["goodput_bps", "capacity_share"].contains(&self.name).then_some(0.0)
+        ["goodput_bps", "capacity_share", "correct_share"].contains(&self.name).then_some(0.0)
     }
 }
 
@@ -86,7 +86,7 @@ pub const METRICS: &[Metric] = &[
     metric("decode_time_p50_s", "Time until half the sinks decode", Unit::Seconds, |r| r.decode_time_s.p50),
     metric("decode_time_p95_s", "Time until 95% of sinks decode", Unit::Seconds, |r| r.decode_time_s.p95),
     metric("decode_time_p100_s", "Time until every sink decodes", Unit::Seconds, |r| r.decode_time_s.p100),
-    metric("mean_rank", "Mean rank per generation", Unit::Count, |r| ratio(r.sinks.iter().map(|sink| sink.mean_rank).sum(), r.sinks.len() as f64)),
+    metric("mean_rank", "Mean rank per generation", Unit::Count, |r| ratio(r.counted_sinks().map(|sink| sink.mean_rank).sum(), r.counted_sinks().count() as f64)),
     metric("packet_hops", "Data packets put on links", Unit::Count, |r| Some(r.packet_hops as f64)),
     metric("wire_bytes", "Bytes put on links", Unit::Bytes, |r| Some(wire_bytes(r))),
     metric("cpu_s", "CPU time of honest nodes", Unit::Seconds, |r| Some(honest_cpu(r))),
@@ -100,4 +100,9 @@ pub const METRICS: &[Metric] = &[
     metric("wasted_bytes", "Bytes wasted on pollution", Unit::Bytes, |r| Some(r.pollution.wasted_bytes as f64)),
     metric("wasted_cpu_s", "CPU time wasted on pollution", Unit::Seconds, |r| Some(r.pollution.wasted_cpu_s)),
     metric("detection_time_s", "Time to detect pollution", Unit::Seconds, |r| r.pollution.detection_time_s),
+    metric("steady_goodput_bps", "Steady goodput", Unit::BitsPerSecond, |r| r.steady_goodput_bps),
+    metric("bound_bps", "Bound on goodput", Unit::BitsPerSecond, |r| r.bound_bps),
+    metric("correct_share", "Sinks with the right file", Unit::Share, |r| r.correct_share),
+    metric("decode_time_p90_s", "Time until 90% of sinks decode", Unit::Seconds, |r| r.decode_time_s.p90),
+    metric("decode_time_p99_s", "Time until 99% of sinks decode", Unit::Seconds, |r| r.decode_time_s.p99),
 ];

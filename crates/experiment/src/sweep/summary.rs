@@ -46,6 +46,8 @@ pub struct CellSummary {
     pub warnings: Vec<String>,
     /// What most often limited a run.
     pub limit: Option<Resource>,
+    /// Runs in which the protocol was the limit, and which so say little about their scheme.
+    pub protocol_runs: u32,
     /// In the order of [`METRICS`].
     pub(super) estimates: Vec<Option<Estimate>>,
 }
@@ -146,6 +148,7 @@ impl SweepFolder {
             }
             cell.runs =
                 cell.complete_runs + cell.corrupt_runs + cell.incomplete_runs + cell.failed_runs;
+            cell.protocol_runs = limits.get(&Resource::Protocol).copied().unwrap_or(0);
             cell.limit =
                 limits.into_iter().max_by_key(|&(_, count)| count).map(|(resource, _)| resource);
             cell.estimates = samples.iter().map(|sample| sample.estimate(&mut student)).collect();

@@ -1,10 +1,13 @@
 //! Whole transfers, from a scenario's text to its result.
 
 mod attacks;
+mod bound;
 mod capacity;
 mod delivery;
 mod faults;
 mod golden;
+mod honest_sinks;
+mod limits;
 mod recordings;
 mod schemes;
 mod theory;

@@ -1,0 +1,54 @@
+//! What the network and the CPUs allow, once attackers and failed parts are taken out.
+
+use std::collections::BTreeSet;
+
+use super::setup;
+use crate::prepare::{Prepared, Target};
+use crate::result::RunResult;
+use crate::scenario::Crypto;
+
+pub(super) struct Bound {
+    /// File bits per second, from all sources together.
+    pub(super) goodput_bps: f64,
+    /// By node, the least share of a second of its CPU that taking in a packet needs.
+    pub(super) receive_s: Vec<f64>,
+}
+
+impl Bound {
+    /// `None` for a scenario that cannot run.
+    pub(super) fn of(prepared: &Prepared, result: &RunResult) -> Option<Self> {
+        let security = &prepared.scenario.security;
+        let is_signed = security.scheme != "none" || security.accountability.is_some();
+        let model = (security.crypto == Crypto::Real && is_signed).then(|| prepared.under_model());
+        let protocol = setup::simulation(model.as_ref().unwrap_or(prepared)).ok()?.protocol;
+        let (network, (mut multicast, packet_bytes)) = (protocol.network(), protocol.multicast());
+
+        let mut silent = BTreeSet::from_iter(prepared.attackers.iter().map(|it| it.node));
+        let (mut dead_nodes, mut dead_edges) = (BTreeSet::new(), BTreeSet::new());
+        let fired = prepared.changes.iter().filter(|it| it.at_ns as f64 / 1e9 <= result.duration_s);
+        for failure in fired.filter(|change| !change.up) {
+            match failure.target {
+                Target::Edge(edge) => dead_edges.insert(edge),
+                Target::Node(node) => dead_nodes.insert(node),
+            };
+        }
+        silent.extend(&dead_nodes);
+        for (arc, delivered) in multicast.delivered.iter_mut().enumerate() {
+            if silent.contains(&network.tail(arc))
+                || dead_nodes.contains(&network.head(arc))
+                || dead_edges.contains(&(arc / 2))
+            {
+                *delivered = 0.0;
+            }
+        }
+        let ignored = prepared.ignored_sinks();
+        multicast.sinks.retain(|sink| !ignored.contains(sink));
+
+        let payload_share = protocol.layout().payload_bytes as f64 / packet_bytes as f64;
+        let per_packet = multicast.cpus.iter().map(|cpu| cpu.receive * 8.0 * packet_bytes as f64);
+        Some(Self {
+            goodput_bps: multicast.bound() * payload_share,
+            receive_s: per_packet.collect(),
+        })
+    }
+}
