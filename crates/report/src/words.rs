@@ -19,14 +19,15 @@ pub(crate) const MODEL_LABEL: &str =
 /// The outcome, as the first thing that a reader sees.
 pub(crate) fn verdict(result: &RunResult) -> String {
     let count =
-        |test: fn(&SinkResult) -> bool| result.sinks.iter().filter(|sink| test(sink)).count();
-    let (all, file) = (result.sinks.len(), bytes(result.file_bytes));
-    let sinks = counted(all as u64, "sink");
+        |test: fn(&SinkResult) -> bool| result.counted_sinks().filter(|sink| test(sink)).count();
+    let (all, file) = (result.counted_sinks().count(), bytes(result.file_bytes));
+    let sink = if all < result.sinks.len() { "honest sink" } else { "sink" };
+    let sinks = counted(all as u64, sink);
     match result.outcome {
         Outcome::Complete => {
             let who = match all {
-                1 => "the sink".into(),
-                2 => "both sinks".into(),
+                1 => format!("the {sink}"),
+                2 => format!("both {sink}s"),
                 _ => format!("all {sinks}"),
             };
             format!(
@@ -94,15 +95,52 @@ pub(crate) fn resource(resource: Resource) -> &'static str {
         Resource::SourceCpu => "source CPU",
         Resource::RelayCpu => "relay CPU",
         Resource::SinkCpu => "sink CPU",
+        Resource::Latency => "latency",
+        Resource::Protocol => "protocol",
         _ => "link",
     }
 }
 
+/// The bound, and how near the steady goodput came to it. A result of 0.1.0 has neither.
+pub(crate) fn bound(result: &RunResult) -> String {
+    let Some(bound) = result.bound_bps else {
+        return "unknown: the result was saved without one".into();
+    };
+    if bound == 0.0 {
+        return "none: a sink has no path from a source that avoids attackers and failed parts"
+            .into();
+    }
+    let steady = match result.steady_goodput_bps {
+        Some(steady) => {
+            format!("steady goodput was {}, {} of that", rate(steady), percent(steady / bound))
+        }
+        None if result.outcome == Outcome::Corrupt => "wrong bytes have no steady goodput".into(),
+        None => "the run is too short to have a steady goodput".into(),
+    };
+    format!("links and CPUs allow at most {}; {steady}", rate(bound))
+}
+
+/// Why the goodput is far below the bound, if it is.
+pub(crate) fn shortfall(result: &RunResult) -> Option<&'static str> {
+    match result.limit.resource {
+        Resource::Protocol => Some(
+            "the protocol is the limit, so this run is no verdict on the scheme or the network",
+        ),
+        Resource::Latency => {
+            Some("latency is the limit: the transfer is too short to fill the paths")
+        }
+        _ => None,
+    }
+}
+
 /// The busiest link or CPU.
-pub(crate) fn limit(result: &RunResult) -> String {
+pub(crate) fn busiest(result: &RunResult) -> String {
     let limit = &result.limit;
     if limit.at.is_empty() {
         return "nothing was busy".into();
+    }
+    if shortfall(result).is_some() {
+        return format!("{}, busy {} of the time", limit.at, percent(limit.utilisation));
     }
     let caveat = if limit.utilisation < 0.5 {
         "; most of the time went on waiting, not on work"
@@ -210,7 +248,8 @@ pub(crate) fn caveats(scenario: &Scenario, known_forgery: Option<&str>) -> Vec<S
     forgery.into_iter().chain(model).collect()
 }
 
-/// The answer that a comparison gives: a forgeable scheme never wins unlabelled.
+/// The answer that a comparison gives: a forgeable scheme never wins unlabelled, and a run that the
+/// protocol held back decides nothing.
 pub(crate) fn winner(summary: &Summary) -> Vec<String> {
     let ranking = summary.ranking();
     let signed = |(cell, statistics): &&(&Cell, &CellSummary)| {
@@ -227,17 +266,28 @@ pub(crate) fn winner(summary: &Summary) -> Vec<String> {
     };
     let mut lines = Vec::new();
     let sound = ranking.iter().filter(signed).find(|(cell, _)| cell.known_forgery.is_none());
-    lines.push(
-        sound.map_or("No scheme without a known forgery completed every run.".into(), |best| {
-            format!("Best with no known forgery: {}.", name(best))
-        }),
-    );
+    lines.push(sound.map_or(
+        "No scheme without a known forgery completed every run.".into(),
+        |best| match best.1.protocol_runs {
+            0 => format!("Best with no known forgery: {}.", name(best)),
+            _ => "No verdict: the protocol is the limit, and not the scheme.".into(),
+        },
+    ));
     if let Some(best) = ranking
         .iter()
         .find(signed)
+        .filter(|best| best.1.protocol_runs == 0)
         .filter(|best| sound.is_none_or(|sound| mean(best.1) > mean(sound.1)))
     {
         lines.push(format!("Faster, but forgeable: {}.", name(best)));
+    }
+    let held_back = ranking.iter().filter(|(_, statistics)| statistics.protocol_runs > 0);
+    let held_back = Vec::from_iter(held_back.map(|(cell, _)| cell.case.clone()));
+    if !held_back.is_empty() {
+        lines.push(format!(
+            "The protocol is the limit for {}, which the ranking may therefore place too low.",
+            some_of(&held_back)
+        ));
     }
     lines
 }
@@ -253,10 +303,17 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
     let mut notes = vec![(
         "Key",
         format!(
-            "{}. {interval}. Goodput is the worst sink's, and 0 unless every sink is correct; latency is the time until all have decoded.",
+            "{}. {interval}. Goodput is the worst honest sink's, and 0 unless all are correct; latency is the time until all have decoded.",
             sweep_size(manifest)
         ),
     )];
+    let held_back: u32 = summary.cells.iter().map(|cell| cell.protocol_runs).sum();
+    if held_back > 0 {
+        notes.push(("Warning", format!(
+            "The protocol is the limit in {}: steady goodput is under 0.7 of the bound, so those figures are no verdict on a scheme.",
+            counted(held_back.into(), "run")
+        )));
+    }
     let scenarios = || manifest.cells.iter().map(|cell| &cell.scenario);
     if manifest.comparison && scenarios().any(|scenario| scenario.coding.mode != Mode::Routing) {
         notes.push(("Note", "Signatures over plain bytes do not survive recoding, so those schemes ran under routing.".into()));

@@ -11,6 +11,7 @@ mod schemes;
 mod setup;
 mod sweep;
 mod topology;
+mod verdict;
 
 use std::{
     fs,

@@ -12,8 +12,7 @@ const MOST_POINTS: usize = 120;
 /// Each sink's rank, summed over generations.
 pub(crate) fn rank_over_time(result: &RunResult) -> Figure {
     let mut sinks: Vec<_> = result
-        .sinks
-        .iter()
+        .counted_sinks()
         .filter(|sink| !sink.rank_over_time.is_empty() || sink.mean_rank == 0.0)
         .collect();
     if sinks.len() > MOST_SINKS {
@@ -53,10 +52,11 @@ fn full_rank(result: &RunResult) -> Option<f64> {
 
 /// The share of sinks that had the right file, against time.
 pub(crate) fn sinks_decoded(result: &RunResult) -> Figure {
-    let correct = result.sinks.iter().filter(|sink| sink.correct);
+    let correct = result.counted_sinks().filter(|sink| sink.correct);
     let mut times: Vec<f64> = correct.filter_map(|sink| sink.time_s).collect();
     times.sort_by(f64::total_cmp);
-    let share = |count: usize| count as f64 / result.sinks.len().max(1) as f64;
+    let all = result.counted_sinks().count().max(1);
+    let share = |count: usize| count as f64 / all as f64;
     let mut points = vec![(0.0, 0.0)];
     points.extend(spread(&times, MOST_POINTS).map(|(index, time)| (time, share(index + 1))));
     points.push((result.duration_s, share(times.len())));

@@ -164,7 +164,7 @@ fn excerpt_nodes(whole: &Drawing, result: &RunResult, neighbours: &[Vec<usize>])
     let mut attackers: Vec<usize> =
         (0..whole.nodes.len()).filter(|&node| whole.nodes[node].attacker).collect();
     attackers.sort_by_key(|&node| Reverse(result.nodes[node].pollution.injected));
-    let slowest = result.sinks.iter().min_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
+    let slowest = result.counted_sinks().min_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
     let mut chosen =
         Vec::from_iter(slowest.and_then(|sink| indices(result).get(&*sink.node).copied()));
     let mut edges: Vec<&DrawnEdge> = whole.edges.iter().collect();

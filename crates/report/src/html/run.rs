@@ -38,7 +38,7 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
                 p.faint { "Rank counts the independent packets that a sink holds." }
                 (panels(&figure::run::rank_over_time(result)))
             }
-            @if result.sinks.len() > LISTED {
+            @if result.counted_sinks().count() > LISTED {
                 section { h2 { "Sinks that have decoded" } (panels(&figure::run::sinks_decoded(result))) }
             }
             @if !map.whole {
@@ -68,13 +68,13 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
         }
     };
     let tone = match result.outcome {
-        Outcome::Complete => Tone::Good,
+        Outcome::Complete if result.limit.resource != Resource::Protocol => Tone::Good,
         Outcome::Corrupt => Tone::Bad,
         _ => Tone::Doubtful,
     };
     let setup = words::setup(&result.scenario);
-    let subtitles = [Some(&setup), result.reason.as_ref()].into_iter().flatten();
-    let subtitles = subtitles.map(|text| sentence(text)).collect();
+    let subtitles = [Some(&*setup), result.reason.as_deref(), words::shortfall(result)];
+    let subtitles = subtitles.into_iter().flatten().map(sentence).collect();
     Page { kind: "run", tone, headline: words::verdict(result), subtitles, body, footer }.render()
 }
 
@@ -91,6 +91,11 @@ fn headline_figures(result: &RunResult) -> Markup {
     let only = if limit.utilisation < 0.5 { "only " } else { "" };
     let node = if limit.resource == Resource::Link { "" } else { "node " };
     let busiest = match limit.at.as_str() {
+        _ if words::shortfall(result).is_some() => (
+            "Limit",
+            words::resource(limit.resource).into(),
+            format!("busiest: {}", words::busiest(result)),
+        ),
         "" => ("Busiest", "nothing".into(), String::new()),
         at => (
             "Busiest",
@@ -98,6 +103,8 @@ fn headline_figures(result: &RunResult) -> Markup {
             format!("{node}{at}, busy {only}{} of the time", percent(limit.utilisation)),
         ),
     };
+    let steady = result.steady_goodput_bps.map_or("unknown".into(), rate);
+    let steady = format!("what links and CPUs allow; steady goodput: {steady}");
     let payload = format!("{} of {} bytes are file", packet.payload_bytes, packet.ip_bytes);
     let attacked = result.nodes.iter().any(|node| !node.attacks.is_empty()).then(|| {
         let context = format!("{} injected, {} rejected", pollution.injected, pollution.rejected);
@@ -105,6 +112,7 @@ fn headline_figures(result: &RunResult) -> Markup {
     });
     let always = [
         ("Goodput", rate(result.goodput_bps), capacity),
+        ("Bound", result.bound_bps.map_or("unknown".into(), rate), steady),
         busiest,
         ("Payload share", percent(packet.payload_share), payload),
     ];
@@ -259,7 +267,7 @@ fn cpu(result: &RunResult) -> Markup {
 }
 
 fn sinks(result: &RunResult) -> Markup {
-    let mut sinks: Vec<&SinkResult> = result.sinks.iter().collect();
+    let mut sinks: Vec<&SinkResult> = result.counted_sinks().collect();
     if sinks.len() > LISTED {
         sinks.sort_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));
     }

@@ -177,6 +177,7 @@ fn cell_table(summary: &Summary) -> Markup {
     };
     let scaled = [
         ("Goodput", "goodput_bps", Unit::BitsPerSecond),
+        ("Bound", "bound_bps", Unit::BitsPerSecond),
         ("Latency", "decode_time_p100_s", Unit::Seconds),
         ("CPU per packet", "cpu_per_packet_s", Unit::Seconds),
     ]
@@ -193,7 +194,7 @@ fn cell_table(summary: &Summary) -> Markup {
     };
     header.extend(scaled.map(|(name, _, scale)| format!(">{name} ({})", scale.symbol)));
     header.extend(shares.map(|(name, _)| format!(">{name}")));
-    header.extend(["Busiest".into(), "Complete runs".into()]);
+    header.extend(["Limit".into(), "Complete runs".into()]);
     let row = |&(cell, found): &(&Cell, &CellSummary)| {
         let mut row = match manifest.comparison {
             true => cells([cell.case.clone(), cell.scenario.coding.mode.to_string()]),

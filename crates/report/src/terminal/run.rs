@@ -15,8 +15,10 @@ pub fn run(result: &RunResult) -> String {
     let mut facts = vec![("Scenario", words::setup(&result.scenario))];
     facts.extend(result.reason.iter().map(|reason| ("Stopped", reason.clone())));
     facts.push(("Goodput", words::goodput(result)));
-    facts.push(("Busiest", words::limit(result)));
-    if result.sinks.len() > 2 {
+    facts.push(("Bound", words::bound(result)));
+    facts.extend(words::shortfall(result).map(|why| ("Limit", why.into())));
+    facts.push(("Busiest", words::busiest(result)));
+    if result.counted_sinks().count() > 2 {
         let times = result.decode_time_s;
         let [half, most, all] = [times.p50, times.p95, times.p100]
             .map(|time| time.map_or("never".into(), |time| format!("by {}", seconds(time))));
@@ -47,7 +49,7 @@ pub fn run(result: &RunResult) -> String {
 }
 
 fn sinks(result: &RunResult) -> String {
-    let mut sinks: Vec<&SinkResult> = result.sinks.iter().collect();
+    let mut sinks: Vec<&SinkResult> = result.counted_sinks().collect();
     let hidden = sinks.len().saturating_sub(LISTED_SINKS);
     if hidden > 0 {
         sinks.sort_by(|a, b| a.goodput_bps.total_cmp(&b.goodput_bps));

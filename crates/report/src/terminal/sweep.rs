@@ -46,6 +46,7 @@ pub fn sweep(summary: &Summary) -> String {
     };
     header.extend([
         format!(">Goodput\n{}", goodput.symbol),
+        format!(">Bound\n{}", goodput.symbol),
         ">Share of\ncapacity".into(),
         ">Payload\nshare".into(),
         format!(">Latency\n{}", latency.symbol),
@@ -65,6 +66,7 @@ pub fn sweep(summary: &Summary) -> String {
             statistics
                 .estimate("goodput_bps")
                 .map_or("-".into(), |estimate| goodput.estimate(estimate)),
+            mean("bound_bps", &|rate| goodput.number(rate)),
             mean("capacity_share", &percent),
             mean("payload_share", &percent),
             mean("decode_time_p100_s", &|time| latency.number(time)),
