@@ -37,6 +37,11 @@ impl Span {
         self.pivots.len()
     }
 
+    /// The rows that, added as they are, would make the rank full.
+    pub fn free_columns(&self) -> impl Iterator<Item = usize> {
+        self.normals.iter().map(|normal| normal.column)
+    }
+
     /// Whether a packet with these coefficients would raise the rank. False for a wrong length.
     pub fn is_innovative(&self, coefficients: &[Symbol], meter: &mut Meter) -> bool {
         self.products(coefficients, meter).any(|product| !product.is_zero())

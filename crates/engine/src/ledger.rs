@@ -264,6 +264,9 @@ impl Ledger {
                 let polluter = self.protocol.network().nodes[polluter].id.as_str();
                 info!(time = %now, polluter, "holds proof of pollution");
             }
+            Event::Replanned { epoch, first, .. } => {
+                info!(time = %now, epoch, first, "follows a new plan");
+            }
             Event::Urgent { .. } => {
                 info!(time = %now, "asking every neighbour");
             }

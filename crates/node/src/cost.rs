@@ -8,7 +8,10 @@ use crate::{Cpu, SimDuration, Task, Work};
 #[derive(Default)]
 pub(crate) struct Costs {
     pub(crate) sign_generation: Work,
+    /// Sending a mix of a whole generation where relays recode, and else a packet as it is.
     pub(crate) send_one: Work,
+    pub(crate) forward_one: Work,
+    pub(crate) merge_two: Work,
     pub(crate) open_one: Meter,
     /// The first batch of a generation, which also fills the verifier's caches.
     pub(crate) first_batch: Meter,

@@ -1,6 +1,9 @@
 //! What every node knows before the transfer starts, as if from a torrent file.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use morpho_coding::{Factors, Meter};
 use morpho_schemes::Family;
@@ -50,9 +53,12 @@ pub struct Description {
     /// The length of each source's file.
     pub(crate) file_bytes: usize,
     pub(crate) generations: u32,
+    /// The rows that each file fills in its last generation.
+    pub(crate) last_rows: usize,
     /// Each node's outgoing arcs, in the order of its ports.
     pub(crate) arcs: Vec<Vec<usize>>,
     pub(crate) sink_positions: Vec<Option<usize>>,
+    pub(crate) depth: OnceLock<usize>,
 }
 
 impl Description {
@@ -91,20 +97,80 @@ impl Description {
         self.network.head(self.arcs[node][port])
     }
 
-    /// The nodes that data can reach from `start`, over those arcs that deliver and are `usable`.
-    pub(crate) fn reached_from(&self, start: usize, usable: impl Fn(usize) -> bool) -> Vec<bool> {
-        let network = &self.network;
-        let delivers =
-            |&arc: &usize| network.carries_data(arc) && network.link(arc).loss < 1.0 && usable(arc);
-        let (mut reached, mut open) = (vec![false; network.nodes.len()], vec![start]);
-        while let Some(node) = open.pop() {
-            if !std::mem::replace(&mut reached[node], true) {
+    /// The port on which a node sends over an arc.
+    pub(crate) fn port(&self, node: usize, arc: usize) -> Option<usize> {
+        self.arcs[node].binary_search(&arc).ok()
+    }
+
+    /// Whether any data gets across an arc.
+    pub(crate) fn delivers(&self, arc: usize) -> bool {
+        self.network.carries_data(arc) && self.network.link(arc).loss < 1.0
+    }
+
+    /// By node, the least time from `start` and the arc by which that way ends, if there is one
+    /// over the arcs that deliver and have a `time`.
+    pub(crate) fn ways_from(
+        &self,
+        start: usize,
+        time: impl Fn(usize) -> Option<f64>,
+    ) -> Vec<Option<(f64, usize)>> {
+        let mut ways = vec![None; self.network.nodes.len()];
+        // Floats that are not negative sort as their bits do.
+        let mut open = BinaryHeap::from([Reverse((0, start, usize::MAX))]);
+        while let Some(Reverse((bits, node, via))) = open.pop() {
+            if ways[node].is_some() {
+                continue;
+            }
+            ways[node] = Some((f64::from_bits(bits), via));
+            for &arc in self.arcs[node].iter().filter(|&&arc| self.delivers(arc)) {
+                let head = self.network.head(arc);
+                let onward = ways[head].is_none().then(|| time(arc)).flatten();
                 open.extend(
-                    self.arcs[node].iter().copied().filter(delivers).map(|arc| network.head(arc)),
+                    onward
+                        .map(|time| Reverse(((f64::from_bits(bits) + time).to_bits(), head, arc))),
                 );
             }
         }
-        reached
+        ways
+    }
+
+    /// By position, whether every source has a path to a sink over the arcs that are `usable`.
+    pub(crate) fn reachable(&self, usable: impl Fn(usize) -> bool) -> Vec<bool> {
+        let mut reachable = vec![true; self.network.sinks.len()];
+        for &source in &self.network.sources {
+            let ways = self.ways_from(source, |arc| usable(arc).then_some(0.0));
+            let sinks = reachable.iter_mut().zip(&self.network.sinks);
+            sinks.for_each(|(reachable, &sink)| *reachable &= ways[sink].is_some());
+        }
+        reachable
+    }
+
+    /// By arc, whether it is on the quickest way from a source to a sink.
+    pub(crate) fn quickest_arcs(&self, time: impl Fn(usize) -> Option<f64>) -> Vec<bool> {
+        let mut quickest = vec![false; self.network.arc_count()];
+        for &source in &self.network.sources {
+            let mut ways = self.ways_from(source, &time);
+            for mut node in self.network.sinks.iter().copied() {
+                while let Some((_, arc)) = ways[node].take().filter(|_| node != source) {
+                    (quickest[arc], node) = (true, self.network.tail(arc));
+                }
+            }
+        }
+        quickest
+    }
+
+    /// The longest of the quickest ways from a source to a sink.
+    pub(crate) fn farthest(&self, time: impl Fn(usize) -> f64) -> f64 {
+        let farthest = |&source: &usize| {
+            let ways = self.ways_from(source, |arc| Some(time(arc)));
+            self.network.sinks.iter().filter_map(|&sink| Some(ways[sink]?.0)).fold(0.0, f64::max)
+        };
+        self.network.sources.iter().map(farthest).fold(0.0, f64::max)
+    }
+
+    /// The most links between a source and a sink, by the shortest ways.
+    pub(crate) fn depth(&self) -> usize {
+        *self.depth.get_or_init(|| (self.farthest(|_| 1.0) as usize).max(1))
     }
 
     /// How many packets a generation has.
@@ -151,7 +217,38 @@ impl Description {
         message: &Packet,
         meter: &mut Meter,
     ) -> Option<Content> {
-        (generation < self.generations)
-            .then(|| self.codec.read(generation, slot, message, meter))?
+        let read = || self.codec.read((generation, self.live(generation)), slot, message, meter);
+        self.has_slot(generation, slot).then(read)?
+    }
+
+    /// How many rows of a generation each of its sources fills. Only the last can be short.
+    #[inline]
+    pub(crate) fn live(&self, generation: u32) -> usize {
+        let is_last = generation as usize + self.sessions.len() >= self.generations as usize;
+        if is_last { self.last_rows } else { self.sessions[0][0].1 }
+    }
+
+    /// The rows of a generation that lie past the end of their files.
+    pub(crate) fn padding(&self, generation: u32) -> Vec<usize> {
+        let (share, live) = (self.sessions[0][0].1, self.live(generation));
+        let rows = 0..if live < share { self.generation_size() } else { 0 };
+        rows.filter(|row| row % share >= live).collect()
+    }
+
+    /// Whether a row holds any of a file.
+    pub(crate) fn has_row(&self, generation: u32, row: usize) -> bool {
+        row < self.generation_size() && row % self.sessions[0][0].1 < self.live(generation)
+    }
+
+    /// Whether a data packet can have this generation and slot.
+    #[inline]
+    pub(crate) fn has_slot(&self, generation: u32, slot: u16) -> bool {
+        let (slot, live) = (usize::from(slot), self.live(generation));
+        generation < self.generations
+            && match (self.codec.slots(), slot.checked_sub(self.generation_size())) {
+                (None, _) => slot == 0,
+                (_, None) => slot < live,
+                (_, Some(parity)) => parity < self.codec.parity_count(live),
+            }
     }
 }

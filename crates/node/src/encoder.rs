@@ -1,17 +1,18 @@
 //! Turns orders into messages: fresh combinations where possible, held packets where not.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use morpho_coding::{Stream, Symbol};
 use morpho_schemes::Agent;
 
-use crate::codec::{Buffer, Held, Piece};
+use crate::codec::{Buffer, Doubt, Held, Piece};
 use crate::links::Queued;
-use crate::pick::{Order, Pick};
+use crate::pick::{Merge, Name, Order, Pick};
 use crate::run_map::RunMap;
+use crate::slots::SlotSet;
 use crate::store::Generation;
 use crate::verifier::Accountability;
-use crate::{Description, Header, Mark, Packet, Task, Work};
+use crate::{Description, Header, Kind, Mark, Packet, Task, Work};
 
 /// Orders per job, so that the first packet does not wait long for the last.
 const MOST_ORDERS: usize = 32;
@@ -19,20 +20,22 @@ const MOST_ORDERS: usize = 32;
 /// so that the good among them get through.
 const PURGES_TO_STOP_MIXING: u32 = 3;
 
-/// The messages of one job, each with its port.
+/// The messages and planned combinations of one job.
 pub(crate) struct Made {
     pub(crate) generation: u32,
     pub(crate) serial: u64,
     pub(crate) purges: u32,
-    pub(crate) messages: Vec<(usize, Queued)>,
+    pub(crate) messages: Vec<Queued>,
+    pub(crate) merged: Vec<(Name, Piece, Option<Doubt>)>,
 }
 
 /// What is still to be made of one generation.
 #[derive(Default)]
 pub(crate) struct Backlog {
     pub(crate) orders: Vec<Order>,
-    /// The ports and positions of material that has been ordered.
-    pub(crate) material_sent: BTreeSet<(usize, u16)>,
+    pub(crate) merges: Vec<Merge>,
+    /// For each port that gets data, the material ordered for it, and whether it has asked.
+    pub(crate) material_sent: BTreeMap<usize, (SlotSet, bool)>,
     /// Own rows that have been sent as they are.
     rows_sent: usize,
     /// By port, how often each held packet had its turn, when not all can be mixed.
@@ -45,7 +48,7 @@ pub(crate) struct Encoder {
     /// Whether messages keep the piece that they were made from.
     pub(crate) keeps_pieces: bool,
     /// An empty list for the next job, which saves allocating one.
-    pub(crate) spare_messages: Vec<(usize, Queued)>,
+    pub(crate) spare_messages: Vec<Queued>,
     made: u64,
 }
 
@@ -69,62 +72,84 @@ enum Choice {
 impl Encoder {
     #[inline]
     pub(crate) fn has_work(&self, generation: u32) -> bool {
-        self.backlogs.get(&generation).is_some_and(|backlog| !backlog.orders.is_empty())
+        self.backlogs.get(&generation).is_some_and(|backlog| backlog.has_work())
     }
 
-    /// Makes a generation's first orders, if it has any. `is_stuck` says which ports lead to a
-    /// neighbour that should not get unverified packets mixed.
+    /// Whether anything is still to be made that nobody has asked for.
+    #[inline]
+    pub(crate) fn has_pushes(&self, generation: u32) -> bool {
+        let backlog = self.backlogs.get(&generation);
+        backlog.is_some_and(|backlog| backlog.orders.iter().any(|order| !order.is_pulled))
+    }
+
+    /// Makes a generation's first orders, or else its merges, if it has any.
     #[inline]
     pub(crate) fn make(
         &mut self,
         generation: u32,
         state: &Generation,
         mut tools: Tools,
-        is_stuck: impl Fn(usize) -> bool,
     ) -> Option<Made> {
-        let backlog =
-            self.backlogs.get_mut(&generation).filter(|backlog| !backlog.orders.is_empty())?;
+        let backlog = self.backlogs.get_mut(&generation).filter(|backlog| backlog.has_work())?;
+        let (serial, purges, buffer) = (state.serial, state.purges, &state.buffer);
+        let mut messages = std::mem::take(&mut self.spare_messages);
+        if backlog.orders.is_empty() {
+            let merges = backlog.merges.drain(..backlog.merges.len().min(MOST_ORDERS));
+            let merged = merges.filter_map(|merge| tools.merge(merge, buffer)).collect();
+            return Some(Made { generation, serial, purges, messages, merged });
+        }
         if !state.material.is_empty() {
             backlog.orders.sort_by_key(|order| !matches!(order.pick, Pick::Material(_)));
         }
         let count = backlog.orders.len().min(MOST_ORDERS);
         let mixes = backlog.orders[..count].iter().any(|order| order.pick == Pick::Any);
         let (choices, mixed) = match mixes {
-            true => backlog.mix(generation, state, count, &mut tools, is_stuck),
+            true => backlog.mix(generation, state, count, &mut tools),
             false => Default::default(),
         };
         let (mut choices, mut mixed) = (choices.into_iter(), mixed.iter());
 
-        let mut messages = std::mem::take(&mut self.spare_messages);
-        for Order { port, pick } in backlog.orders.drain(..count) {
-            let mut held = state.buffer.held.iter().map(|held| &held.piece);
-            let piece = match pick {
+        for order in backlog.orders.drain(..count) {
+            let piece = match order.pick {
                 Pick::Material(_) => None,
-                Pick::Slot(slot) => held.rfind(|piece| piece.slot == slot),
+                Pick::Held(name) => buffer.get(name).map(|held| &held.piece),
                 Pick::Any => match choices.next() {
-                    Some(Choice::Held(at)) => held.nth(at),
+                    Some(Choice::Held(at)) => buffer.held.get(at).map(|held| &held.piece),
                     Some(Choice::Mix) => mixed.next(),
                     Some(Choice::Nothing) | None => None,
                 },
             };
-            let (kind, slot) = pick.kind_and_slot();
-            let header = Header::new(kind, generation, slot);
-            let message = match pick {
-                Pick::Material(position) => (state.material[usize::from(position)].as_ref())
-                    .map(|bytes| Packet::new(header, bytes.to_vec().into())),
-                _ => piece.and_then(|piece| tools.write(header, piece, port)),
+            let (header, message) = if let Pick::Material(position) = order.pick {
+                let header = Header::new(Kind::Material, generation, position);
+                let bytes = state.material[usize::from(position)].as_ref();
+                (header, bytes.map(|bytes| Packet::new(header, bytes.to_vec().into())))
+            } else {
+                // Where relays recode, coefficients say what a packet is.
+                let slot = piece.filter(|_| tools.description.codec.slots().is_some());
+                let header = Header::new(Kind::Data, generation, slot.map_or(0, |held| held.slot));
+                (header, piece.and_then(|piece| tools.write(header, piece, order.port)))
             };
             self.made += 1;
             let mark = piece.map_or(Mark::CLEAN, |piece| piece.mark.merge(Mark::CLEAN));
             let piece = piece.filter(|_| self.keeps_pieces).cloned().map(Box::new);
             let (number, message) = (self.made, message.unwrap_or_default());
-            messages.push((port, Queued { generation, number, pick, message, mark, piece }));
+            messages.push(Queued { order, header, number, message, mark, piece });
         }
-        Some(Made { generation, serial: state.serial, purges: state.purges, messages })
+        Some(Made { generation, serial, purges, messages, merged: Vec::new() })
     }
 }
 
 impl Tools<'_> {
+    /// A planned combination, unless one of its inputs has been disowned.
+    fn merge(&mut self, merge: Merge, buffer: &Buffer) -> Option<(Name, Piece, Option<Doubt>)> {
+        let inputs: Vec<&Held> =
+            merge.inputs.iter().map(|&name| buffer.get(name)).collect::<Option<_>>()?;
+        let doubt = inputs.iter().any(|held| held.doubt.is_some()).then_some(Doubt::Derived);
+        let pieces: Vec<&Piece> = inputs.iter().map(|held| &held.piece).collect();
+        let piece = Piece::combinations(&pieces, &[merge.factors], self.agent, self.work).pop()?;
+        Some((merge.name, piece, doubt))
+    }
+
     /// A piece as a message for a port, unless the scheme refuses to send it there.
     #[inline]
     fn write(&mut self, header: Header, piece: &Piece, port: usize) -> Option<Packet> {
@@ -142,6 +167,19 @@ impl Tools<'_> {
 }
 
 impl Backlog {
+    /// Orders the material that is `held` for the ports that get data and have not had it.
+    pub(crate) fn supply(&mut self, held: &SlotSet) {
+        for (&port, (sent, is_pulled)) in &mut self.material_sent {
+            let order = |at| Order { port, pick: Pick::Material(at), is_pulled: *is_pulled };
+            self.orders.extend(held.minus(sent).iter().map(order));
+            *sent = sent.or(held);
+        }
+    }
+
+    fn has_work(&self) -> bool {
+        !self.orders.is_empty() || !self.merges.is_empty()
+    }
+
     /// A choice for each of the first `count` orders that any packet fills, and the fresh mixes.
     fn mix(
         &mut self,
@@ -149,14 +187,12 @@ impl Backlog {
         state: &Generation,
         count: usize,
         Tools { description, node, agent, stream, work, .. }: &mut Tools,
-        is_stuck: impl Fn(usize) -> bool,
     ) -> (Vec<Choice>, Vec<Piece>) {
         let (held, mixable) = (&state.buffer.held, mixable(description, &state.buffer));
-        let own_rows = description.own_rows(*node, generation);
+        let own_rows = description.own_rows(*node, generation).min(description.live(generation));
+        let keeps_apart = state.purges >= PURGES_TO_STOP_MIXING && state.buffer.has_doubts();
         let choose = |at: usize| {
-            let Order { port, pick: Pick::Any } = self.orders[at] else { return None };
-            let keeps_apart = (is_stuck(port) || state.purges >= PURGES_TO_STOP_MIXING)
-                && state.buffer.has_unverified();
+            let Order { port, pick: Pick::Any, .. } = self.orders[at] else { return None };
             Some(self.choose(held, port, &mixable, own_rows, keeps_apart))
         };
         let choices: Vec<Choice> = (0..count).filter_map(choose).collect();

@@ -157,6 +157,14 @@ pub enum Event {
         /// That other node.
         polluter: usize,
     },
+    /// The node follows a new plan.
+    #[non_exhaustive]
+    Replanned {
+        /// How many plans came before it.
+        epoch: u32,
+        /// The first generation that it is for.
+        first: u32,
+    },
     /// The node gave up on the plan for a generation and asked all its neighbours.
     #[non_exhaustive]
     Urgent {

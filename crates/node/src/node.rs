@@ -72,6 +72,9 @@ impl Node {
     pub fn handle_timeout(&mut self, now: SimTime) {
         self.honest.context.now = now;
         self.honest.handle_timeout();
+        if let Some(attacker) = &mut self.attacker {
+            attacker.handle_timeout(&mut self.honest);
+        }
     }
 
     /// Ends a job: its verdicts, packets and bytes appear now. An unknown id is ignored.
@@ -112,7 +115,8 @@ impl Node {
         let floods_from =
             self.attacker.as_ref().map_or(SimTime::NEVER, |attacker| attacker.floods_from());
         let departure = self.honest.context.links.next_departure(floods_from);
-        Some(self.honest.next_timeout().min(departure)).filter(|&at| at < SimTime::NEVER)
+        let lie = self.attacker.as_ref().map_or(SimTime::NEVER, |attacker| attacker.next_lie());
+        Some(self.honest.next_timeout().min(departure).min(lie)).filter(|&at| at < SimTime::NEVER)
     }
 
     /// Whether a sink has decoded everything, or another node knows of nobody who needs more.
@@ -128,7 +132,7 @@ impl Node {
     pub fn packets_held(&self) -> usize {
         let context = &self.honest.context;
         let stored = context.store.generations.values().map(|state| state.buffer.held.len());
-        let queued = context.links.ports.iter().map(|port| port.outbox.len());
+        let queued = context.links.ports.iter().map(|port| port.outbox.len() + port.pulled.len());
         stored.chain(queued).sum::<usize>() + context.verifier.packets_held()
     }
 

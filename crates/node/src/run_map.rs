@@ -78,6 +78,14 @@ impl<V> RunMap<V> {
         Some(self.0.remove(self.place(*key).ok()?).1)
     }
 
+    pub(crate) fn first(&self) -> Option<u32> {
+        self.0.first().map(|entry| entry.0)
+    }
+
+    pub(crate) fn remove_below(&mut self, key: u32) {
+        self.0.drain(self.places(..key));
+    }
+
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (&u32, &V)> {
         self.range(..)
     }

@@ -84,22 +84,9 @@ impl SlotSet {
         self.merge(other, |ours, theirs| ours & !theirs)
     }
 
-    /// Whether each member is in one of the two others.
     #[inline]
-    pub(crate) fn is_within(&self, first: &Self, second: &Self) -> bool {
-        let is_covered = |(word, at): (&u64, usize)| word & !first.word(at) & !second.word(at) == 0;
-        self.low & !first.low & !second.low == 0 && self.high.iter().zip(1..).all(is_covered)
-    }
-
-    /// The members that are also in `other`, and in neither of `excluded`.
-    #[inline]
-    pub(crate) fn shared_except(&self, other: &Self, excluded: [&Self; 2]) -> Self {
-        let word =
-            |at| self.word(at) & other.word(at) & !excluded[0].word(at) & !excluded[1].word(at);
-        if self.high.is_empty() {
-            return Self { low: word(0), high: Vec::new() };
-        }
-        Self::from_words((0..=self.high.len()).map(word))
+    pub(crate) fn and(&self, other: &Self) -> Self {
+        self.merge(other, |ours, theirs| ours & theirs)
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = u16> {
@@ -142,12 +129,7 @@ mod tests {
             let set = |slots: &BTreeSet<u16>| slots.iter().copied().collect::<SlotSet>();
             assert_eq!(set(&a).iter().collect::<BTreeSet<_>>(), a);
             assert_eq!(set(&a).or(&set(&b)), set(&(&a | &b)));
-            let (c, d) = (draw(), draw());
-            let rest = set(&a).shared_except(&set(&b), [&set(&c), &set(&d)]);
-            assert_eq!(rest, set(&(&(&a & &b) - &(&c | &d))));
-            let shared = &a & &b;
-            assert!(set(&a).is_within(&set(&shared), &set(&(&a - &b))));
-            assert_eq!(set(&a).is_within(&set(&shared), &set(&b)), a.is_subset(&b));
+            assert_eq!(set(&a).and(&set(&b)), set(&(&a & &b)));
             let mut rest = set(&a);
             b.iter().for_each(|&slot| rest.remove(slot));
             assert_eq!(rest, set(&(&a - &b)));

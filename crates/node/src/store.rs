@@ -43,6 +43,11 @@ impl Generation {
         self.signing == Stage::Due && self.sign_from <= now
     }
 
+    /// Whether its own rows have been called for and are not there yet.
+    pub(crate) fn is_signing(&self) -> bool {
+        self.signing != Stage::Done && self.sign_from < SimTime::NEVER
+    }
+
     pub(crate) fn may_decode(&self) -> bool {
         self.decoding == Stage::Due && self.buffer.is_full()
     }
@@ -66,7 +71,7 @@ impl Store {
         self.opened += 1;
         let state = Generation {
             serial: self.opened,
-            buffer: Buffer::new(&*description.codec),
+            buffer: Buffer::new(&*description.codec, description.padding(generation)),
             material: vec![None; sources],
             signing: stage(description.own_rows(node, generation) > 0),
             sign_from: SimTime::NEVER,
@@ -94,6 +99,19 @@ pub(crate) struct Finished {
 impl Finished {
     pub(crate) fn floor(&self) -> u32 {
         self.floor
+    }
+
+    /// The generations below `end` that are not finished, in order.
+    pub(crate) fn open(&self, end: u32) -> impl Iterator<Item = u32> {
+        (self.floor..end).filter(|generation| !self.above.contains(generation))
+    }
+
+    /// Finishes every generation below `floor`.
+    pub(crate) fn raise(&mut self, floor: u32) {
+        if floor > self.floor {
+            (self.floor, self.above) = (floor, self.above.split_off(&floor));
+            self.insert(floor - 1);
+        }
     }
 
     pub(crate) fn contains(&self, generation: u32) -> bool {

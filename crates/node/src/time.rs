@@ -59,6 +59,10 @@ impl SimDuration {
         self.0 as f64 / 1e9
     }
 
+    pub(crate) fn from_secs(seconds: f64) -> Self {
+        Self((seconds * 1e9).ceil() as u64)
+    }
+
     pub(crate) fn scaled(self, factor: f64) -> Self {
         Self((self.0 as f64 * factor).ceil() as u64)
     }

@@ -102,6 +102,9 @@ impl<'a> Trace<'a> {
             Happening::Event(Event::Urgent { generation, .. }) => {
                 Line { event: "urgent", generation: Some(generation), ..base }
             }
+            Happening::Event(Event::Replanned { first, .. }) => {
+                Line { event: "replan", generation: Some(first), ..base }
+            }
             Happening::Event(Event::Convicted { polluter, .. }) => {
                 Line { event: "convict", peer: Some(id(polluter)), ..base }
             }

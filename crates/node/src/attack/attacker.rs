@@ -3,13 +3,16 @@
 use morpho_coding::{Meter, Stream};
 
 use super::kind::AttackSpec;
+use super::lie::Liar;
 use super::scene::{Action, Attack, Scene};
 use super::zero;
 use crate::codec::Piece;
 use crate::honest::Honest;
 use crate::links::{Departure, Queued};
 use crate::strategy::Context;
-use crate::{DropReason, Kind, Mark, Packet, SimTime, Transmit};
+use crate::{DropReason, Header, Kind, Mark, Packet, SimTime, Transmit};
+
+type Sent = (Kind, Packet, Mark);
 
 struct Running {
     spec: AttackSpec,
@@ -36,6 +39,7 @@ pub(crate) struct Attacker {
     attacks: Vec<Running>,
     /// A well-formed packet for floods to spoil: the last that the node sent, or else zeros.
     sample: Piece,
+    liar: Option<Liar>,
 }
 
 impl Attacker {
@@ -53,7 +57,10 @@ impl Attacker {
         (!attacks.is_empty()).then(|| {
             encoder.keeps_pieces = true;
             let (content, signature) = (zero::content(&description.layout), agent.zero_signature());
-            Self { attacks, sample: Piece { slot: 0, content, signature, mark: Mark::CLEAN } }
+            let lies = attacks.iter().find(|running| running.attack.lies());
+            let liar =
+                lies.map(|running| Liar::new(description, running.spec, running.details.clone()));
+            Self { attacks, sample: Piece { slot: 0, content, signature, mark: Mark::CLEAN }, liar }
         })
     }
 
@@ -72,70 +79,95 @@ impl Attacker {
             .unwrap_or(SimTime::NEVER)
     }
 
+    pub(crate) fn next_lie(&self) -> SimTime {
+        self.liar.as_ref().map_or(SimTime::NEVER, Liar::next)
+    }
+
+    pub(crate) fn handle_timeout(&mut self, honest: &mut Honest) {
+        self.liar.iter_mut().for_each(|liar| liar.handle_timeout(honest));
+    }
+
     pub(crate) fn poll_transmit(&mut self, honest: &mut Honest) -> Option<Transmit> {
         let now = honest.context.now;
-        honest.forwarder.flush(&mut honest.context);
         loop {
             let port = match honest.context.links.poll(now, self.floods_from())? {
                 Departure::Packet(packet) => return Some(packet),
+                Departure::Ack(port) => {
+                    let mut ack = honest.ack(port);
+                    self.liar.iter_mut().for_each(|liar| liar.alter(port, &mut ack));
+                    return Some(honest.context.links.send_ack(now, port, &ack));
+                }
                 Departure::Turn(port) => port,
             };
-            let next = self.add(&mut honest.context, port).or_else(|| self.intercept(honest, port));
-            let Some((kind, mut message, mark)) = next else { continue };
+            let added = self.add(&mut honest.context, port).map(|sent| (sent, false));
+            let Some(((kind, mut message, mark), tracked)) =
+                added.or_else(|| self.intercept(honest, port))
+            else {
+                continue;
+            };
             // An attacker signs too, as its packets would not be looked at otherwise.
             if let Some(accountability) =
                 honest.accountability.as_mut().filter(|_| mark.is_injected())
             {
                 accountability.sign(&mut message, &mut Meter::new());
             }
-            return honest.context.links.launch(now, port, kind, message, mark);
+            return honest.context.links.launch(now, port, kind, (message, mark), tracked);
         }
     }
 
     /// An extra message for a link that is free.
-    fn add(&mut self, context: &mut Context, port: usize) -> Option<(Kind, Packet, Mark)> {
+    fn add(&mut self, context: &mut Context, port: usize) -> Option<Sent> {
         let Context { now, description, links, store, agent, .. } = context;
         let link = &links.ports[port];
         let generation =
-            store.frontier.max(link.outbox.back().map_or(0, |queued| queued.generation));
-        let (to, header) = (link.peer, links.next_header(port, Kind::Data, generation, 0));
+            store.frontier.max(link.outbox.back().map_or(0, |queued| queued.header.generation));
+        let (to, header) =
+            (link.peer, links.next_header(port, Header::new(Kind::Data, generation, 0)));
         let mut scene =
             Scene { description, agent, port, to, header, piece: &self.sample, message: &[] };
         let mut adding = self.attacks.iter_mut().filter(|running| running.attack.adds_packets());
         let action = adding.find_map(|running| running.attempt(*now, &mut scene))?;
         let sent = outcome(action, description.layout.signature_bytes)?;
-        links.ports[port].last_sent = header.sequence;
+        links.number(port, header);
         Some(sent)
     }
 
-    /// The honest node's next message, or what takes its place.
-    fn intercept(&mut self, honest: &mut Honest, port: usize) -> Option<(Kind, Packet, Mark)> {
-        let (header, Queued { message, mark, piece, .. }) = honest.take_message(port)?;
-        let Some(piece) = piece else { return Some((header.kind, message, mark)) };
+    /// The honest node's next message or what takes its place, and whether the link tracks it.
+    /// A message whose number never arrives seems lost, and so comes by here again.
+    fn intercept(&mut self, honest: &mut Honest, port: usize) -> Option<(Sent, bool)> {
+        let queued = honest.take_message(port)?;
+        let Queued { header, ref message, mark, ref piece, .. } = queued;
+        let untouched = Some(((header.kind, message.clone(), mark), true));
+        let Some(piece) = piece else { return untouched };
         if self.floods_from() < SimTime::NEVER {
-            self.sample = (*piece).clone();
+            self.sample = (**piece).clone();
         }
         let Context { now, description, links, agent, .. } = &mut honest.context;
         let (bytes, layout) = (message.to_vec(), description.layout);
         let (to, unsigned) =
             (links.ports[port].peer, &bytes[..bytes.len() - layout.accountability_bytes]);
-        let mut scene =
-            Scene { description, agent, port, to, header, piece: &piece, message: unsigned };
+        let mut scene = Scene { description, agent, port, to, header, piece, message: unsigned };
         let mut replacing =
             self.attacks.iter_mut().filter(|running| !running.attack.adds_packets());
         let Some(action) = replacing.find_map(|running| running.attempt(*now, &mut scene)) else {
             self.attacks.iter_mut().for_each(|running| running.attack.watch(&scene));
-            return Some((header.kind, message, mark));
+            return untouched;
         };
         let sent = outcome(action, layout.signature_bytes);
+        let numbering = |header: Header| (header.kind, header.sequence, header.fragments);
+        let is_tracked = sent.as_ref().and_then(|sent| sent.1.header()).map(numbering)
+            == Some(numbering(header));
+        if !is_tracked {
+            links.keep_back(*now, queued);
+        }
         if sent.is_none() {
             honest.note_unsent(port, header, DropReason::Withheld);
         }
-        sent
+        sent.map(|sent| (sent, is_tracked))
     }
 }
 
-fn outcome(action: Action, signature_bytes: usize) -> Option<(Kind, Packet, Mark)> {
+fn outcome(action: Action, signature_bytes: usize) -> Option<Sent> {
     let (message, breaks_signature) = match action {
         Action::Withhold => return None,
         Action::Invalid(message) => (message, signature_bytes > 0),

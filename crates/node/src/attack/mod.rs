@@ -8,6 +8,7 @@ mod flood;
 mod forge;
 mod garbage;
 mod kind;
+mod lie;
 mod payload;
 mod replay;
 mod scene;
@@ -44,6 +45,7 @@ const KINDS: &[AttackKind] = &[
     AttackKind::of::<flood::Flood>("flood", "Sends extra forgeries at line rate."),
     AttackKind::of::<drop::Withhold>("drop", "Withholds data."),
     AttackKind::of::<forge::Forge>("forge", "Uses the best known forgery that its keys allow."),
+    AttackKind::of::<lie::Lie>("lie", "Sends false reports, requests and floors."),
 ];
 
 impl AttackKind {

@@ -26,6 +26,12 @@ pub trait Attack: Send {
         false
     }
 
+    /// Whether its node lies in its control messages.
+    #[doc(hidden)]
+    fn lies(&self) -> bool {
+        false
+    }
+
     /// How it falls short of its name in a transfer, as the end of a sentence that names it.
     fn caveat(&self, _description: &Description, _agent: &Agent) -> Option<&'static str> {
         None

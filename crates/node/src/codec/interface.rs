@@ -23,14 +23,25 @@ pub(crate) trait Codec: Send + Sync {
     /// How many distinct packets a generation has; `None` if relays make new ones.
     fn slots(&self) -> Option<usize>;
 
+    /// Whether nobody codes, so that the only redundancy is to send a row twice.
+    fn copies_only(&self) -> bool {
+        false
+    }
+
     /// An empty rank test; `None` if every slot adds one to the rank.
     fn span(&self) -> Option<Span> {
         Some(Span::new(self.layout().shape.generation_size))
     }
 
-    /// Fills in coefficients that do not travel. They start as zeros.
-    fn imply(&self, _generation: u32, slot: u16, coefficients: &mut [Symbol]) {
+    /// Fills in coefficients that do not travel. They start as zeros, and `live` rows hold data.
+    fn imply(&self, _generation: u32, _live: usize, slot: u16, coefficients: &mut [Symbol]) {
         coefficients[usize::from(slot)] = Symbol::ONE;
+    }
+
+    /// How many packets a source adds to `live` rows.
+    fn parity_count(&self, live: usize) -> usize {
+        let size = self.layout().shape.generation_size;
+        ((self.slots().unwrap_or(size) - size) * live).div_ceil(size)
     }
 
     /// The signed packets that a source adds to its rows.
@@ -38,23 +49,20 @@ pub(crate) trait Codec: Send + Sync {
         Vec::new()
     }
 
-    fn has_slot(&self, slot: u16) -> bool {
-        usize::from(slot) < self.slots().unwrap_or(1)
-    }
-
     /// A data message's content, unless it is malformed.
     fn read(
         &self,
-        generation: u32,
+        (generation, live): (u32, usize),
         slot: u16,
         message: &Packet,
         meter: &mut Meter,
     ) -> Option<Content> {
-        let implied = |into: &mut [Symbol]| self.imply(generation, slot, into);
-        self.has_slot(slot).then(|| self.layout().read(message, implied, meter))?
+        let implied = |into: &mut [Symbol]| self.imply(generation, live, slot, into);
+        self.layout().read(message, implied, meter)
     }
 
     /// Turns a source's share of a generation, its `rows` holding `bytes`, into signed packets.
+    /// Rows of nothing but padding are left out.
     fn encode(
         &self,
         generation: u32,
@@ -75,12 +83,16 @@ pub(crate) trait Codec: Send + Sync {
             padded.resize(layout.payload_bytes, 0);
             Content::Bytes(Row::new(padded))
         };
-        let contents: Vec<Content> = rows.clone().zip(layout.rows(bytes)).map(content).collect();
-        meter.record(Op::SymbolCopy, contents.len() * layout.shape.symbols);
+        let live = layout.rows_for(bytes.len());
+        let made = if layout.material_bytes > 0 { rows.len() } else { live };
+        let mut contents: Vec<Content> =
+            rows.clone().zip(layout.rows(bytes)).take(made).map(content).collect();
+        meter.record(Op::SymbolCopy, live * layout.shape.symbols);
         let material = (layout.material_bytes > 0).then(|| {
             let rows: Vec<_> = contents.iter().filter_map(Content::coded).cloned().collect();
             agent.announce(generation, &rows, meter)
         });
+        contents.truncate(live);
         let mut pieces = sign_together(agent, generation, rows, contents, work);
         pieces.extend(self.parity(generation, &pieces, agent, work));
         Signed { pieces, material: material.flatten() }

@@ -10,7 +10,7 @@ mod source_only;
 use morpho_coding::Factors;
 use morpho_schemes::Family;
 
-pub(crate) use self::buffer::{Buffer, Held};
+pub(crate) use self::buffer::{Buffer, Doubt, Held};
 pub(crate) use self::interface::{Codec, Signed};
 pub(crate) use self::piece::Piece;
 use crate::Layout;

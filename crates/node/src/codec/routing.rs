@@ -16,6 +16,10 @@ impl Codec for Routing {
         Some(self.0.shape.generation_size)
     }
 
+    fn copies_only(&self) -> bool {
+        true
+    }
+
     fn span(&self) -> Option<Span> {
         None
     }

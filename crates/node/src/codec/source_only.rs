@@ -17,9 +17,9 @@ pub(super) struct SourceOnly {
 }
 
 impl SourceOnly {
-    fn factors(&self, generation: u32, slot: usize) -> Vec<Symbol> {
+    fn factors(&self, generation: u32, live: usize, slot: usize) -> Vec<Symbol> {
         let mut stream = Stream::new(self.seed, "slot", u64::from(generation) << 16 | slot as u64);
-        self.factors.draw(self.layout.shape.generation_size, &mut stream)
+        self.factors.draw(live, &mut stream)
     }
 }
 
@@ -32,10 +32,12 @@ impl Codec for SourceOnly {
         Some(self.slots)
     }
 
-    fn imply(&self, generation: u32, slot: u16, coefficients: &mut [Symbol]) {
+    fn imply(&self, generation: u32, live: usize, slot: u16, coefficients: &mut [Symbol]) {
         match coefficients.get_mut(usize::from(slot)) {
             Some(own) => *own = Symbol::ONE,
-            None => coefficients.copy_from_slice(&self.factors(generation, slot.into())),
+            None => {
+                coefficients[..live].copy_from_slice(&self.factors(generation, live, slot.into()))
+            }
         }
     }
 
@@ -46,8 +48,10 @@ impl Codec for SourceOnly {
         agent: &mut Agent,
         work: &mut Work,
     ) -> Vec<Piece> {
-        let (rows, slots) = (Vec::from_iter(rows), rows.len()..self.slots);
-        let factors: Vec<_> = slots.clone().map(|slot| self.factors(generation, slot)).collect();
+        let (live, size) = (rows.len(), self.layout.shape.generation_size);
+        let (rows, slots) = (Vec::from_iter(rows), size..size + self.parity_count(live));
+        let factors: Vec<_> =
+            slots.clone().map(|slot| self.factors(generation, live, slot)).collect();
         if self.family == Family::Homomorphic {
             let coded = slots.zip(Piece::combinations(&rows, &factors, agent, work));
             return coded.map(|(slot, piece)| Piece { slot: slot as u16, ..piece }).collect();

@@ -8,7 +8,7 @@ use crate::encoder::Made;
 use crate::event::Arrival;
 use crate::store::Stage;
 use crate::strategy::{self, Context, Gain, Progress};
-use crate::verifier::{Batch, Checked, Finding, Item};
+use crate::verifier::{Accountability, Batch, Checked, Finding, Item};
 use crate::wire::Proof;
 use crate::{DropReason, Event, HEADER_BYTES, Job, JobId, Kind, Mark, SimTime, Task, Work};
 
@@ -32,17 +32,22 @@ pub(crate) struct Cores {
 }
 
 impl Cores {
-    /// The oldest generation goes first, and proofs and packets from distrusted links only when
-    /// there is nothing else to do. What needs no metered operation is done at once, and is no job.
+    /// The oldest generation goes first, and packets from distrusted links only when there is
+    /// nothing else to do. Proofs take turns with other jobs, so that neither can crowd out the other.
+    /// What needs no metered operation is done at once, and is no job.
     #[inline]
     pub(crate) fn poll(&mut self, node: &mut Honest) -> Option<Job<'_>> {
         let outcome = loop {
             strategy::refresh_stale(&mut node.context, &mut *node.forwarder);
             let agenda = &node.context.agenda;
-            if agenda.runnable.is_empty() || agenda.free_cores == 0 {
+            let has_proofs = node.accountability.as_ref().is_some_and(Accountability::has_proofs);
+            if agenda.runnable.is_empty() && !has_proofs || agenda.free_cores == 0 {
                 return None;
             }
-            let outcome = start_first(node)?;
+            let outcome = match self.started.is_multiple_of(2) {
+                true => start_proof(node).or_else(|| start_first(node)),
+                false => start_first(node).or_else(|| start_proof(node)),
+            }?;
             if !node.context.work.is_empty() {
                 break outcome;
             }
@@ -53,7 +58,7 @@ impl Cores {
                 Mark::polluted_share(checked.items.iter().map(|item| item.arrival.mark))
             }
             Outcome::Made(made) => {
-                Mark::polluted_share(made.messages.iter().map(|(_, queued)| queued.mark))
+                Mark::polluted_share(made.messages.iter().map(|queued| queued.mark))
             }
             _ => 0.0,
         };
@@ -73,15 +78,16 @@ impl Cores {
     }
 }
 
+#[inline]
+fn start_proof(node: &mut Honest) -> Option<Outcome> {
+    let accountability = node.accountability.as_mut()?;
+    let Context { description, node, store, agent, work, .. } = &mut node.context;
+    let batch = Batch { description, node: *node, store, agent, work };
+    accountability.check_proof(batch).map(Outcome::Proved)
+}
+
 fn start_first(node: &mut Honest) -> Option<Outcome> {
     for distrusted in [false, true] {
-        if distrusted && let Some(accountability) = &mut node.accountability {
-            let Context { description, node, store, agent, work, .. } = &mut node.context;
-            let batch = Batch { description, node: *node, store, agent, work };
-            if let Some(proof) = accountability.check_proof(batch) {
-                return Some(Outcome::Proved(proof));
-            }
-        }
         let mut next = 0;
         while let Some(&generation) = node.context.agenda.runnable.from(next).first() {
             let outcome = start(node, generation, distrusted);
@@ -100,8 +106,8 @@ fn start_first(node: &mut Honest) -> Option<Outcome> {
 }
 
 fn start(node: &mut Honest, generation: u32, distrusted: bool) -> Option<Outcome> {
-    let Honest { context, forwarder, accountability, file, .. } = node;
-    if let Some(made) = strategy::make(context, &**forwarder, accountability.as_mut(), generation) {
+    let Honest { context, accountability, file, .. } = node;
+    if let Some(made) = strategy::make(context, accountability.as_mut(), generation) {
         return Some(Outcome::Made(made));
     }
     let Context { now, node, description, verifier, store, agenda, agent, work, .. } = context;
@@ -167,11 +173,13 @@ fn keep_signed(node: &mut Honest, generation: u32, serial: u64, position: usize,
         *held = signed.material.map(Arc::from);
     }
     let meter = context.work.meter(Task::Read);
-    let keep = |piece: Piece| Some(piece.slot).filter(|_| state.buffer.insert(piece, None, meter));
-    let slots: Vec<u16> = signed.pieces.into_iter().filter_map(keep).collect();
+    state.buffer.awaited.extend(signed.pieces.iter().map(|piece| u64::from(piece.slot)));
+    let keep = |piece: Piece| Some(piece.slot).zip(state.buffer.insert(piece, None, meter).ok());
+    let kept: Vec<_> = signed.pieces.into_iter().filter_map(keep).collect();
     context.agenda.touch(generation);
-    for slot in slots {
-        node.forwarder.handle_gain(context, Gain { generation, slot, from: None });
+    for (slot, name) in kept {
+        node.forwarder
+            .handle_gain(context, Gain { generation, slot, from: None, name, sequence: 0 });
     }
 }
 
@@ -193,11 +201,11 @@ fn keep_material(node: &mut Honest, generation: u32, serial: u64, verdicts: Vec<
 
 fn apply_verdicts(node: &mut Honest, checked: Checked) {
     checked.proofs.iter().for_each(|proof| convict(node, proof));
-    let defence = node.context.description.defence;
-    if defence.shrink_batches {
-        checked.resize_batches(&mut node.context.verifier, defence.batch);
+    if node.context.description.defence.shrink_batches {
+        checked.resize_batches(&mut node.context.verifier);
     }
     for Item { arrival, serial, material, finding } in checked.items {
+        node.pace(arrival.port);
         let (context, port, header) = (&mut node.context, arrival.port, arrival.header);
         context.agenda.touch(header.generation);
         let Some(state) = context.store.still(header.generation, serial) else {
@@ -209,7 +217,7 @@ fn apply_verdicts(node: &mut Honest, checked: Checked) {
             context.events.push_back(arrival.dropped(reason));
             continue;
         };
-        if !matches!(finding, Finding::Dropped(DropReason::Malformed | DropReason::Redundant)) {
+        if !matches!(finding, Finding::Dropped(DropReason::Malformed) | Finding::Redundant(_)) {
             context.verifier.checked(header.generation);
         }
         match finding {
@@ -225,6 +233,7 @@ fn apply_verdicts(node: &mut Honest, checked: Checked) {
                         &mut *node.forwarder,
                         &arrival,
                         DropReason::CpuQueueFull,
+                        None,
                     );
                 }
             }
@@ -232,7 +241,17 @@ fn apply_verdicts(node: &mut Honest, checked: Checked) {
                 if reason.is_rejection() {
                     node.blame(port);
                 }
-                strategy::drop_data(&mut node.context, &mut *node.forwarder, &arrival, reason);
+                strategy::drop_data(
+                    &mut node.context,
+                    &mut *node.forwarder,
+                    &arrival,
+                    reason,
+                    None,
+                );
+            }
+            Finding::Redundant(name) => {
+                let (forwarder, reason) = (&mut *node.forwarder, DropReason::Redundant);
+                strategy::drop_data(context, forwarder, &arrival, reason, Some(name));
             }
         }
     }
@@ -260,8 +279,9 @@ fn convict(node: &mut Honest, proof: &Proof) {
             );
             continue;
         }
-        (link.sends_data, link.receives_data) = (false, false);
+        (link.sends_data, link.receives_data, link.is_closed) = (false, false, true);
         link.outbox.clear();
+        link.pulled.clear();
         verifier.health[port].ignored_until = SimTime::NEVER;
         node.tell(port, Progress::CutOff);
     }

@@ -20,7 +20,19 @@ pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark
         }
         return;
     }
+    let (now, link) = (node.context.now, &mut node.context.links.ports[port]);
+    link.heard_at = now;
+    if std::mem::take(&mut link.is_missed) {
+        node.tell(port, Progress::Heard);
+    }
     let understood = header.and_then(|header| match header.kind {
+        Kind::Ack => {
+            let ack = postcard::from_bytes(packet.body()).ok()?;
+            node.context.links.acked(now, port, &ack);
+            Some(())
+        }
+        // The link has sent it again because the acks were lost.
+        _ if !node.context.links.arrived(now, port, header) => Some(()),
         Kind::Data | Kind::Material => receive_data(node, port, header, packet, mark),
         Kind::Feedback | Kind::Proof => receive_control(node, port, header, packet),
     });
@@ -37,7 +49,7 @@ fn receive_control(node: &mut Honest, port: usize, header: Header, packet: Packe
         Kind::Proof => Proof::PREFIX_BYTES + HEADER_BYTES + description.layout.body_bytes(),
         _ => Context::MOST_CONTROL_BYTES,
     };
-    let Some(message) = links.ports[port].controls.push(header, packet, most) else {
+    let Some(message) = links.ports[port].reassemble(header, packet, most) else {
         return Some(());
     };
     if header.kind == Kind::Feedback {
@@ -64,11 +76,15 @@ fn receive_data(
     let Context { links, description, now, .. } = &mut node.context;
     let (link, layout, now) = (&mut links.ports[port], &description.layout, *now);
     let most = link.receives_data.then(|| layout.body_bytes().max(layout.material_bytes))?;
-    let Some(message) = link.messages.push(header, packet, most) else { return Some(()) };
-    let gap = header.sequence.saturating_sub(link.last_received).saturating_sub(1);
-    (link.last_received, link.heard_at) = (header.sequence, Some(now));
-    node.tell(port, Progress::Heard { gap });
-    if let Err(reason) = take_in(node, Arrival { port, header, message, mark, at: now }) {
+    let Some(message) = link.reassemble(header, packet, most) else { return Some(()) };
+    let header =
+        Header { sequence: header.sequence.wrapping_sub(header.fragment.into()), ..header };
+    let taken = take_in(node, Arrival { port, header, message, mark, at: now });
+    node.pace(port);
+    if let Err(reason) = taken {
+        let by_slot = header.kind == Kind::Data && node.context.description.codec.slots().is_some();
+        let name = by_slot.then_some(header.slot.into());
+        node.tell(port, Progress::Dropped { header, reason, name });
         let message = Some((header.generation, header.sequence));
         node.context.events.push_back(Event::Dropped { port, message, reason, mark });
         if reason.is_rejection() {
@@ -87,7 +103,10 @@ fn is_well_formed(context: &Context, Arrival { header, message, .. }: &Arrival) 
                 (1..=layout.material_bytes).contains(&length.max(1))
                     && usize::from(header.slot) < description.session(header.generation).len()
             }
-            _ => description.codec.has_slot(header.slot) && length <= layout.body_bytes(),
+            _ => {
+                description.has_slot(header.generation, header.slot)
+                    && length <= layout.body_bytes()
+            }
         }
 }
 
@@ -122,19 +141,13 @@ fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
         return Ok(());
     }
 
-    let passes_slots_on = || {
-        context.description.codec.slots().is_some()
-            && context.links.ports.iter().any(|port| port.sends_data)
-    };
-    let is_new =
-        !(state.buffer.slots.contains(slot) || state.buffer.is_full() && !passes_slots_on());
-    if is_new && !context.verifier.has_room(port) {
-        return Err(DropReason::CpuQueueFull);
-    }
-    node.tell(port, Progress::Arrived { header, is_new });
-    let Context { description, work, verifier, .. } = &mut node.context;
+    let forwards = || context.links.ports.iter().any(|port| port.sends_data);
+    let is_new = state.buffer.may_want(slot, forwards);
+    let Context { description, work, verifier, .. } = context;
     if !is_new {
         return Err(DropReason::Redundant);
+    } else if !verifier.has_room(port) {
+        return Err(DropReason::CpuQueueFull);
     } else if description.needs_no_cpu()
         && let Some(content) =
             description.read(generation, slot, &arrival.message, work.meter(Task::Read))

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use morpho_coding::Stream;
 use morpho_schemes::{Dealer, HopKeys};
 
-use crate::codec::Piece;
+use crate::codec::{Doubt, Piece};
 use crate::event::Arrival;
 use crate::links::{Departure, Queued};
 use crate::strategy::{Context, Forwarder, Gain, LinkNews, Progress};
 use crate::verifier::Accountability;
+use crate::wire::Ack;
 use crate::{Description, DropReason, Event, Header, Mark, Payload, SimTime, Task, Transmit};
 
 /// It has its own keys and its own file, and no way to any other.
@@ -55,28 +56,44 @@ impl Honest {
 
     pub(crate) fn poll_transmit(&mut self) -> Option<Transmit> {
         let now = self.context.now;
-        self.forwarder.flush(&mut self.context);
         loop {
             let port = match self.context.links.poll(now, SimTime::NEVER)? {
                 Departure::Packet(packet) => return Some(packet),
+                Departure::Ack(port) => {
+                    let ack = self.ack(port);
+                    return Some(self.context.links.send_ack(now, port, &ack));
+                }
                 Departure::Turn(port) => port,
             };
-            if let Some((header, Queued { message, mark, .. })) = self.take_message(port) {
-                return self.context.links.launch(now, port, header.kind, message, mark);
+            if let Some(Queued { header, message, mark, .. }) = self.take_message(port) {
+                return self.context.links.launch(now, port, header.kind, (message, mark), true);
             }
         }
     }
 
+    pub(crate) fn ack(&mut self, port: usize) -> Ack {
+        let Context { now, links, verifier, .. } = &mut self.context;
+        links.ack(*now, port, verifier.is_congested(*now, port, links.is_pausing(port)))
+    }
+
+    /// Has a link's sender told if it should wait for the CPU, or need no longer.
+    #[inline]
+    pub(super) fn pace(&mut self, port: usize) {
+        let Context { now, links, verifier, .. } = &mut self.context;
+        links.set_pause(port, verifier.is_congested(*now, port, links.is_pausing(port)));
+    }
+
     /// The port's next message, numbered and counted as sent.
     #[inline]
-    pub(crate) fn take_message(&mut self, port: usize) -> Option<(Header, Queued)> {
-        let (header, queued) = self.context.links.take(self.context.now, port)?;
-        self.tell(port, Progress::Sent { generation: header.generation, pick: queued.pick });
+    pub(crate) fn take_message(&mut self, port: usize) -> Option<Queued> {
+        let queued = self.context.links.take(self.context.now, port)?;
+        let Queued { header, order, .. } = queued;
+        self.tell(port, Progress::Sent { generation: header.generation, order });
         if queued.message.is_empty() {
             self.note_unsent(port, header, DropReason::Unsendable);
             return None;
         }
-        Some((header, queued))
+        Some(queued)
     }
 
     pub(crate) fn note_unsent(&mut self, port: usize, header: Header, reason: DropReason) {
@@ -93,7 +110,6 @@ impl Honest {
     pub(super) fn blame(&mut self, port: usize) {
         let Context { verifier, now, description, .. } = &mut self.context;
         verifier.health[port].rejected(*now, description.defence.quarantine);
-        self.tell(port, Progress::Judged);
     }
 
     /// Puts a packet that has passed its checks in the store, if it is new there.
@@ -108,23 +124,22 @@ impl Honest {
         let Header { generation, sequence, slot, .. } = header;
         let (context, mark) = (&mut self.context, piece.mark);
         let Some(state) = context.store.generations.get_mut(&generation) else { return };
-        if state.buffer.insert(piece, unverified, context.work.meter(Task::Read)) {
-            let (rank, retry) = (state.buffer.rank(), state.purges > 0);
-            context.events.push_back(Event::Accepted {
-                port,
-                generation,
-                sequence,
-                rank,
-                retry,
-                mark,
-            });
-            context.verifier.health[port].accepted();
-            context.agenda.touch(generation);
-            self.forwarder.handle_gain(context, Gain { generation, slot, from: Some(port) });
-        } else {
-            let (message, reason) = (Some((generation, sequence)), DropReason::Redundant);
-            context.events.push_back(Event::Dropped { port, message, reason, mark });
-            self.tell(port, Progress::Dropped { header, reason });
+        let doubt = unverified.map(Doubt::Unverified);
+        match state.buffer.insert(piece, doubt, context.work.meter(Task::Read)) {
+            Ok(name) => {
+                let (rank, retry) = (state.buffer.rank(), state.purges > 0);
+                let accepted = Event::Accepted { port, generation, sequence, rank, retry, mark };
+                context.events.push_back(accepted);
+                context.verifier.health[port].accepted();
+                context.agenda.touch(generation);
+                let gain = Gain { generation, slot, from: Some(port), name, sequence };
+                self.forwarder.handle_gain(context, gain);
+            }
+            Err(name) => {
+                let (message, reason) = (Some((generation, sequence)), DropReason::Redundant);
+                context.events.push_back(Event::Dropped { port, message, reason, mark });
+                self.tell(port, Progress::Dropped { header, reason, name: Some(name) });
+            }
         }
     }
 }

@@ -1,20 +1,34 @@
-//! Puts messages on links, no faster than the links take them, so that what is sent is fresh.
+//! Puts messages on links, no faster than the links take them. With feedback, each link numbers
+//! its packets and repairs its own losses, on its own timers.
 
 mod port;
+mod queued;
+mod receiver;
+mod sender;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
-pub(crate) use self::port::{Flight, Port, Queued};
-use crate::wire::fragments;
+pub(crate) use self::port::Port;
+use self::port::{Numbered, Reliable};
+pub(crate) use self::queued::Queued;
+use self::sender::Repair;
+use crate::wire::{Ack, fragments};
 use crate::{
     Description, HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Mark, Packet, SimDuration,
     SimTime, Transmit,
 };
 
+/// While both wait, so many pushed messages go for each pulled one. A node that asks for ever more
+/// then takes only a fifth of a link.
+pub(crate) const PUSHES_PER_PULL: usize = 4;
+/// Control packets that can wait for one link, past which the oldest are dropped.
+const MOST_CONTROLS: usize = 4096;
+
 /// What the links can do now.
 pub(crate) enum Departure {
     Packet(Transmit),
+    /// It is this port's turn to send an ack.
+    Ack(usize),
     /// It is this port's turn to start a message.
     Turn(usize),
 }
@@ -22,10 +36,10 @@ pub(crate) enum Departure {
 pub(crate) struct Links {
     pub(crate) ports: Vec<Port>,
     layout: Layout,
-    /// Control messages and proofs, which do not wait for data.
-    controls: VecDeque<Transmit>,
     uplink_bps: Option<u64>,
     uplink_free_at: SimTime,
+    /// Messages pushed on any port since the last pulled one.
+    pushes: usize,
 }
 
 impl Links {
@@ -33,9 +47,9 @@ impl Links {
         Self {
             ports: Port::all(description, node),
             layout: description.layout,
-            controls: VecDeque::new(),
             uplink_bps: description.network.nodes[node].uplink_bps,
             uplink_free_at: SimTime::ZERO,
+            pushes: 0,
         }
     }
 
@@ -51,12 +65,67 @@ impl Links {
         mut message: Packet,
         plain_body: usize,
     ) {
+        if self.ports[port].is_closed {
+            return;
+        }
+        message.stamp(self.number(port, Header::new(kind, 0, 0)));
+        let packets = self.cut(port, kind, message, Mark::CLEAN, plain_body);
+        let controls = &mut self.ports[port].controls;
+        controls.drain(..controls.len().saturating_sub(MOST_CONTROLS));
+        controls.extend(packets);
+    }
+
+    /// Takes the peer's ack.
+    pub(crate) fn acked(&mut self, now: SimTime, port: usize, ack: &Ack) {
         let link = &mut self.ports[port];
-        link.controls_sent = link.controls_sent.wrapping_add(1);
-        let header = Header::new(kind, 0, 0);
-        message.stamp(Header { sequence: link.controls_sent, parallel: link.parallel, ..header });
-        let room = self.layout.room();
-        self.controls.extend(packets(port, kind, message, Mark::CLEAN, plain_body, room));
+        let Some(Reliable { sender, receiver }) = &mut link.reliable else { return };
+        if ack.probe != 0 {
+            receiver.probed(ack.probe);
+        }
+        if ack.credit > link.limit || link.is_paused && !ack.pause {
+            sender.reset_backoff();
+        }
+        (link.limit, link.is_paused) = (link.limit.max(ack.credit), ack.pause);
+        let mut lost = Vec::new();
+        sender.acked(now, ack, |sequence, repair| lost.push((sequence, repair)));
+        for (sequence, repair) in lost.into_iter().rev() {
+            match repair {
+                Repair::Requeue(queued) => link.enqueue(*queued),
+                Repair::Resend(transmit) => {
+                    let is_data = matches!(transmit.kind, Kind::Data | Kind::Material);
+                    let queue = if is_data { &mut link.fragments } else { &mut link.controls };
+                    // The message has been counted once.
+                    let transmit = Transmit { ends_message: false, ..transmit };
+                    queue.push_front(Numbered {
+                        transmit,
+                        sequence: Some(sequence),
+                        is_first: false,
+                    });
+                }
+            }
+        }
+    }
+
+    /// Notes a numbered packet, and says whether it is new.
+    #[inline]
+    pub(crate) fn arrived(&mut self, now: SimTime, port: usize, header: Header) -> bool {
+        let link = &mut self.ports[port];
+        link.arrived_at = now;
+        let is_urgent = !matches!(header.kind, Kind::Data | Kind::Material);
+        let reliable = link.reliable.as_mut();
+        reliable.is_none_or(|reliable| reliable.receiver.arrived(header.sequence, is_urgent))
+    }
+
+    /// Lets the peer know soon if it should stop sending, or may go on.
+    #[inline]
+    pub(crate) fn set_pause(&mut self, port: usize, pause: bool) {
+        if self.ports[port].told_pause != pause {
+            self.ports[port].ack_soon();
+        }
+    }
+
+    pub(crate) fn is_pausing(&self, port: usize) -> bool {
+        self.ports[port].told_pause
     }
 
     /// [`SimTime::NEVER`] if there is nothing to send.
@@ -68,16 +137,18 @@ impl Links {
 
     #[inline]
     pub(crate) fn poll(&mut self, now: SimTime, extra_from: SimTime) -> Option<Departure> {
-        if let Some(control) = self.controls.pop_front() {
-            self.occupy(now, &control);
-            return Some(Departure::Packet(control));
-        }
         if self.uplink_free_at > now {
             return None;
         }
         let port = self.first_in_line(now, extra_from)?;
-        Some(match self.ports[port].fragments.pop_front() {
-            Some(fragment) => Departure::Packet(self.depart(now, fragment)),
+        let link = &mut self.ports[port];
+        let is_ack_due = link.reliable.as_ref().is_some_and(|both| both.receiver.is_ack_due);
+        if is_ack_due || !link.has_control() && !link.has_data() && link.probe_at() <= now {
+            return Some(Departure::Ack(port));
+        }
+        let queue = if link.has_control() { &mut link.controls } else { &mut link.fragments };
+        Some(match queue.pop_front() {
+            Some(packet) => Departure::Packet(self.depart(now, packet)),
             None => Departure::Turn(port),
         })
     }
@@ -87,104 +158,175 @@ impl Links {
     fn first_in_line(&self, now: SimTime, extra_from: SimTime) -> Option<usize> {
         let mut first = None;
         for (at, port) in self.ports.iter().enumerate() {
-            let ready = port.ready_at(extra_from);
-            if ready > now || ready == SimTime::NEVER {
+            if port.free_at > now || port.ready_at(extra_from) > now {
                 continue;
             }
-            // Finishing one message before starting the next gets each across sooner.
-            let place = match port.outbox.front() {
-                _ if !port.fragments.is_empty() => port.sending,
-                Some(next) => (next.generation, next.number),
-                None => (u32::MAX, port.free_at.as_nanos()),
+            let place = if port.has_control() || !port.has_data() && port.probe_at() <= now {
+                (0, 0)
+            } else if !port.has_data() {
+                (u32::MAX, port.free_at.as_nanos())
+            } else if !port.fragments.is_empty() {
+                // Finishing one message before starting the next gets each across sooner.
+                port.sending
+            } else if let Some(next) = port.pulled.front().filter(|_| self.pulls_next(port)) {
+                (if self.pushes >= PUSHES_PER_PULL { 0 } else { u32::MAX - 1 }, next.number)
+            } else {
+                port.outbox.front().map_or((0, 0), |next| (next.header.generation, next.number))
             };
-            if first.is_none_or(|(best, _)| place < best) {
+            if self.uplink_bps.is_none() {
+                return Some(at);
+            } else if first.is_none_or(|(best, _)| place < best) {
                 first = Some((place, at));
             }
         }
         first.map(|(_, at)| at)
     }
 
-    /// The header of the next message on a port.
     #[inline]
-    pub(crate) fn next_header(
-        &self,
-        port: usize,
-        kind: Kind,
-        generation: u32,
-        slot: u16,
-    ) -> Header {
-        let Port { last_sent, parallel, .. } = self.ports[port];
-        Header {
-            sequence: last_sent.wrapping_add(1),
-            parallel,
-            ..Header::new(kind, generation, slot)
+    fn pulls_next(&self, port: &Port) -> bool {
+        let shared = if self.uplink_bps.is_some() { self.pushes } else { usize::MAX };
+        !port.pulled.is_empty() && (!port.can_push() || port.pushes.min(shared) >= PUSHES_PER_PULL)
+    }
+
+    /// The ack that a port sends now. It is a probe too if one is due.
+    pub(crate) fn ack(&mut self, now: SimTime, port: usize, pause: bool) -> Ack {
+        let link = &mut self.ports[port];
+        let probes = !link.has_data() && link.probe_at() <= now;
+        let Some(Reliable { sender, receiver }) = &mut link.reliable else { return Ack::default() };
+        (link.told_credit, link.told_pause) = (link.credit, pause);
+        Ack {
+            probe: if probes { sender.probe(now) } else { 0 },
+            is_prompt: now - link.arrived_at
+                <= SimDuration::on_wire(self.layout.mtu, link.rate_bps),
+            pause,
+            credit: link.credit,
+            ..receiver.ack()
         }
+    }
+
+    pub(crate) fn send_ack(&mut self, now: SimTime, port: usize, ack: &Ack) -> Transmit {
+        let header = Header { parallel: self.ports[port].parallel, ..Header::new(Kind::Ack, 0, 0) };
+        let packet = Packet::new(header, postcard::to_allocvec(ack).unwrap_or_default().into());
+        let transmit = unfragmented(port, Kind::Ack, packet, Mark::CLEAN, self.layout.mtu);
+        self.depart(now, Numbered { transmit, sequence: None, is_first: true })
+    }
+
+    /// The header that the port's next message would have.
+    #[inline]
+    pub(crate) fn next_header(&self, port: usize, header: Header) -> Header {
+        let Port { last_sent, parallel, .. } = self.ports[port];
+        Header { sequence: last_sent.wrapping_add(1), parallel, ..header }
+    }
+
+    #[inline]
+    pub(crate) fn number(&mut self, port: usize, header: Header) -> Header {
+        let header = self.next_header(port, header);
+        self.ports[port].last_sent = header.sequence;
+        header
     }
 
     /// Takes the port's next message and numbers it. If there is none, the turn passes.
     #[inline]
-    pub(crate) fn take(&mut self, now: SimTime, port: usize) -> Option<(Header, Queued)> {
+    pub(crate) fn take(&mut self, now: SimTime, port: usize) -> Option<Queued> {
+        let pulls = self.pulls_next(&self.ports[port]);
         let link = &mut self.ports[port];
-        let Some(mut queued) = link.outbox.pop_front_if(|_| link.paused_until <= now) else {
+        let has_data = link.has_data();
+        let queue = if pulls { &mut link.pulled } else { &mut link.outbox };
+        let Some(mut queued) = queue.pop_front_if(|_| has_data) else {
             link.free_at = now + SimDuration::on_wire(self.layout.ip_bytes(), link.rate_bps);
             return None;
         };
-        let Queued { generation, number, pick, .. } = queued;
-        let (kind, slot) = pick.kind_and_slot();
-        let header = self.next_header(port, kind, generation, slot);
-        let (link, sequence) = (&mut self.ports[port], header.sequence);
-        (link.last_sent, link.sending) = (sequence, (generation, number));
-        if let Some(round_trip) = link.round_trip {
-            link.flights.push_back(Flight {
-                sequence,
-                generation,
-                pick,
-                overdue_at: now + round_trip,
-            });
+        for pushes in [&mut link.pushes, &mut self.pushes] {
+            *pushes = if pulls { 0 } else { pushes.saturating_add(1) };
         }
-        queued.message.stamp(header);
-        Some((header, queued))
+        if queued.message.is_empty() {
+            return Some(queued);
+        }
+        queued.header = self.number(port, queued.header);
+        queued.message.stamp(queued.header);
+        let (link, Header { generation, sequence, .. }) = (&mut self.ports[port], queued.header);
+        link.sending = (generation, queued.number);
+        if link.reliable.is_some() {
+            if link.history.len() >= link.most_history {
+                link.history.pop_front();
+            }
+            link.history.push_back((sequence, generation, queued.order));
+        }
+        Some(queued)
     }
 
-    /// Sends a numbered message, and gives its first packet.
+    /// Treats a numbered message as sent although it will not arrive, so that it comes back.
+    pub(crate) fn keep_back(&mut self, now: SimTime, queued: Queued) {
+        if let Some(Reliable { sender, .. }) = &mut self.ports[queued.order.port].reliable {
+            sender.sent(now, queued.header.sequence, false, Repair::Requeue(Box::new(queued)));
+        }
+    }
+
+    /// Sends the message that was numbered last, and gives its first packet. One that is not
+    /// `tracked` is sent once, whatever becomes of it.
     #[inline]
     pub(crate) fn launch(
         &mut self,
         now: SimTime,
         port: usize,
         kind: Kind,
-        message: Packet,
-        mark: Mark,
+        (message, mark): (Packet, Mark),
+        tracked: bool,
     ) -> Option<Transmit> {
         let plain_body = if kind == Kind::Data { self.layout.plain_bytes() } else { 0 };
-        let room = self.layout.room();
-        if message.body().len() <= room {
-            return Some(self.depart(now, unfragmented(port, kind, message, mark, plain_body)));
+        if message.body().len() <= self.layout.room() {
+            let transmit = unfragmented(port, kind, message, mark, plain_body);
+            let sequence = tracked.then_some(self.ports[port].last_sent);
+            return Some(self.depart(now, Numbered { transmit, sequence, is_first: true }));
         }
-        let queue = &mut self.ports[port].fragments;
-        queue.extend(packets(port, kind, message, mark, plain_body, room));
-        queue.pop_front().map(|first| self.depart(now, first))
+        let track =
+            |packet: Numbered| Numbered { sequence: packet.sequence.filter(|_| tracked), ..packet };
+        let mut packets = self.cut(port, kind, message, mark, plain_body).into_iter().map(track);
+        let first = packets.next();
+        self.ports[port].fragments.extend(packets);
+        first.map(|first| self.depart(now, first))
+    }
+
+    /// The message that was numbered last, as one packet or as fragments with a number each.
+    fn cut(
+        &mut self,
+        port: usize,
+        kind: Kind,
+        message: Packet,
+        mark: Mark,
+        plain_body: usize,
+    ) -> Vec<Numbered> {
+        let (length, room) = (message.body().len(), self.layout.room());
+        let last_sent = &mut self.ports[port].last_sent;
+        if length <= room {
+            let transmit = unfragmented(port, kind, message, mark, plain_body);
+            return vec![Numbered { transmit, sequence: Some(*last_sent), is_first: true }];
+        }
+        let whole = Arc::new(message);
+        let number = |(packet, start): (Packet, usize)| {
+            *last_sent = last_sent.wrapping_add(u32::from(start > 0));
+            let transmit = Transmit {
+                ends_message: start + room >= length,
+                whole: Some(whole.clone()),
+                ..unfragmented(port, kind, packet, mark, plain_body.saturating_sub(start))
+            };
+            Numbered { transmit, sequence: Some(*last_sent), is_first: true }
+        };
+        fragments(&whole, room).zip((0..).step_by(room)).map(number).collect()
     }
 
     #[inline]
-    fn depart(&mut self, now: SimTime, packet: Transmit) -> Transmit {
-        self.occupy(now, &packet);
-        let link = &mut self.ports[packet.port];
-        let flight = link.flights.back_mut().filter(|flight| flight.sequence == link.last_sent);
-        if let Some((flight, round_trip)) = flight.zip(link.round_trip) {
-            flight.overdue_at =
-                if packet.ends_message { link.free_at + round_trip } else { SimTime::NEVER };
-        }
-        packet
-    }
-
-    fn occupy(&mut self, now: SimTime, Transmit { port, packet, .. }: &Transmit) {
-        let (link, bytes) = (&mut self.ports[*port], IP_UDP_BYTES + packet.len());
-        let start = now.max(link.free_at).max(self.uplink_free_at);
-        link.free_at = start + SimDuration::on_wire(bytes, link.rate_bps);
+    fn depart(&mut self, now: SimTime, packet: Numbered) -> Transmit {
+        let Numbered { transmit, sequence, is_first } = packet;
+        let (link, bytes) = (&mut self.ports[transmit.port], IP_UDP_BYTES + transmit.packet.len());
+        link.free_at = now + SimDuration::on_wire(bytes, link.rate_bps);
         if let Some(rate) = self.uplink_bps {
-            self.uplink_free_at = now.max(self.uplink_free_at) + SimDuration::on_wire(bytes, rate);
+            self.uplink_free_at = now + SimDuration::on_wire(bytes, rate);
         }
+        if let Some((reliable, sequence)) = link.reliable.as_mut().zip(sequence) {
+            reliable.sender.sent(now, sequence, is_first, Repair::Resend(transmit.clone()));
+        }
+        transmit
     }
 }
 
@@ -198,26 +340,4 @@ fn unfragmented(
 ) -> Transmit {
     let plain_bytes = (HEADER_BYTES + plain_body).min(packet.len());
     Transmit { port, packet, kind, mark, ends_message: true, plain_bytes, whole: None }
-}
-
-/// A message as one packet, or as fragments. Its body's first `plain_body` bytes hold no point.
-fn packets(
-    port: usize,
-    kind: Kind,
-    message: Packet,
-    mark: Mark,
-    plain_body: usize,
-    room: usize,
-) -> Vec<Transmit> {
-    let length = message.body().len();
-    if length <= room {
-        return vec![unfragmented(port, kind, message, mark, plain_body)];
-    }
-    let whole = Arc::new(message);
-    let transmit = |(packet, start): (Packet, usize)| Transmit {
-        ends_message: start + room >= length,
-        whole: Some(whole.clone()),
-        ..unfragmented(port, kind, packet, mark, plain_body.saturating_sub(start))
-    };
-    fragments(&whole, room).zip((0..).step_by(room)).map(transmit).collect()
 }

@@ -2,31 +2,25 @@
 
 use std::collections::VecDeque;
 
-use crate::codec::Piece;
-use crate::pick::Pick;
+use super::queued::Queued;
+use super::receiver::Receiver;
+use super::sender::Sender;
+use crate::pick::{Order, Pick};
 use crate::wire::Reassembly;
-use crate::{Description, Mark, Packet, SimDuration, SimTime, Transmit};
+use crate::{Description, Header, Packet, SimDuration, SimTime, Transmit};
 
-/// A message that is ready and waits for the link.
-pub(crate) struct Queued {
-    pub(crate) generation: u32,
-    /// Its place among all the messages that the node has made.
-    pub(crate) number: u64,
-    pub(crate) pick: Pick,
-    /// Empty if the scheme refused to send it.
-    pub(crate) message: Packet,
-    pub(crate) mark: Mark,
-    /// What a data message was made from, if the encoder was asked to keep that.
-    pub(crate) piece: Option<Box<Piece>>,
+/// One IP packet that has its number and waits for the link.
+pub(super) struct Numbered {
+    pub(super) transmit: Transmit,
+    /// `None` if nobody waits for its ack.
+    pub(super) sequence: Option<u32>,
+    pub(super) is_first: bool,
 }
 
-/// A message that has left and that no report has settled.
-pub(crate) struct Flight {
-    pub(crate) sequence: u32,
-    pub(crate) generation: u32,
-    pub(crate) pick: Pick,
-    /// When a report that does not mention it proves it lost.
-    pub(crate) overdue_at: SimTime,
+/// The two halves of a link that repairs its losses.
+pub(crate) struct Reliable {
+    pub(crate) sender: Sender,
+    pub(crate) receiver: Receiver,
 }
 
 pub(crate) struct Port {
@@ -36,96 +30,193 @@ pub(crate) struct Port {
     pub(crate) parallel: u8,
     pub(crate) sends_data: bool,
     pub(crate) receives_data: bool,
-    /// The link's rate, or less if the node's uplink or the peer's downlink demands it.
+    /// Whether nothing at all is worth sending.
+    pub(crate) is_closed: bool,
+    /// The link's rate, or less if the node's uplink demands it.
     pub(crate) rate_bps: u64,
-    /// How long a message takes to be reported; `None` if none ever is.
-    pub(crate) round_trip: Option<SimDuration>,
+    /// `None` without feedback.
+    pub(crate) reliable: Option<Reliable>,
 
     /// Oldest generation first, and material before data.
     pub(crate) outbox: VecDeque<Queued>,
-    /// The rest of the message being sent, and where it stood in line.
-    pub(super) fragments: VecDeque<Transmit>,
+    /// What has been asked for outside the plan, in the order of asking.
+    pub(crate) pulled: VecDeque<Queued>,
+    /// Messages taken from the outbox since the last pulled one.
+    pub(super) pushes: usize,
+    pub(super) controls: VecDeque<Numbered>,
+    /// Lost data and the rest of the message being sent, and where that stood in line.
+    pub(super) fragments: VecDeque<Numbered>,
     pub(super) sending: (u32, u64),
-    pub(crate) flights: VecDeque<Flight>,
+    /// The number, generation and order of recent messages, for those that the peer refuses.
+    pub(super) history: VecDeque<(u32, u32, Order)>,
+    pub(super) most_history: usize,
     pub(crate) last_sent: u32,
-    pub(super) controls_sent: u32,
     pub(super) free_at: SimTime,
-    pub(crate) paused_until: SimTime,
 
-    pub(crate) last_received: u32,
-    pub(crate) heard_at: Option<SimTime>,
-    pub(crate) messages: Reassembly,
-    pub(crate) controls: Reassembly,
+    /// The peer's credit: the first generation that may not be pushed yet.
+    pub(crate) limit: u32,
+    pub(super) is_paused: bool,
+    /// This node's own credit, and the last that it has told of.
+    pub(crate) credit: u32,
+    pub(crate) told_credit: u32,
+    pub(super) told_pause: bool,
+
+    pub(crate) heard_at: SimTime,
+    /// Whether the strategy wants to know when the peer is next heard.
+    pub(crate) is_missed: bool,
+    /// When the last numbered packet came.
+    pub(super) arrived_at: SimTime,
+    messages: Reassembly,
 }
 
 impl Port {
     pub(super) fn all(description: &Description, node: usize) -> Vec<Self> {
-        let network = &description.network;
+        let (network, layout) = (&description.network, &description.layout);
         let mut parallels = std::collections::BTreeMap::new();
         let port = |&arc: &usize| {
             let (link, peer) = (network.link(arc), network.head(arc));
             let parallel = parallels.entry(peer).and_modify(|count| *count += 1).or_insert(0usize);
+            let rate_bps = link.rate_bps.min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX));
+            let packet_time = SimDuration::on_wire(layout.ip_bytes().min(layout.mtu), rate_bps);
             Self {
                 arc,
                 peer,
                 parallel: *parallel as u8,
                 sends_data: network.carries_data(arc),
                 receives_data: network.carries_data(arc ^ 1),
-                rate_bps: link.rate_bps.min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX)),
-                round_trip: None,
+                is_closed: link.loss >= 1.0 && description.feedback,
+                rate_bps,
+                reliable: description.feedback.then(|| Reliable {
+                    sender: Sender::new(link, packet_time),
+                    receiver: Receiver::new(link, layout.room()),
+                }),
                 outbox: VecDeque::new(),
+                pulled: VecDeque::new(),
+                pushes: 0,
+                controls: VecDeque::new(),
                 fragments: VecDeque::new(),
                 sending: (0, 0),
-                flights: VecDeque::new(),
+                history: VecDeque::new(),
+                most_history: description.cpus[peer].queue.saturating_add(1024).min(1 << 15),
                 last_sent: 0,
-                controls_sent: 0,
                 free_at: SimTime::ZERO,
-                paused_until: SimTime::ZERO,
-                last_received: 0,
-                heard_at: None,
+                limit: u32::MAX,
+                is_paused: false,
+                credit: 0,
+                told_credit: 0,
+                told_pause: false,
+                heard_at: SimTime::ZERO,
+                is_missed: false,
+                arrived_at: SimTime::NEVER,
                 messages: Reassembly::default(),
-                controls: Reassembly::default(),
             }
         };
         description.ports(node).iter().map(port).collect()
     }
 
     pub(crate) fn enqueue(&mut self, queued: Queued) {
-        let place =
-            |queued: &Queued| (queued.generation, !matches!(queued.pick, Pick::Material(_)));
-        if self.outbox.back().is_none_or(|last| place(last) <= place(&queued)) {
-            return self.outbox.push_back(queued);
+        let place = |queued: &Queued| {
+            (queued.header.generation, !matches!(queued.order.pick, Pick::Material(_)))
+        };
+        if queued.order.is_pulled {
+            self.pulled.push_back(queued);
+        } else if self.outbox.back().is_none_or(|last| place(last) <= place(&queued)) {
+            self.outbox.push_back(queued);
+        } else {
+            let at = self.outbox.partition_point(|other| place(other) <= place(&queued));
+            self.outbox.insert(at, queued);
         }
-        let at = self.outbox.partition_point(|other| place(other) <= place(&queued));
-        self.outbox.insert(at, queued);
     }
 
-    /// Takes a generation's last data message out of the outbox.
-    pub(crate) fn withdraw(&mut self, generation: u32) -> Option<Pick> {
-        let end = self.outbox.partition_point(|queued| queued.generation <= generation);
-        let last = self.outbox.get(end.checked_sub(1)?)?;
-        if last.generation != generation || matches!(last.pick, Pick::Material(_)) {
-            return None;
+    /// Takes a packet, and gives the whole message once it is there.
+    #[inline]
+    pub(crate) fn reassemble(
+        &mut self,
+        header: Header,
+        packet: Packet,
+        most: usize,
+    ) -> Option<Packet> {
+        if header.fragments > 1 && self.reliable.is_none() {
+            self.messages.keep_only(header);
         }
-        self.outbox.remove(end - 1).map(|queued| queued.pick)
+        self.messages.push(header, packet, most)
+    }
+
+    /// A generation's place in the outbox.
+    pub(crate) fn queued(&self, generation: u32) -> std::ops::Range<usize> {
+        let start = self.outbox.partition_point(|queued| queued.header.generation < generation);
+        start..self.outbox.partition_point(|queued| queued.header.generation <= generation)
+    }
+
+    /// Takes back what is to be pushed of a generation.
+    pub(crate) fn withdraw(&mut self, generation: u32) {
+        self.outbox.drain(self.queued(generation));
     }
 
     pub(super) fn forget(&mut self, generation: u32) {
-        let start = self.outbox.partition_point(|queued| queued.generation < generation);
-        let end = self.outbox.partition_point(|queued| queued.generation <= generation);
-        self.outbox.drain(start..end);
-        if self.flights.iter().any(|flight| flight.generation == generation) {
-            self.flights.retain(|flight| flight.generation != generation);
+        self.withdraw(generation);
+        self.pulled.retain(|queued| queued.header.generation != generation);
+    }
+
+    /// The generation and order of a recent message. Each is given once.
+    pub(crate) fn recall(&mut self, sequence: u32) -> Option<(u32, Order)> {
+        let at = self.history.binary_search_by_key(&sequence, |sent| sent.0).ok()?;
+        self.history.remove(at).map(|(_, generation, order)| (generation, order))
+    }
+
+    pub(crate) fn round_trip(&self) -> SimDuration {
+        self.reliable.as_ref().map_or(SimDuration::ZERO, |reliable| reliable.sender.round_trip())
+    }
+
+    /// Has an ack leave as soon as the link is free.
+    pub(crate) fn ack_soon(&mut self) {
+        self.reliable.iter_mut().for_each(|reliable| reliable.receiver.is_ack_due = true);
+    }
+
+    /// Whether the peer takes new data at all.
+    #[inline]
+    pub(super) fn is_open(&self) -> bool {
+        !self.is_paused && self.reliable.as_ref().is_none_or(|reliable| reliable.sender.is_open())
+    }
+
+    #[inline]
+    pub(super) fn can_push(&self) -> bool {
+        self.outbox.front().is_some_and(|next| next.header.generation < self.limit)
+    }
+
+    #[inline]
+    pub(super) fn has_data(&self) -> bool {
+        (!self.fragments.is_empty() || self.can_push() || !self.pulled.is_empty()) && self.is_open()
+    }
+
+    #[inline]
+    pub(super) fn has_control(&self) -> bool {
+        let Some(Reliable { sender, receiver }) = &self.reliable else {
+            return !self.controls.is_empty();
+        };
+        receiver.is_ack_due || !self.controls.is_empty() && sender.is_open()
+    }
+
+    /// When to ask the peer for an ack, if it has nothing to send.
+    #[inline]
+    pub(super) fn probe_at(&self) -> SimTime {
+        let waits = || self.outbox.len() + self.pulled.len() + self.fragments.len() > 0;
+        match &self.reliable {
+            Some(Reliable { sender, .. }) if !sender.is_idle() || waits() => sender.probe_at(),
+            _ => SimTime::NEVER,
         }
     }
 
     /// When it can next send. From `extra_from`, there is something to send whenever it is free.
     #[inline]
     pub(super) fn ready_at(&self, extra_from: SimTime) -> SimTime {
-        if !self.fragments.is_empty() {
-            return self.free_at;
+        if self.is_closed {
+            SimTime::NEVER
+        } else if self.has_data() || self.has_control() {
+            self.free_at
+        } else {
+            let extra_from = if self.sends_data { extra_from } else { SimTime::NEVER };
+            self.probe_at().min(extra_from).max(self.free_at)
         }
-        let ready = if self.outbox.is_empty() { SimTime::NEVER } else { self.paused_until };
-        (if self.sends_data { ready.min(extra_from) } else { ready }).max(self.free_at)
     }
 }

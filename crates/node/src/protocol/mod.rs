@@ -1,20 +1,20 @@
 //! A transfer, set up: what its nodes know, their keys, and what only its driver may know.
 
 mod bound;
+mod draft;
 mod fit;
 mod rehearsal;
 mod setup;
 
 use std::sync::{Arc, Once};
 
-use morpho_coding::{Shape, Stream};
-use morpho_curve::Crypto;
-use morpho_schemes::{Dealer, Family, HopKeys, SchemeHandle, Transfer};
+use morpho_coding::Stream;
+use morpho_schemes::{Dealer, Family, HopKeys, SchemeHandle};
 use morpho_topology::{Network, Session};
 
+use self::draft::Draft;
 use self::rehearsal::Rehearsal;
 pub use self::setup::Setup;
-use crate::description::Defence;
 use crate::{
     AttackSpec, Cpu, Description, ForwarderFactory, Layout, Outline, Part, Payload, Refusal,
     Settings, SimDuration, Subject,
@@ -36,15 +36,13 @@ pub struct Protocol {
 
 impl Protocol {
     /// Plans a transfer and deals its keys.
-    pub fn new(setup: Setup) -> Result<Self, Refusal> {
+    pub fn new(mut setup: Setup) -> Result<Self, Refusal> {
         setup.check()?;
-        let Setup { network, files, cpus, scheme, accountability, crypto, mut settings, attacks } =
-            setup;
-        let sessions = sessions(&network, &scheme, &mut settings)?;
-        let Settings { seed, mode, generation_size, factors, feedback, redundancy, .. } = settings;
-        let (strategy, fanout) = settings.strategy.choose();
+        let sessions = sessions(&setup.network, &setup.scheme, &mut setup.settings)?;
+        let Settings { mode, generation_size, factors, feedback, redundancy, .. } = setup.settings;
+        let (strategy, fanout) = setup.settings.strategy.choose();
         let outline = Outline {
-            network: &network,
+            network: &setup.network,
             generation_size,
             sessions: &sessions,
             recodes: mode.recodes(),
@@ -54,83 +52,24 @@ impl Protocol {
             fanout,
         };
         let mut factory = (strategy.start)(&outline)?;
-
-        let mut transfer = for_scheme(&network, &settings, &sessions, files[0].len());
-        transfer.max_hops = factory.most_hops(&outline).min(network.nodes.len() - 1);
-        let hop_keys = |crypto| {
-            let deal = |scheme: &SchemeHandle| scheme.hop_keys(&transfer, crypto);
-            let dealt = accountability.as_ref().map(deal).transpose();
-            dealt.map_err(|why| Refusal::unsupported(Subject::Accountability, why))
-        };
-        let real_hop_keys = hop_keys(crypto)?;
-        let model_hop_keys =
-            if crypto == Crypto::Model { real_hop_keys.clone() } else { hop_keys(Crypto::Model)? };
-        let coefficient_bits = |size, factors| match mode.recodes() {
-            true => {
-                factory.coefficient_bits(&Outline { generation_size: size, factors, ..outline })
+        // A plan depends on the packets' size, and their size on what the plan needs.
+        let mut draft = Draft::new(&setup, &outline, &*factory)?;
+        factory.prepare(&draft.description)?;
+        loop {
+            let (layout, transfer) = Draft::size(&setup, &outline, &*factory)?;
+            if transfer.max_hops == draft.transfer.max_hops && layout == draft.description.layout {
+                break;
             }
-            false => 0,
-        };
-        let layout = fit::Fit {
-            settings: &settings,
-            scheme: &scheme,
-            transfer: &mut transfer,
-            mtu: network.data_arcs().map(|arc| network.link(arc).mtu).min().unwrap_or(1500),
-            coefficient_bits: &coefficient_bits,
-            accountability_bytes: real_hop_keys.as_ref().map_or(0, HopKeys::signature_bytes),
+            let earlier = draft.description.layout;
+            draft = Draft::new(&setup, &outline, &*factory)?;
+            if layout != earlier {
+                factory.prepare(&draft.description)?;
+            }
         }
-        .layout()?;
-        let per_source = files[0].len().div_ceil(sessions[0][0].1 * layout.payload_bytes).max(1);
-        transfer.generations = u32::try_from(per_source * sessions.len())
-            .ok()
-            .filter(|&count| count < 1 << 31)
-            .ok_or_else(|| {
-                let cause = "the transfer would take more than 2^31 generations";
-                Refusal::new(Subject::Packet, cause, "use larger packets or generations")
-            })?;
-        let deal = |crypto| {
-            scheme.deal(&transfer, crypto).map_err(|why| Refusal::unsupported(Subject::Scheme, why))
-        };
-        let dealer = deal(crypto)?;
-        let model = if crypto == Crypto::Model { dealer.clone() } else { deal(Crypto::Model)? };
-
-        let mut arcs = vec![Vec::new(); network.nodes.len()];
-        for arc in (0..network.arc_count()).filter(|&arc| network.carries_data(arc & !1)) {
-            arcs[network.tail(arc)].push(arc);
-        }
-        let mut sink_positions = vec![None; network.nodes.len()];
-        network.sinks.iter().enumerate().for_each(|(at, &node)| sink_positions[node] = Some(at));
-        let Settings { verify_probability, batch, shrink_batches, quarantine, .. } = settings;
-        let family = scheme.info().family;
-        let mut description = Description {
-            codec: mode.codec(layout, family, factors, seed, factory.slots(&outline)),
-            defence: Defence { verify_probability, batch, shrink_batches, quarantine },
-            costs: Default::default(),
-            file_bytes: files[0].len(),
-            generations: transfer.generations,
-            network,
-            cpus,
-            seed,
-            feedback,
-            redundancy,
-            factors,
-            family,
-            sessions,
-            layout,
-            arcs,
-            sink_positions,
-        };
-        let (hop_keys, rehearsed) = (real_hop_keys, model_hop_keys.as_ref());
-        description.costs = Rehearsal {
-            description: &description,
-            files: &files,
-            dealer: &model,
-            hop_keys: rehearsed,
-        }
-        .costs(0);
-        factory.prepare(&description);
-        let (reachable, warmed) = (reachable(&description), Once::new());
-        let description = Arc::new(description);
+        let (dealer, hop_keys) = draft.keys(&setup)?;
+        let (reachable, warmed) = (draft.description.reachable(|_| true), Once::new());
+        let (description, Setup { files, attacks, settings, .. }) =
+            (Arc::new(draft.description), setup);
         Ok(Self {
             description,
             factory,
@@ -217,19 +156,6 @@ impl AttackSpec {
     }
 }
 
-fn reachable(description: &Description) -> Vec<bool> {
-    let network = &description.network;
-    let mut reachable = vec![true; network.sinks.len()];
-    for &source in &network.sources {
-        let reached = description.reached_from(source, |_| true);
-        reachable
-            .iter_mut()
-            .zip(&network.sinks)
-            .for_each(|(reachable, &sink)| *reachable &= reached[sink]);
-    }
-    reachable
-}
-
 /// Sources share generations if relays mix packets and the scheme can follow; else they take turns.
 fn sessions(
     network: &Network,
@@ -253,37 +179,4 @@ fn sessions(
     }
     settings.generation_size = rows * sources.len();
     Ok(vec![sources.iter().map(|&node| (node, rows)).collect()])
-}
-
-/// The transfer as a scheme sees it, but for its shape, generations and hops.
-fn for_scheme(
-    network: &Network,
-    settings: &Settings,
-    sessions: &[Session],
-    file_bytes: usize,
-) -> Transfer {
-    let with_rows = |session: &Session| {
-        let sources = session.iter().enumerate();
-        sources.map(|(at, &(node, rows))| (node, at * rows..(at + 1) * rows)).collect()
-    };
-    let first_hops =
-        network.data_arcs().filter(|&arc| network.sources.contains(&network.tail(arc)));
-    let mut combiners: Vec<usize> = first_hops.map(|arc| network.head(arc)).collect();
-    combiners.sort_unstable();
-    combiners.dedup();
-
-    let mut transfer = Transfer::example(Shape::new(settings.generation_size, 1), 1);
-    transfer.seed = settings.seed;
-    transfer.file_bytes = file_bytes as u64;
-    transfer.sessions = sessions.iter().map(with_rows).collect();
-    transfer.node_ids = network.nodes.iter().map(|node| node.id.clone()).collect();
-    transfer.sinks = network.sinks.clone();
-    transfer.combiners = combiners;
-    transfer.verifiers = if settings.verify_probability > 0.0 {
-        (0..network.nodes.len()).collect()
-    } else {
-        network.sinks.clone()
-    };
-    transfer.group_size = settings.group_size;
-    transfer
 }

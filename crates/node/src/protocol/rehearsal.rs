@@ -48,6 +48,12 @@ impl Rehearsal<'_> {
         }
 
         let rows: Vec<&Piece> = rows.iter().collect();
+        let (row, meter) = (rows.first()?, costs.forward_one.meter(Task::Combine));
+        signer.seal(row.content.message(generation, row.slot), &row.signature, next, meter)?;
+        if codec.slots().is_none() {
+            let factors = [description.factors.draw(2, &mut stream.clone())];
+            Piece::combinations(&[row, row], &factors, &mut signer, &mut costs.merge_two);
+        }
         costs.batch = rows.len().min(description.defence.batch).min(16);
         let mut opened = Vec::new();
         for row in &rows[..costs.batch] {
@@ -89,6 +95,7 @@ impl Rehearsal<'_> {
         let mut signer = hop_keys.signer(0, Stream::new(0, "rehearsal", 0));
         let message = vec![0; self.description.layout.body_bytes()];
         let signature = signer.sign(&message, costs.send_one.meter(Task::Accountability));
+        signer.sign(&message, costs.forward_one.meter(Task::Accountability));
         let batch = vec![(0, &message[..], &signature[..]); costs.batch.max(1)];
         signer.verify(&batch, &mut costs.first_batch);
         signer.verify(&batch, &mut costs.later_batch);

@@ -8,10 +8,10 @@ use morpho_schemes::Agent;
 use tracing::{debug, debug_span};
 
 use crate::agenda::Agenda;
+use crate::codec::{Buffer, Doubt};
 use crate::encoder::Encoder;
-use crate::event::Arrival;
 use crate::links::Links;
-use crate::pick::{Order, Pick};
+use crate::pick::{Merge, Name, Order, Pick};
 use crate::store::Store;
 use crate::verifier::Verifier;
 use crate::{
@@ -91,7 +91,8 @@ impl Context {
     /// How many more packets would let the node decode a generation.
     pub fn missing(&self, generation: u32) -> usize {
         let state = self.store.generations.get(&generation);
-        state.map_or(self.description.generation_size(), |state| state.buffer.missing())
+        let unopened = || self.description.live(generation) * self.description.sessions[0].len();
+        state.map_or_else(unopened, |state| state.buffer.missing())
     }
 
     /// Whether the node holds the packet in a slot of a generation.
@@ -112,23 +113,75 @@ impl Context {
     /// Sends the packet in a slot or, where relays recode, a fresh combination of all that is held.
     /// Whatever the scheme needs beside it goes first.
     pub fn send(&mut self, port: usize, generation: u32, slot: u16) {
-        let is_output = self.links.ports.get(port).is_some_and(|link| link.sends_data);
-        let Some(state) = self.store.generations.get(&generation).filter(|_| is_output) else {
-            return;
-        };
-        let pick = self.description.codec.slots().map_or(Pick::Any, |_| Pick::Slot(slot));
-        let backlog = self.encoder.backlogs.get_or_insert_with(generation, Default::default);
-        for position in state.held_material().iter() {
-            if backlog.material_sent.insert((port, position)) {
-                backlog.orders.push(Order { port, pick: Pick::Material(position) });
-            }
+        let pick = self.description.codec.slots().map_or(Pick::Any, |_| Pick::Held(slot.into()));
+        if self.links.ports.get(port).is_some_and(|link| link.sends_data)
+            && (pick == Pick::Any || self.holds(generation, slot))
+        {
+            self.order(generation, Order { port, pick, is_pulled: false });
         }
-        backlog.orders.push(Order { port, pick });
+    }
+
+    /// Has a packet made and sent, after any material that its port has not had.
+    #[inline]
+    pub(crate) fn order(&mut self, generation: u32, order: Order) {
+        let Some(state) = self.store.generations.get(&generation) else { return };
+        if !self.links.ports[order.port].sends_data {
+            return;
+        }
+        let backlog = self.encoder.backlogs.get_or_insert_with(generation, Default::default);
+        if !state.material.is_empty() {
+            backlog.material_sent.entry(order.port).or_default().1 |= order.is_pulled;
+            backlog.supply(&state.held_material());
+        }
+        backlog.orders.push(order);
         self.agenda.touch(generation);
     }
 
-    /// Sends a message of the strategy's own to a neighbour, ahead of any data. It takes its time
-    /// on the link, and can be lost there.
+    /// Has a port get a generation's material again with its next packet.
+    pub(crate) fn resupply(&mut self, generation: u32, port: usize) {
+        if let Some(backlog) = self.encoder.backlogs.get_mut(&generation) {
+            backlog.material_sent.remove(&port);
+        }
+    }
+
+    pub(crate) fn merge(&mut self, generation: u32, merge: Merge) {
+        self.encoder.backlogs.get_or_insert_with(generation, Default::default).merges.push(merge);
+        self.agenda.touch(generation);
+    }
+
+    #[inline]
+    pub(crate) fn buffer(&self, generation: u32) -> Option<&Buffer> {
+        self.store.generations.get(&generation).map(|state| &state.buffer)
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, generation: u32, name: Name) -> bool {
+        self.buffer(generation).is_some_and(|buffer| buffer.holds(name))
+    }
+
+    /// Has the store keep these packets, even if they add no rank.
+    pub(crate) fn expect(&mut self, generation: u32, names: impl Iterator<Item = Name>) {
+        let Some(state) = self.store.generations.get_mut(&generation) else { return };
+        if self.description.codec.slots().is_none() {
+            let awaited = &mut state.buffer.awaited;
+            awaited.extend(names);
+            awaited.sort_unstable();
+            awaited.dedup();
+        }
+    }
+
+    /// Lets a neighbour push the generations below `credit`, and tells it once that is `step` more.
+    pub(crate) fn grant(&mut self, port: usize, credit: u32, step: u32) {
+        let link = &mut self.links.ports[port];
+        link.credit = link.credit.max(credit);
+        let is_needed = link.told_credit < self.description.generations;
+        if is_needed && link.credit - link.told_credit >= step {
+            link.ack_soon();
+        }
+    }
+
+    /// Sends a message of the strategy's own to a neighbour, ahead of any data. Like data, it
+    /// takes its time on the link, which sends it again if it is lost and there is feedback.
     pub fn send_control(&mut self, port: usize, message: &[u8]) {
         if port < self.links.ports.len() {
             let packet = Packet::new(Header::new(Kind::Feedback, 0, 0), message.to_vec().into());
@@ -168,23 +221,30 @@ impl Context {
         self.description.sink_position(self.node).is_some()
     }
 
-    /// Takes a generation's unverified packets out of the store, as pollution has been found in
-    /// what was made from them. Gives each, and whether it is now verified rather than disowned.
-    pub(crate) fn purge(&mut self, generation: u32) -> Vec<(usize, Header, bool)> {
-        let Some(state) = self.store.generations.get_mut(&generation) else { return Vec::new() };
-        let meter = self.work.meter(Task::Read);
-        let doubtful = state.buffer.take_unverified(&*self.description.codec, meter);
-        state.purges = state.purges.saturating_add(1);
+    /// Takes doubtful packets out of the store, as a neighbour has found pollution in what `pick`
+    /// gave. They are verified if the node can, and else disowned: those it gives back, with their
+    /// ports. `None` if the packet was not in doubt.
+    pub(crate) fn purge(&mut self, generation: u32, pick: Pick) -> Option<Vec<(usize, Header)>> {
+        let state = self.store.generations.get_mut(&generation)?;
+        let only = match pick {
+            Pick::Held(name) => match state.buffer.get(name)?.doubt.as_ref()? {
+                Doubt::Unverified(_) => Some(name),
+                Doubt::Derived => None,
+            },
+            _ => state.buffer.has_doubts().then_some(None)?,
+        };
         // A node that was wary already and still holds such packets has no means to check them.
         let rechecks = self.verifier.become_wary(generation);
-        let sort = |arrival: Arrival| {
-            let fate = (arrival.port, arrival.header, rechecks);
-            match rechecks {
-                true => self.verifier.push(Arrival { at: self.now, ..arrival }),
-                false => self.events.push_back(arrival.dropped(DropReason::Disowned)),
-            }
-            fate
-        };
-        doubtful.into_iter().map(sort).collect()
+        let suspect = |name| rechecks || only.is_none_or(|only| only == name);
+        let meter = self.work.meter(Task::Read);
+        let doubtful = state.buffer.take_doubtful(&*self.description.codec, suspect, meter);
+        state.purges = state.purges.saturating_add(1);
+        self.agenda.touch(generation);
+        if rechecks {
+            doubtful.into_iter().for_each(|arrival| self.verifier.push(arrival));
+            return Some(Vec::new());
+        }
+        self.events.extend(doubtful.iter().map(|arrival| arrival.dropped(DropReason::Disowned)));
+        Some(doubtful.iter().map(|arrival| (arrival.port, arrival.header)).collect())
     }
 }

@@ -1,11 +1,11 @@
 //! What a strategy is: a factory that sees the network, and a state machine for each node.
 
-use morpho_coding::Symbol;
+use morpho_coding::{Stream, Symbol};
 use morpho_topology::{Network, Session};
 
 use super::context::Context;
-use crate::pick::Pick;
-use crate::{Description, DropReason, Header, SimDuration, SimTime};
+use crate::pick::{Name, Order};
+use crate::{Description, DropReason, Header, Refusal, SimDuration, SimTime};
 
 /// What is known of a transfer before its packets are sized.
 #[derive(Clone, Copy)]
@@ -32,8 +32,11 @@ pub trait ForwarderFactory: Send + Sync {
     /// The state machine of one node.
     fn build(&self, node: usize) -> Box<dyn Forwarder>;
 
-    /// Called once packets are sized, before any node is built.
-    fn prepare(&mut self, _description: &Description) {}
+    /// Called once packets are sized, before any node is built. If the methods below then ask for
+    /// more than they did, packets are sized again and so is this called.
+    fn prepare(&mut self, _description: &Description) -> Result<(), Refusal> {
+        Ok(())
+    }
 
     /// The most bits that a coefficient needs, where relays recode.
     fn coefficient_bits(&self, _outline: &Outline) -> u32 {
@@ -74,38 +77,32 @@ pub struct Gain {
     pub slot: u16,
     /// The port that it came by; `None` if it is the node's own.
     pub from: Option<usize>,
+    pub(crate) name: Name,
+    /// Its number on that link.
+    pub(crate) sequence: u32,
 }
 
 /// What has become of a message.
 #[derive(Clone, Copy)]
 pub(crate) enum Progress {
-    /// It came whole, after this many that did not.
-    Heard {
-        gap: u32,
-    },
-    /// Data has been taken in. If it is new, a verdict follows.
-    Arrived {
-        header: Header,
-        is_new: bool,
-    },
-    /// Data that was taken in has not been kept.
+    /// Something has come from a peer that was missed.
+    Heard,
+    /// Data or material has come and not been kept. Its name is given if it could be read.
     Dropped {
         header: Header,
         reason: DropReason,
+        name: Option<Name>,
     },
-    /// The verifier's trust in the link has changed, or may have.
-    Judged,
     /// The link is closed for good, as its other end is a proven polluter.
     CutOff,
-    /// An order has been made and waits for the link, or was made too late and is void.
-    Made {
+    /// An order could not be made, as what it needs has been disowned.
+    Void {
         generation: u32,
-        pick: Pick,
-        is_void: bool,
+        order: Order,
     },
     Sent {
         generation: u32,
-        pick: Pick,
+        order: Order,
     },
 }
 
@@ -162,13 +159,22 @@ pub trait Forwarder: Send {
     #[doc(hidden)]
     fn handle_link(&mut self, _context: &mut Context, _news: LinkNews) {}
 
-    /// Called before the node sends anything, for messages that sum up several changes.
+    /// Tells one lie in the strategy's own terms, for an attacker. Says whether it had any to tell.
     #[doc(hidden)]
-    fn flush(&mut self, _context: &mut Context) {}
-
-    /// Whether a neighbour is stuck in a generation, so that pollution must not be mixed for it.
-    #[doc(hidden)]
-    fn is_stuck(&self, _generation: u32, _port: usize) -> bool {
+    fn lie(&mut self, _context: &mut Context, _stream: &mut Stream) -> bool {
         false
     }
+}
+
+/// What a factory builds if it has not been prepared: a node that does nothing.
+pub(super) fn unprepared() -> Box<dyn Forwarder> {
+    struct Idle;
+
+    impl Forwarder for Idle {
+        fn handle_timeout(&mut self, _: &mut Context) {}
+
+        fn handle_gain(&mut self, _: &mut Context, _: Gain) {}
+    }
+
+    Box::new(Idle)
 }

@@ -1,9 +1,18 @@
 //! Whom to send what and when. A strategy is chosen once, and then only called.
 
 mod context;
+mod duties;
+mod gathering;
+mod gossip;
 mod interface;
+mod message;
+mod open_loop;
+mod plan;
+mod planned;
+mod pull;
+mod redundancy;
 mod refresh;
-mod windowed;
+mod refusals;
 
 use std::fmt;
 
@@ -17,14 +26,13 @@ use crate::Refusal;
 
 const PLANNED: StrategyKind = StrategyKind::new(
     "planned",
-    "Follow flows that aim at the multicast capacity.",
-    windowed::planned,
+    "Follow the flows or trees that are predicted to finish first.",
+    |outline| Ok(if outline.feedback { planned::start() } else { open_loop::planned() }),
 );
-const GOSSIP: StrategyKind = StrategyKind::new(
-    "gossip",
-    "Tell a few neighbours of each innovative packet.",
-    windowed::gossip,
-);
+const GOSSIP: StrategyKind =
+    StrategyKind::new("gossip", "Tell a few neighbours of each innovative packet.", |outline| {
+        Ok(if outline.feedback { gossip::start(outline) } else { open_loop::gossip(outline) })
+    });
 const KINDS: &[StrategyKind] = &[PLANNED, GOSSIP];
 
 /// The fanout of gossip that is chosen by name alone.
@@ -87,7 +95,7 @@ impl fmt::Debug for StrategyKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Strategy {
-    /// Follow quotas that aim at the multicast capacity.
+    /// Follow the flows or trees that are predicted to finish first.
     Planned,
     /// Answer each innovative packet by sending to this many random neighbours.
     Gossip(usize),

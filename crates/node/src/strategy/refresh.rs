@@ -1,10 +1,11 @@
 //! Lets a forwarder look again at the generations that have changed, and passes its orders on.
 
 use super::context::Context;
-use super::interface::{Forwarder, LinkNews, Progress};
+use super::interface::{Forwarder, Gain, LinkNews, Progress};
 use crate::DropReason;
 use crate::encoder::{Made, Tools};
 use crate::event::Arrival;
+use crate::pick::{Name, Pick};
 use crate::verifier::Accountability;
 
 #[inline]
@@ -31,9 +32,14 @@ fn refresh_in_order(context: &mut Context, forwarder: &mut (impl Forwarder + ?Si
 
 fn refresh(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized), generation: u32) {
     let Some(state) = context.store.generations.get(&generation) else { return };
-    if !state.material.is_empty() && context.verifier.verifies && state.material_count() == 0 {
-        for arrival in context.verifier.park_all(generation) {
-            drop_data(context, forwarder, &arrival, DropReason::CpuQueueFull);
+    if !state.material.is_empty() {
+        if let Some(backlog) = context.encoder.backlogs.get_mut(&generation) {
+            backlog.supply(&state.held_material());
+        }
+        if context.verifier.verifies && state.material_count() == 0 {
+            for arrival in context.verifier.park_all(generation) {
+                drop_data(context, forwarder, &arrival, DropReason::CpuQueueFull, None);
+            }
         }
     }
     let released = forwarder.refresh(context, generation);
@@ -41,7 +47,7 @@ fn refresh(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized), gen
         queue.released = released && !queue.waiting.is_empty();
     }
     while context.description.needs_no_cpu()
-        && let Some(made) = make(context, forwarder, None, generation)
+        && let Some(made) = make(context, None, generation)
     {
         enqueue(context, forwarder, made);
     }
@@ -65,8 +71,9 @@ pub(crate) fn drop_data(
     forwarder: &mut (impl Forwarder + ?Sized),
     arrival: &Arrival,
     reason: DropReason,
+    name: Option<Name>,
 ) {
-    let progress = Progress::Dropped { header: arrival.header, reason };
+    let progress = Progress::Dropped { header: arrival.header, reason, name };
     forwarder.handle_link(context, LinkNews(arrival.port, progress));
     context.events.push_back(arrival.dropped(reason));
 }
@@ -75,30 +82,41 @@ pub(crate) fn drop_data(
 #[inline]
 pub(crate) fn make(
     context: &mut Context,
-    forwarder: &(impl Forwarder + ?Sized),
     accountability: Option<&mut Accountability>,
     generation: u32,
 ) -> Option<Made> {
     let Context { description, node, agent, stream, work, store, encoder, .. } = context;
     let tools = Tools { description, node: *node, agent, accountability, stream, work };
     let state = store.generations.get(&generation)?;
-    encoder.make(generation, state, tools, |port| forwarder.is_stuck(generation, port))
+    encoder.make(generation, state, tools)
 }
 
-/// Hands messages to the links, unless what they were made from has been disowned since.
+/// Hands messages to the links and merges to the store, unless what they were made from has been
+/// disowned since.
 pub(crate) fn enqueue(
     context: &mut Context,
     forwarder: &mut (impl Forwarder + ?Sized),
-    Made { generation, serial, purges, mut messages }: Made,
+    Made { generation, serial, purges, mut messages, merged }: Made,
 ) {
     let Some(state) = context.store.still(generation, serial) else { return };
     let is_void = state.purges != purges;
-    for (port, queued) in messages.drain(..) {
-        let progress = Progress::Made { generation, pick: queued.pick, is_void };
-        if !is_void {
-            context.links.ports[port].enqueue(queued);
+    for queued in messages.drain(..) {
+        let order = queued.order;
+        let is_gone = |name| queued.message.is_empty() && !context.has(generation, name);
+        if is_void || matches!(order.pick, Pick::Held(name) if is_gone(name)) {
+            forwarder
+                .handle_link(context, LinkNews(order.port, Progress::Void { generation, order }));
+        } else {
+            context.links.ports[order.port].enqueue(queued);
         }
-        forwarder.handle_link(context, LinkNews(port, progress));
     }
     context.encoder.spare_messages = messages;
+    for (name, piece, doubt) in merged.into_iter().filter(|_| !is_void) {
+        let Some(state) = context.store.still(generation, serial) else { return };
+        if !state.buffer.holds(name) {
+            state.buffer.add(piece, name, doubt);
+            forwarder
+                .handle_gain(context, Gain { generation, slot: 0, from: None, name, sequence: 0 });
+        }
+    }
 }

@@ -17,8 +17,8 @@ pub(crate) struct Accountability {
     signer: HopSigner,
     signature_bytes: usize,
     convicted: BTreeSet<usize>,
-    /// The latest proof from each port, waiting for the CPU.
-    proofs: BTreeMap<usize, Proof>,
+    /// Proofs that wait for the CPU, by port and accused, so that none displaces another's.
+    proofs: BTreeMap<(usize, usize), Proof>,
 }
 
 impl Accountability {
@@ -52,10 +52,7 @@ impl Accountability {
     /// Refuses what its sender did not sign, and keeps what convicts it.
     pub(crate) fn check_senders(&mut self, batch: &mut Batch, checked: &mut Checked) {
         let matters = |item: &&mut Item| {
-            !matches!(
-                item.finding,
-                Finding::NeedsMaterial | Finding::Dropped(DropReason::Redundant)
-            )
+            !matches!(item.finding, Finding::NeedsMaterial | Finding::Redundant(_))
         };
         let items: Vec<&mut Item> = checked.items.iter_mut().filter(matters).collect();
         let (description, node) = (batch.description, batch.node);
@@ -79,7 +76,13 @@ impl Accountability {
     }
 
     pub(crate) fn receive(&mut self, port: usize, proof: Proof) {
-        self.proofs.insert(port, proof);
+        if !self.convicted.contains(&proof.accused) {
+            self.proofs.insert((port, proof.accused), proof);
+        }
+    }
+
+    pub(crate) fn has_proofs(&self) -> bool {
+        !self.proofs.is_empty()
     }
 
     /// Checks one waiting proof. `None` if none waits, and `Some(None)` if it proves nothing.

@@ -5,6 +5,7 @@ use morpho_schemes::{Agent, Claim, Family, Sealed, Signature, Verdict};
 use super::queues::Verifier;
 use crate::codec::Piece;
 use crate::event::Arrival;
+use crate::pick::Name;
 use crate::store::Store;
 use crate::wire::Proof;
 use crate::{Description, DropReason, Task, Work};
@@ -28,6 +29,8 @@ pub(crate) struct Item {
 
 pub(crate) enum Finding {
     Dropped(DropReason),
+    /// It adds nothing to what is held.
+    Redundant(Name),
     NeedsMaterial,
     /// Well formed, and not (yet) verified.
     Unverified(Piece),
@@ -69,12 +72,12 @@ impl Batch<'_> {
     /// The batch's packets, their signatures still sealed, and the link that has it to itself.
     fn read(
         &mut self,
-        Verifier { queues, health, .. }: &mut Verifier,
+        Verifier { queues, health, batch, .. }: &mut Verifier,
         generations: &[u32],
         distrusted: bool,
         mut visit: impl FnMut(u32),
     ) -> Option<(Vec<Item>, Option<usize>)> {
-        let (description, most) = (self.description, self.description.defence.batch);
+        let (description, most) = (self.description, *batch);
         let first =
             queues.get(generations.first()?).filter(|queue| queue.released && !queue.warming)?;
         let mut ports = first.waiting.iter().map(|arrival| arrival.port);
@@ -114,7 +117,7 @@ impl Batch<'_> {
                     None => Finding::Dropped(DropReason::Malformed),
                     // Only accepted packets count here, or a forgery could shadow an honest twin.
                     Some(content) if !state.buffer.is_new(slot, &content, reading) => {
-                        Finding::Dropped(DropReason::Redundant)
+                        Finding::Redundant(state.buffer.name(slot, &content))
                     }
                     Some(content) => {
                         room -= 1;
@@ -216,7 +219,8 @@ impl Batch<'_> {
 
 impl Checked {
     /// Shrinks the batches of links that brought invalid packets, and lets others' grow back.
-    pub(crate) fn resize_batches(&self, verifier: &mut Verifier, most: usize) {
+    pub(crate) fn resize_batches(&self, verifier: &mut Verifier) {
+        let most = verifier.batch;
         let is_invalid =
             |item: &&Item| matches!(item.finding, Finding::Dropped(DropReason::Invalid));
         let bad = self.items.iter().filter(is_invalid).map(|item| item.arrival.port);

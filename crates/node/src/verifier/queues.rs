@@ -4,10 +4,10 @@ use morpho_coding::{Meter, Stream};
 use morpho_schemes::Agent;
 
 use super::health::Health;
-use crate::Description;
 use crate::event::Arrival;
 use crate::run_map::RunMap;
 use crate::slots::SlotSet;
+use crate::{Description, SimTime};
 
 #[derive(Default)]
 pub(crate) struct Queue {
@@ -35,6 +35,8 @@ pub(crate) struct Verifier {
     pub(crate) health: Vec<Health>,
     pub(crate) queues: RunMap<Box<Queue>>,
     pub(super) sampling: Stream,
+    /// The most packets in a batch.
+    pub(super) batch: usize,
     /// The most packets of one link that can wait.
     limit: usize,
 }
@@ -49,8 +51,15 @@ impl Verifier {
             health: description.ports(node).iter().map(|_| Health::new(defence.batch)).collect(),
             queues: RunMap::default(),
             sampling: Stream::new(description.seed, "sampling", node as u64),
+            batch: defence.batch,
             limit: description.cpus[node].queue,
         }
+    }
+
+    /// Lowers the size of batches, before any packet has come.
+    pub(crate) fn limit_batches(&mut self, most: usize) {
+        self.batch = self.batch.min(most);
+        self.health.iter_mut().for_each(|health| health.batch = self.batch);
     }
 
     fn queue(&mut self, generation: u32) -> &mut Queue {
@@ -61,9 +70,13 @@ impl Verifier {
         self.health[port].waiting < self.limit
     }
 
-    /// Whether a link's queue is filling.
-    pub(crate) fn is_congested(&self, port: usize) -> bool {
-        self.health[port].waiting >= self.limit.div_ceil(2)
+    /// Whether a link should wait, as its queue is filling or it is ignored. One that waits goes
+    /// on only when its queue has drained somewhat.
+    #[inline]
+    pub(crate) fn is_congested(&self, now: SimTime, port: usize, is_waiting: bool) -> bool {
+        let health = &self.health[port];
+        health.waiting >= self.limit.div_ceil(if is_waiting { 3 } else { 2 })
+            || now < health.ignored_until
     }
 
     #[inline]
@@ -75,6 +88,11 @@ impl Verifier {
     pub(crate) fn has_work(&self, generation: u32) -> bool {
         let queue = self.queues.get(&generation);
         queue.is_some_and(|queue| queue.released || !queue.waiting_material.is_empty())
+    }
+
+    /// Whether a core is at a generation's packets.
+    pub(crate) fn is_checking(&self, generation: u32) -> bool {
+        self.queues.get(&generation).is_some_and(|queue| queue.being_checked > 0)
     }
 
     pub(crate) fn packets_held(&self) -> usize {

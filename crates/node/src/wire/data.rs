@@ -97,11 +97,6 @@ impl Layout {
         self.body_bytes() + self.fragments() * (IP_UDP_BYTES + HEADER_BYTES)
     }
 
-    /// The share of messages whose fragments all cross a link with this loss.
-    pub(crate) fn delivered(&self, loss: f64) -> f64 {
-        libm::pow(1.0 - loss, self.fragments() as f64)
-    }
-
     /// Bytes after the headers of one IP packet.
     pub(crate) fn room(&self) -> usize {
         self.mtu.saturating_sub(IP_UDP_BYTES + HEADER_BYTES).max(1)
@@ -114,6 +109,11 @@ impl Layout {
 
     pub(crate) fn body_bytes(&self) -> usize {
         self.plain_bytes() + self.signature_bytes + self.accountability_bytes
+    }
+
+    /// The rows that a share of a file takes. Even an empty one has one.
+    pub(crate) fn rows_for(&self, bytes: usize) -> usize {
+        bytes.div_ceil(self.payload_bytes).max(1)
     }
 
     /// Cuts a share of a file into rows without padding. Past its end they are empty.

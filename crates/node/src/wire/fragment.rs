@@ -1,11 +1,12 @@
 //! Messages larger than the MTU, cut up and put together again.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 
 use super::header::Header;
 use super::packet::Packet;
 
-/// Cuts a message into packets with at most `room` bytes after each header.
+/// Cuts a message into packets with at most `room` bytes after each header, numbered in a row.
 pub(crate) fn fragments(message: &Packet, room: usize) -> impl Iterator<Item = Packet> {
     let (header, body) = (message.header(), message.body());
     let count = body.len().div_ceil(room) as u16;
@@ -13,23 +14,40 @@ pub(crate) fn fragments(message: &Packet, room: usize) -> impl Iterator<Item = P
         let mut packet = message.with_body(body.slice_ref(chunk));
         // An attacker's malformed header is repeated as it is.
         if let Some(header) = header {
-            packet.stamp(Header { fragment, fragments: count, ..header });
+            let sequence = header.sequence.wrapping_add(fragment.into());
+            packet.stamp(Header { sequence, fragment, fragments: count, ..header });
         }
         packet
     })
 }
 
-/// The one message that a link is in the middle of. A fragment of another replaces it.
+/// Bytes that a link's unfinished messages may hold, beyond a few whole ones.
+const MOST_BYTES: usize = 16 << 20;
+/// What keeping a fragment is taken to cost, beyond its body.
+const OVERHEAD_BYTES: usize = 64;
+
+/// A link's unfinished messages, by the number of their first fragments.
 #[derive(Default)]
 pub(crate) struct Reassembly {
-    header: Option<Header>,
+    messages: BTreeMap<u32, Unfinished>,
+    bytes: usize,
+}
+
+struct Unfinished {
+    header: Header,
     parts: BTreeMap<u16, Packet>,
     bytes: usize,
 }
 
+impl Unfinished {
+    fn cost(&self) -> usize {
+        self.bytes + self.parts.len() * OVERHEAD_BYTES
+    }
+}
+
 impl Reassembly {
     /// Takes a packet, and gives the whole message once it is there. A message whose body would
-    /// pass `most_bytes` is discarded.
+    /// pass `most_bytes` is discarded, as are the oldest when too many are unfinished.
     #[inline]
     pub(crate) fn push(
         &mut self,
@@ -40,24 +58,39 @@ impl Reassembly {
         if header.fragments == 1 { Some(packet) } else { self.add(header, packet, most_bytes) }
     }
 
-    fn add(&mut self, header: Header, packet: Packet, most_bytes: usize) -> Option<Packet> {
-        let common = Header { fragment: 0, ..header };
-        if self.header != Some(common) {
-            *self = Self { header: Some(common), ..Self::default() };
-        }
-        // Counting empty fragments too bounds how many are held.
-        self.bytes += packet.body().len().max(1);
-        if self.bytes > most_bytes {
+    /// Gives up all but the message that this header belongs to, on a link that resends nothing.
+    pub(crate) fn keep_only(&mut self, header: Header) {
+        if !self.messages.contains_key(&header.sequence.wrapping_sub(header.fragment.into())) {
             *self = Self::default();
+        }
+    }
+
+    fn take(&mut self, sequence: u32) -> Option<Unfinished> {
+        self.messages.remove(&sequence).inspect(|message| self.bytes -= message.cost())
+    }
+
+    fn add(&mut self, header: Header, packet: Packet, most_bytes: usize) -> Option<Packet> {
+        let sequence = header.sequence.wrapping_sub(header.fragment.into());
+        let common = Header { sequence, fragment: 0, ..header };
+        let mut message = (self.take(sequence).filter(|message| message.header == common))
+            .unwrap_or(Unfinished { header: common, parts: BTreeMap::new(), bytes: 0 });
+        if let Entry::Vacant(part) = message.parts.entry(header.fragment) {
+            // Counting empty fragments too bounds how many are held.
+            message.bytes += packet.body().len().max(1);
+            part.insert(packet);
+        }
+        if message.bytes > most_bytes {
+            return None;
+        } else if message.parts.len() < usize::from(header.fragments) {
+            self.bytes += message.cost();
+            self.messages.insert(sequence, message);
+            while self.bytes > MOST_BYTES + 16 * most_bytes {
+                self.take(*self.messages.keys().next()?);
+            }
             return None;
         }
-        self.parts.insert(header.fragment, packet);
-        if self.parts.len() < usize::from(header.fragments) {
-            return None;
-        }
-        let whole = std::mem::take(self);
-        let mut body = Vec::with_capacity(whole.bytes);
-        whole.parts.values().for_each(|part| body.extend_from_slice(part.body()));
+        let mut body = Vec::with_capacity(message.bytes);
+        message.parts.values().for_each(|part| body.extend_from_slice(part.body()));
         Some(Packet::new(Header { fragments: 1, ..common }, body.into()))
     }
 }

@@ -14,10 +14,12 @@ pub enum Kind {
     Data = 0,
     /// A certificate, manifest or other per-generation material.
     Material = 1,
-    /// A receiver's report.
+    /// A control message of the strategy.
     Feedback = 2,
     /// Proof that a node signed a polluted packet.
     Proof = 3,
+    /// What has come over a link, and how much more may.
+    Ack = 4,
 }
 
 impl Kind {
@@ -28,6 +30,7 @@ impl Kind {
             Self::Material => "material",
             Self::Feedback => "feedback",
             Self::Proof => "proof",
+            Self::Ack => "ack",
         }
     }
 }
@@ -40,7 +43,7 @@ pub struct Header {
     pub kind: Kind,
     /// Which of several parallel links between two nodes it crosses.
     pub parallel: u8,
-    /// The message's number on its link, from 1. Feedback and proofs are numbered apart.
+    /// The packet's number on its link, from 1, which it keeps if it is sent again; 0 in an ack.
     pub sequence: u32,
     /// The generation; 0 in feedback.
     pub generation: u32,
@@ -66,6 +69,7 @@ impl Header {
             (VERSION, 1) => Kind::Material,
             (VERSION, 2) => Kind::Feedback,
             (VERSION, 3) => Kind::Proof,
+            (VERSION, 4) => Kind::Ack,
             _ => return None,
         };
         let header = Self {
@@ -97,9 +101,4 @@ impl Header {
             *start = self.encode();
         }
     }
-}
-
-/// Whether sequence number `a` is `b` or an earlier one, allowing for wrap-around.
-pub(crate) fn at_or_before(a: u32, b: u32) -> bool {
-    b.wrapping_sub(a) < 1 << 31
 }

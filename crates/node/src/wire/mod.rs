@@ -1,16 +1,17 @@
 //! The bytes that cross a link. Every parser here takes whatever an attacker sends.
 #![deny(clippy::indexing_slicing, clippy::expect_used, clippy::panic)]
 
+mod ack;
 mod data;
 mod fragment;
 mod header;
 mod packet;
 mod proof;
 
+pub(crate) use ack::Ack;
 pub use data::Layout;
 pub(crate) use data::{Content, Row};
 pub(crate) use fragment::{Reassembly, fragments};
-pub(crate) use header::at_or_before;
 pub use header::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind};
 pub use packet::Packet;
 pub(crate) use proof::{Proof, exhibit, statement};

@@ -27,6 +27,8 @@ pub struct TreePlan {
     tree_count: usize,
     /// Per arc, the trees that cross it in order, each as (turn, root's number).
     crossing: Vec<Vec<(u32, u32)>>,
+    /// By turn and root, the tree's arcs.
+    trees: Vec<Vec<Vec<usize>>>,
     loads: Vec<f64>,
     rate_bps: u64,
     depth: usize,
@@ -87,11 +89,13 @@ impl TreePlan {
             };
             roots.push(session.iter().map(root).collect());
         }
+        let arcs = |tree: &Vec<(usize, usize)>| tree.iter().map(|&(arc, _)| arc).collect();
         Ok(Self {
             generation_size,
             roots,
             tree_count,
             crossing,
+            trees: rounds.iter().map(|trees| trees.iter().map(arcs).collect()).collect(),
             loads: shares.iter().map(|share| share * generation_size as f64).collect(),
             rate_bps: libm::round(problem.rate_of(shares.into_iter().enumerate())) as u64,
             depth,
@@ -115,10 +119,25 @@ impl TreePlan {
 
     /// Whether one slot of a generation crosses an arc.
     pub fn carries(&self, arc: usize, generation: u32, slot: usize) -> bool {
+        self.crossing[arc].binary_search(&self.turn(generation, slot)).is_ok()
+    }
+
+    /// The arcs that one slot of a generation crosses, each after the one that leads to it.
+    pub fn tree(&self, generation: u32, slot: usize) -> &[usize] {
+        let (turn, root) = self.turn(generation, slot);
+        &self.trees[turn as usize][root as usize]
+    }
+
+    /// The number of generations after which the rows take the same trees again.
+    pub fn period(&self) -> usize {
+        self.tree_count * self.roots.len()
+    }
+
+    /// A slot's tree, as its turn and its root's number.
+    fn turn(&self, generation: u32, slot: usize) -> (u32, u32) {
         let (root, index) = self.root(generation, slot);
         let round = generation as usize / self.roots.len() % self.tree_count;
-        let turn = (round * root.stride + index % self.tree_count) % self.tree_count;
-        self.crossing[arc].binary_search(&(turn as u32, root.number)).is_ok()
+        (((round * root.stride + index % self.tree_count) % self.tree_count) as u32, root.number)
     }
 
     /// The source at which a slot starts. Sources that share a session share the redundant slots

@@ -1,0 +1,18 @@
+//! A message that is ready and waits for its link.
+
+use crate::codec::Piece;
+use crate::pick::Order;
+use crate::{Header, Mark, Packet};
+
+pub(crate) struct Queued {
+    pub(crate) order: Order,
+    /// Its header, but for the link's numbering.
+    pub(crate) header: Header,
+    /// Its place among all the messages that the node has made.
+    pub(crate) number: u64,
+    /// Empty if the scheme refused to send it.
+    pub(crate) message: Packet,
+    pub(crate) mark: Mark,
+    /// What a data message was made from, if the encoder was asked to keep that.
+    pub(crate) piece: Option<Box<Piece>>,
+}

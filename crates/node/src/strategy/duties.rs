@@ -1,0 +1,144 @@
+//! One node's part in one generation of a plan: packets go on as they come, and merges once their
+//! inputs are in.
+
+use super::context::Context;
+use super::plan::Plan;
+use super::redundancy::with_redundancy;
+use crate::pick::{Merge, Name, Order, Pick};
+
+/// The ports that a plan uses.
+#[derive(Default)]
+pub(super) struct Ports {
+    pub(super) inputs: Vec<usize>,
+    pub(super) outputs: Vec<usize>,
+}
+
+impl Ports {
+    pub(super) fn new(context: &Context, plan: &Plan) -> Self {
+        let ports = &context.links.ports;
+        let used = |side| (0..ports.len()).filter(|&at| plan.uses(ports[at].arc ^ side)).collect();
+        Self { inputs: used(1), outputs: used(0) }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Duties {
+    /// The packets that have not come, and those that have not been ordered, each with its port.
+    pub(super) missing: Vec<(usize, Name)>,
+    owed: Vec<(usize, Name)>,
+    merges: Vec<Merge>,
+    resent: usize,
+}
+
+impl Duties {
+    pub(super) fn new(context: &mut Context, plan: &Plan, ports: &Ports, generation: u32) -> Self {
+        let phase = plan.phase(&context.description, generation);
+        let mut duties = Self::default();
+        for &port in &ports.outputs {
+            duties.owed.extend(phase.on(context.links.ports[port].arc).map(|hop| (port, hop.name)));
+        }
+        duties.review(context, plan, ports, generation);
+        duties
+    }
+
+    /// Works out what is still to come, from what is held.
+    pub(super) fn review(
+        &mut self,
+        context: &mut Context,
+        plan: &Plan,
+        ports: &Ports,
+        generation: u32,
+    ) {
+        let phase = plan.phase(&context.description, generation);
+        self.missing.clear();
+        for &port in &ports.inputs {
+            let hops = phase.on(context.links.ports[port].arc ^ 1);
+            self.missing.extend(hops.map(|hop| (port, hop.name)));
+        }
+        if self.missing.is_empty() && self.owed.is_empty() {
+            return;
+        }
+        context.open(generation);
+        context.expect(generation, self.missing.iter().map(|input| input.1));
+        self.merges = phase.merges_at(context.node).cloned().collect();
+        let Some(buffer) = context.buffer(generation).filter(|held| !held.held.is_empty()) else {
+            return;
+        };
+        self.missing.retain(|&(_, name)| !buffer.holds(name));
+        self.merges.retain(|merge| !buffer.holds(merge.name));
+        self.serve(context, generation, |context, name| context.has(generation, name));
+    }
+
+    /// Takes a packet that the node has gained, and says whether the plan brings it.
+    #[inline]
+    pub(super) fn gained(&mut self, context: &mut Context, generation: u32, name: Name) -> bool {
+        let at = self.missing.iter().position(|input| input.1 == name);
+        self.serve(context, generation, |_, other| other == name);
+        at.map(|at| self.missing.remove(at)).is_some()
+    }
+
+    #[inline]
+    fn serve(
+        &mut self,
+        context: &mut Context,
+        generation: u32,
+        is_new: impl Fn(&Context, Name) -> bool,
+    ) {
+        self.owed.retain(|&(port, name)| {
+            let is_ready = is_new(context, name);
+            if is_ready {
+                for _ in 0..copies(context, generation, name) {
+                    context.order(
+                        generation,
+                        Order { port, pick: Pick::Held(name), is_pulled: false },
+                    );
+                }
+            }
+            !is_ready
+        });
+        let mut at = 0;
+        while let Some(Merge { inputs, .. }) = self.merges.get(at) {
+            if inputs.iter().any(|&name| is_new(context, name))
+                && inputs.iter().all(|&name| context.has(generation, name))
+            {
+                context.merge(generation, self.merges.remove(at));
+            } else {
+                at += 1;
+            }
+        }
+    }
+
+    /// Sends a planned packet once more, when it is held.
+    pub(super) fn resend(
+        &mut self,
+        context: &mut Context,
+        generation: u32,
+        port: usize,
+        name: Name,
+    ) {
+        self.resent += 1;
+        if context.has(generation, name) {
+            // A peer that refuses everything must not keep the uplink for its old generations.
+            let is_pulled = self.resent > 4 * context.description.generation_size();
+            context.order(generation, Order { port, pick: Pick::Held(name), is_pulled });
+        } else if !self.owed.contains(&(port, name)) {
+            self.owed.push((port, name));
+        }
+    }
+
+    #[inline]
+    pub(super) fn are_done(&self) -> bool {
+        self.missing.is_empty() && self.owed.is_empty()
+    }
+}
+
+/// Without feedback, routing has nothing to add but copies.
+#[inline]
+fn copies(context: &Context, generation: u32, name: Name) -> u32 {
+    let description = &context.description;
+    if description.feedback || !description.codec.copies_only() {
+        return 1;
+    }
+    let turn = u64::from(generation) * description.generation_size() as u64 + name;
+    with_redundancy(1.0, description.redundancy, turn)
+}

@@ -1,0 +1,122 @@
+//! The network as the planners of flows and trees are to see it.
+
+use morpho_topology::{FlowPlan, Network, Session, TreePlan};
+
+use super::phase::{Hop, Origin, Phase};
+use super::prices::Prices;
+use crate::{Description, SimDuration};
+
+/// Some of the arcs, at the rates that they can be relied on for, with CPUs as limits on nodes.
+pub(crate) struct View {
+    network: Network,
+    /// The real arc for each of this network's.
+    arcs: Vec<usize>,
+    sessions: Vec<Session>,
+    /// The rows that a source owns in a generation, and those of them that are planned for.
+    share: usize,
+    live: usize,
+}
+
+impl View {
+    /// An arc whose rate is zero is left out.
+    pub(super) fn new(description: &Description, prices: &Prices, rates: &[u64]) -> Self {
+        let real = &description.network;
+        let (mut network, mut arcs) = (real.clone(), Vec::new());
+        network.edges.clear();
+        for (index, edge) in real.edges.iter().enumerate() {
+            let is_even = rates[2 * index] == rates[2 * index + 1];
+            for arc in (2 * index..2 * index + 2 - usize::from(is_even)).filter(|&a| rates[a] > 0) {
+                let mut edge = *edge;
+                (edge.from, edge.to, edge.directed) = (real.tail(arc), real.head(arc), !is_even);
+                edge.link.rate_bps = rates[arc];
+                network.edges.push(edge);
+                arcs.extend([arc, arc ^ 1]);
+            }
+        }
+        let bits = 8.0 * description.layout.ip_bytes() as f64;
+        for (at, node) in network.nodes.iter_mut().enumerate() {
+            let links = |side: usize| {
+                description.ports(at).iter().map(|arc| rates[arc ^ side] as f64).sum::<f64>()
+            };
+            let (taking, sending) = prices.per_packet(at);
+            // A sink takes in each packet once under any plan, so only its sending is a choice.
+            let taking = if description.sink_position(at).is_some() { 0.0 } else { taking };
+            let limits = [(&mut node.uplink_bps, sending, 0), (&mut node.downlink_bps, taking, 1)];
+            for (limit, seconds, side) in limits {
+                if seconds * links(side) > bits {
+                    *limit =
+                        Some(((bits / seconds) as u64).clamp(1, limit.unwrap_or(u64::MAX).max(1)));
+                }
+            }
+        }
+        let (share, live) = (description.sessions[0][0].1, description.live(0));
+        let shorten = |session: &Session| session.iter().map(|&(node, _)| (node, live)).collect();
+        let sessions = description.sessions.iter().map(shorten).collect();
+        Self { network, arcs, sessions, share, live }
+    }
+
+    pub(crate) fn size(&self) -> usize {
+        self.live * self.sessions[0].len()
+    }
+
+    pub(super) fn sessions(&self) -> &[Session] {
+        &self.sessions
+    }
+
+    pub(crate) fn flows(&self) -> Result<FlowPlan, morpho_topology::Error> {
+        FlowPlan::new(&self.network, self.size(), &self.sessions)
+    }
+
+    pub(super) fn trees(&self) -> Result<TreePlan, morpho_topology::Error> {
+        TreePlan::new(&self.network, self.size(), &self.sessions)
+    }
+
+    /// Each of its data arcs, with the real one.
+    pub(crate) fn arcs(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.network.data_arcs().map(|arc| (arc, self.arcs[arc]))
+    }
+
+    /// The row of the generation that a planned row stands for.
+    pub(super) fn row(&self, planned: usize) -> usize {
+        planned / self.live * self.share + planned % self.live
+    }
+
+    /// The real arcs that a slot crosses, from the source down.
+    pub(super) fn tree<'a>(
+        &'a self,
+        description: &Description,
+        trees: &'a TreePlan,
+        generation: u32,
+        slot: usize,
+    ) -> impl Iterator<Item = usize> + use<'a> {
+        let planned = match slot.checked_sub(description.generation_size()) {
+            Some(parity) => self.size() + parity,
+            None => slot / self.share * self.live + (slot % self.share).min(self.live - 1),
+        };
+        trees.tree(generation, planned).iter().map(|&arc| self.arcs[arc])
+    }
+
+    /// One generation with every packet on its tree.
+    pub(super) fn tree_phase(
+        &self,
+        description: &Description,
+        trees: &TreePlan,
+        generation: u32,
+    ) -> Phase {
+        let (network, size) = (&description.network, description.generation_size());
+        let rows = (0..size).filter(|&row| description.has_row(generation, row));
+        let parity = size..size + description.codec.parity_count(description.live(generation));
+        let (mut hops, mut origins) = (Vec::new(), vec![Origin::Own; network.nodes.len()]);
+        for slot in rows.chain(parity) {
+            for (nth, arc) in self.tree(description, trees, generation, slot).enumerate() {
+                if nth == 0 {
+                    origins[network.tail(arc)] = Origin::Own;
+                }
+                let origin = origins[network.tail(arc)];
+                origins[network.head(arc)] = Origin::Hop(hops.len() as u32);
+                hops.push(Hop { arc, name: slot as u64, origin, due: SimDuration::ZERO });
+            }
+        }
+        Phase::new(hops, Vec::new())
+    }
+}

@@ -1,0 +1,132 @@
+//! A plan in force, and the time scales that follow from it.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::report::{Facts, Notice};
+use crate::links::PUSHES_PER_PULL;
+use crate::strategy::plan::{Plan, Prices, Task, full_rates};
+use crate::strategy::pull::Pace;
+use crate::{Description, SimDuration, SimTime};
+
+/// A link is late below this share of its planned rate, and a CPU, which is known less well, below
+/// this. Both are above a half, which is thus the least that a node can hold the others to.
+const LINK_SHARE: f64 = 0.7;
+const CPU_SHARE: f64 = 0.6;
+/// Sources run this much ahead of the links and of the CPUs, so that chance leaves neither idle.
+const LINK_LEAD: f64 = 1.05;
+const CPU_LEAD: f64 = 2.0;
+/// The most packets in a window, which bounds a node's memory on links with a long round trip.
+const MOST_PACKETS: usize = 1 << 16;
+/// The plans that are kept for nodes that have not heard of them yet.
+const KEPT_PLANS: usize = 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Timing {
+    /// The time for a generation: as planned, between a source's, and at the slowest.
+    pub(super) generation: SimDuration,
+    pub(super) pace: SimDuration,
+    pub(super) slowest: SimDuration,
+    /// The longest that any packet may take.
+    pub(super) due: SimDuration,
+    pub(super) tick: SimDuration,
+    /// The time for complaints with one cause to reach the leader.
+    pub(super) hearing: SimDuration,
+    /// From a failure to the next epoch.
+    pub(super) cycle: SimDuration,
+    /// Generations of credit: enough to keep the sound links busy for a cycle.
+    pub(super) window: u32,
+    /// Generations by which credit grows, while a sender waits for it.
+    pub(super) step: u32,
+    tree_due: SimDuration,
+}
+
+impl Timing {
+    pub(super) fn new(description: &Description, plan: &Plan, prices: &Prices) -> Self {
+        let (forecast, size) = (&plan.forecast, description.generation_size());
+        let generation = forecast.generation_time().max(1e-9);
+        let (due, latency) = (forecast.due.max(generation), forecast.latency);
+        let tick = (due / 8.0).max(generation / 2.0);
+        let cycle = due + 2.0 * (generation + tick + latency);
+        let window =
+            ((2.0 * cycle / generation) as usize).saturating_add(2 * prices.batch / size + 2);
+        let window = window.min((MOST_PACKETS / size).max(4)) as u32;
+        let slowest = (forecast.link_time / LINK_SHARE).max(forecast.cpu_time / CPU_SHARE);
+        let time = SimDuration::from_secs;
+        Self {
+            generation: time(generation),
+            pace: time((forecast.link_time / LINK_LEAD).max(forecast.cpu_time / CPU_LEAD)),
+            slowest: time(slowest.max(2.0 * due / f64::from(window))),
+            due: time(due),
+            tick: time(tick),
+            hearing: time(latency + tick),
+            cycle: time(cycle),
+            window,
+            step: (window / 32).max(1),
+            tree_due: time(plan.tree_due.max(generation)),
+        }
+    }
+
+    /// What to expect of pulled rows, which get less of a link while generations are pushed.
+    pub(super) fn pulling(&self, rows: usize, is_pushing: bool) -> Pace {
+        let share = if is_pushing { PUSHES_PER_PULL + 1 } else { 1 };
+        let generation = self.generation * 2 * share;
+        Pace {
+            window: self.window,
+            patience: self.tree_due + self.hearing + generation * 2,
+            per_row: generation * 2 / rows,
+        }
+    }
+}
+
+pub(super) struct Epoch {
+    pub(super) number: u32,
+    /// The first generation that is pushed under it.
+    pub(super) first: u32,
+    pub(super) plan: Arc<Plan>,
+    pub(super) timing: Timing,
+    pub(super) started_at: SimTime,
+}
+
+/// Every node would work out the same plan from a notice, so one process does it once.
+pub(super) struct Planner {
+    pub(super) first: Arc<Plan>,
+    pub(super) prices: Arc<Prices>,
+    made: Mutex<Vec<(Facts, Arc<Plan>)>>,
+}
+
+impl Planner {
+    pub(super) fn new(first: Arc<Plan>, prices: Arc<Prices>) -> Self {
+        Self { first, prices, made: Mutex::default() }
+    }
+
+    pub(super) fn plan(&self, description: &Description, facts: &Facts) -> Arc<Plan> {
+        if facts.limits.is_empty() {
+            return self.first.clone();
+        }
+        let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, plan)) = made.iter().find(|(known, _)| known == facts) {
+            return plan.clone();
+        }
+        let mut rates = full_rates(description);
+        for &(arc, limit) in &facts.limits {
+            rates.get_mut(arc as usize).into_iter().for_each(|rate| *rate = limit.min(*rate));
+        }
+        let generations = facts.generations;
+        let task = Task { description, prices: &self.prices, rates, generations, is_sized: true };
+        let plan = Plan::new(&task).map_or_else(|_| self.first.clone(), Arc::new);
+        made.truncate(KEPT_PLANS);
+        made.insert(0, (facts.clone(), plan.clone()));
+        plan
+    }
+
+    pub(super) fn epoch(&self, description: &Description, notice: &Notice, now: SimTime) -> Epoch {
+        let plan = self.plan(description, &notice.facts);
+        Epoch {
+            number: notice.epoch,
+            first: notice.first.min(description.generations),
+            timing: Timing::new(description, &plan, &self.prices),
+            plan,
+            started_at: now,
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! What the leader holds against arcs and nodes, and when it gives them another chance.
+//!
+//! Either end of an arc can have that arc left out, and no other. Only two neighbours together can
+//! have a node left out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{Description, SimDuration, SimTime};
+
+/// Cycles before a first retry. Each that fails costs up to one, and doubles the wait.
+const CYCLES_TO_RETRY: usize = 12;
+/// The most arcs in a notice.
+const MOST_LIMITS: usize = 4000;
+
+struct Fault {
+    accuser: usize,
+    accused: usize,
+    /// The rate to count on, and how often that has been lowered.
+    limit_bps: u64,
+    lowered: u32,
+    since: SimTime,
+    until: SimTime,
+}
+
+#[derive(Default)]
+pub(super) struct Faults {
+    /// By arc.
+    faults: BTreeMap<usize, Fault>,
+    /// By node, how often it has been taken back.
+    retries: BTreeMap<usize, u32>,
+}
+
+impl Faults {
+    fn backoff(&self, nodes: [usize; 2], cycle: SimDuration) -> SimDuration {
+        let retries = nodes.iter().filter_map(|node| self.retries.get(node)).max();
+        cycle * (1 << retries.map_or(0, |&retries| retries.min(24)))
+    }
+
+    /// Counts on no more than `limit_bps` over an arc; the third time, on nothing.
+    pub(super) fn add(
+        &mut self,
+        now: SimTime,
+        arc: usize,
+        [accuser, accused]: [usize; 2],
+        limit_bps: u64,
+        cycle: SimDuration,
+    ) {
+        let lowered = self.faults.get(&arc).map_or(0, |fault| fault.lowered + 1);
+        let limit_bps = if lowered < 2 { limit_bps } else { 0 };
+        let until = now + self.backoff([accuser, accused], cycle) * CYCLES_TO_RETRY;
+        self.faults.insert(arc, Fault { accuser, accused, limit_bps, lowered, since: now, until });
+    }
+
+    /// The arc's accuser hears its other end again, so the retry need not wait as long.
+    pub(super) fn recovered(&mut self, arc: usize, author: usize, cycle: SimDuration) {
+        let Some(fault) = self.faults.get(&arc).filter(|fault| fault.accuser == author) else {
+            return;
+        };
+        let soonest = fault.since + self.backoff([author, fault.accused], cycle);
+        self.faults.entry(arc).and_modify(|fault| fault.until = fault.until.min(soonest));
+    }
+
+    pub(super) fn next_retry(&self) -> SimTime {
+        self.faults.values().map(|fault| fault.until).min().unwrap_or(SimTime::NEVER)
+    }
+
+    /// The nodes whose time for a retry has come.
+    pub(super) fn due(&self, now: SimTime) -> BTreeSet<usize> {
+        self.faults.values().filter(|fault| fault.until <= now).map(|fault| fault.accused).collect()
+    }
+
+    /// Takes nodes back.
+    pub(super) fn forgive(&mut self, nodes: &BTreeSet<usize>) {
+        let forgiven = self.faults.extract_if(.., |_, fault| nodes.contains(&fault.accused));
+        let ends: BTreeSet<usize> =
+            forgiven.flat_map(|(_, fault)| [fault.accuser, fault.accused]).collect();
+        ends.into_iter().for_each(|node| *self.retries.entry(node).or_default() += 1);
+    }
+
+    /// Doubles the wait of the retries that are due, as they would gain nothing now.
+    pub(super) fn postpone(&mut self, now: SimTime) {
+        for fault in self.faults.values_mut().filter(|fault| fault.until <= now) {
+            fault.until = now + (now - fault.since).max(SimDuration::from_nanos(1));
+        }
+    }
+
+    /// Forgives the oldest faults until a sink has a path, as a plan for nobody finds nothing out.
+    pub(super) fn keep_a_path(&mut self, description: &Description) {
+        loop {
+            let limits = self.limits(description, &BTreeSet::new());
+            let is_usable = |arc: usize| limits.binary_search(&(arc as u32, 0)).is_err();
+            let has_path = description.reachable(is_usable).contains(&true);
+            let oldest =
+                self.faults.iter().min_by_key(|(_, fault)| (fault.limit_bps > 0, fault.since));
+            match oldest.map(|(&arc, _)| arc).filter(|_| !has_path || limits.len() > MOST_LIMITS) {
+                Some(arc) => self.faults.remove(&arc),
+                None => return,
+            };
+        }
+    }
+
+    /// The arcs not to count on in full, were some nodes `forgiven`.
+    pub(super) fn limits(
+        &self,
+        description: &Description,
+        forgiven: &BTreeSet<usize>,
+    ) -> Vec<(u32, u64)> {
+        let network = &description.network;
+        let mut limits = BTreeMap::new();
+        // By node, who has given up on it, and whether any of them could not get data into it.
+        let mut witnesses = BTreeMap::<usize, (BTreeSet<usize>, bool)>::new();
+        for (&arc, fault) in
+            self.faults.iter().filter(|(_, fault)| !forgiven.contains(&fault.accused))
+        {
+            limits.insert(arc as u32, fault.limit_bps);
+            if fault.limit_bps == 0 && !network.sources.contains(&fault.accused) {
+                let (accusers, takes_nothing) = witnesses.entry(fault.accused).or_default();
+                accusers.insert(fault.accuser);
+                *takes_nothing |= network.head(arc) == fault.accused;
+            }
+        }
+        for (node, (_, takes_nothing)) in witnesses.into_iter().filter(|(_, of)| of.0.len() > 1) {
+            for &arc in description.ports(node) {
+                limits.insert(arc as u32, 0);
+                limits.extend(takes_nothing.then_some((arc as u32 ^ 1, 0)));
+            }
+        }
+        limits.into_iter().collect()
+    }
+}

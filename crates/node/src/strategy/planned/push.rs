@@ -1,0 +1,176 @@
+//! A node's duties under the epoch's plan, and the credit that keeps its memory bounded.
+
+use super::epoch::Epoch;
+use crate::run_map::RunMap;
+use crate::strategy::context::Context;
+use crate::strategy::duties::{Duties, Ports};
+use crate::{SimDuration, SimTime};
+
+/// The generations that a source may send at once, to make up for a pause.
+const BURST: usize = 2;
+
+#[derive(Default)]
+pub(super) struct Push {
+    pub(super) ports: Ports,
+    duties: RunMap<Duties>,
+    /// The oldest generation of which something is still to come or to leave.
+    pub(super) floor: u32,
+    /// At a source, the next generation to start, and when.
+    pub(super) next: u32,
+    pub(super) starts_at: SimTime,
+    /// When a source last had to wait for credit, and when it last started.
+    pub(super) blocked_at: Option<SimTime>,
+    is_source: bool,
+}
+
+impl Push {
+    /// Drops what the old plan had left to do, and takes up the epoch's.
+    pub(super) fn new(context: &mut Context, epoch: &Epoch) -> Self {
+        let description = &context.description;
+        let is_source = description.network.sources.contains(&context.node);
+        let has_part = is_source || epoch.plan.involved[context.node];
+        let lead = epoch.timing.pace * BURST;
+        let mut push = Self {
+            ports: Ports::new(context, &epoch.plan),
+            floor: if has_part { epoch.first } else { description.generations },
+            next: epoch.first,
+            starts_at: SimTime::ZERO + (context.now - SimTime::ZERO - lead),
+            is_source,
+            ..Self::default()
+        };
+        let credit = epoch.first.saturating_add(epoch.timing.window);
+        for link in &mut context.links.ports {
+            link.outbox.clear();
+            link.limit = if epoch.number == 0 { credit } else { link.limit.max(credit) };
+            (link.credit, link.told_credit) =
+                (link.credit.max(credit), link.told_credit.max(credit));
+        }
+        for (_, backlog) in context.encoder.backlogs.range_mut(..) {
+            backlog.orders.retain(|order| order.is_pulled);
+            backlog.merges.clear();
+            backlog.material_sent.retain(|_, (_, is_pulled)| *is_pulled);
+            backlog.material_sent.values_mut().for_each(|(sent, _)| *sent = Default::default());
+        }
+        let open: Vec<u32> = context.store.generations.iter().map(|(&number, _)| number).collect();
+        for generation in open {
+            context.agenda.touch(generation);
+            push.duties(context, epoch, generation);
+        }
+        push
+    }
+
+    /// Whether packets of a generation can be on their way to the node.
+    #[inline]
+    pub(super) fn covers(&self, context: &Context, epoch: &Epoch, generation: u32) -> bool {
+        // Credit given under an earlier plan cannot be taken back.
+        let given = self.ports.inputs.first().map_or(0, |&port| context.links.ports[port].credit);
+        let end = self.floor.saturating_add(epoch.timing.window).max(given);
+        (self.floor..end.min(context.description.generations)).contains(&generation)
+    }
+
+    /// A generation's duties, unless they have been forgotten or are too far ahead.
+    #[inline]
+    pub(super) fn duties(
+        &mut self,
+        context: &mut Context,
+        epoch: &Epoch,
+        generation: u32,
+    ) -> Option<&mut Duties> {
+        if !self.duties.contains_key(&generation) && self.covers(context, epoch, generation) {
+            self.duties
+                .insert(generation, Duties::new(context, &epoch.plan, &self.ports, generation));
+        }
+        self.duties.get_mut(&generation)
+    }
+
+    /// Whether all that the plan brings of a generation has come.
+    pub(super) fn has_all(&self, generation: u32) -> bool {
+        self.duties.get(&generation).is_some_and(|duties| duties.missing.is_empty())
+    }
+
+    pub(super) fn review(&mut self, context: &mut Context, epoch: &Epoch, generation: u32) {
+        if let Some(duties) = self.duties.get_mut(&generation) {
+            duties.review(context, &epoch.plan, &self.ports, generation);
+        }
+    }
+
+    /// Moves the floor past what is done, and says whether it moved.
+    #[inline]
+    pub(super) fn advance(&mut self, context: &mut Context, epoch: &Epoch) -> bool {
+        let before = self.floor;
+        loop {
+            let floor = self.floor;
+            let is_queued = |&port: &usize| !context.links.ports[port].queued(floor).is_empty();
+            if self.is_source && floor >= self.next
+                || self.duties.get(&floor).is_some_and(|duties| !duties.are_done())
+                || self.ports.outputs.iter().any(is_queued)
+                || !self.duties(context, epoch, floor).is_some_and(|duties| duties.are_done())
+                || context.encoder.has_pushes(floor)
+            {
+                break;
+            }
+            self.floor += 1;
+        }
+        if self.floor > before {
+            let (window, step) = (epoch.timing.window, epoch.timing.step);
+            for &port in &self.ports.inputs {
+                let told = context.links.ports[port].told_credit;
+                let is_near = context.store.frontier.saturating_add(window / 4) >= told;
+                context.grant(
+                    port,
+                    self.floor.saturating_add(window),
+                    if is_near { step } else { window / 2 },
+                );
+            }
+        }
+        self.floor > before
+    }
+
+    /// The oldest generation that a neighbour may yet refuse, so that it has to be kept.
+    pub(super) fn oldest_kept(&mut self, context: &Context, epoch: &Epoch) -> u32 {
+        let checks_all =
+            context.description.defence.verify_probability >= 1.0 && context.verifier.verifies;
+        let windows = if self.ports.outputs.is_empty() {
+            0
+        } else if checks_all {
+            1
+        } else {
+            2
+        };
+        let oldest = self.floor.saturating_sub(epoch.timing.window * windows);
+        self.duties.remove_below(oldest);
+        oldest
+    }
+
+    /// When a source can start its next generation.
+    #[inline]
+    pub(super) fn next_start(&self, epoch: &Epoch, generations: u32) -> SimTime {
+        let end = self.floor.saturating_add(epoch.timing.window).min(generations);
+        if self.is_source && self.next < end { self.starts_at } else { SimTime::NEVER }
+    }
+
+    /// Starts the generations that are due.
+    pub(super) fn start(&mut self, context: &mut Context, epoch: &Epoch) {
+        let (now, pace) = (context.now, epoch.timing.pace);
+        while self.next_start(epoch, context.description.generations) <= now {
+            if context.description.own_rows(context.node, self.next) > 0 {
+                self.duties(context, epoch, self.next);
+                context.produce(self.next);
+            }
+            let late = now - self.starts_at;
+            if late > pace * BURST {
+                self.blocked_at = Some(now);
+            }
+            self.starts_at =
+                self.starts_at + (late - pace * BURST) + pace.max(SimDuration::from_nanos(1));
+            self.next += 1;
+        }
+    }
+
+    /// Whether a source has been held back within this time.
+    pub(super) fn was_blocked(&self, context: &Context, within: SimDuration) -> bool {
+        let is_blocked =
+            self.next < context.description.generations && self.starts_at < context.now;
+        is_blocked || self.blocked_at.is_some_and(|at| context.now - at < within)
+    }
+}

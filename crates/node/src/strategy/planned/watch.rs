@@ -1,0 +1,171 @@
+//! Notices which of a node's links fall behind the plan.
+//!
+//! Each has a clock that runs at the slowest pace allowed and is never ahead of the link, so a
+//! link that stops is late after its packet's `due` time, and one that crawls somewhat later.
+
+use super::epoch::Epoch;
+use super::push::Push;
+use super::report::Complaint;
+use crate::pick::{Name, Pick};
+use crate::strategy::context::Context;
+use crate::{SimDuration, SimTime};
+
+struct Clock {
+    port: usize,
+    is_input: bool,
+    /// The oldest generation that the link has not done, and when that should have left its source.
+    generation: u32,
+    expected_at: SimTime,
+    /// When the link last kept up, with its generation then, and when it last moved.
+    kept_up: (SimTime, u32),
+    moved_at: SimTime,
+    was_idle: bool,
+    /// No complaint is made before this, and how many have been.
+    quiet_until: SimTime,
+    complaints: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Watch {
+    clocks: Vec<Clock>,
+    /// Others' complaints in this epoch: arc, generation and when.
+    heard: Vec<(usize, u32, SimTime)>,
+}
+
+impl Clock {
+    fn reset(&mut self, now: SimTime, generation: u32, slowest: SimDuration) {
+        (self.generation, self.expected_at) = (generation, now + slowest);
+        (self.kept_up, self.moved_at) = ((now, generation), now);
+    }
+
+    /// The link's next packet is of this generation, and its last was `gap` generations before.
+    fn advance(&mut self, now: SimTime, generation: u32, gap: u32, slowest: SimDuration) {
+        let Some(steps) = generation.checked_sub(self.generation).filter(|&steps| steps > 0) else {
+            return;
+        };
+        let (earned, most) =
+            (self.expected_at + slowest * steps as usize, now + slowest * gap as usize);
+        if earned >= most {
+            self.kept_up = (now, generation);
+        }
+        (self.generation, self.expected_at, self.moved_at) = (generation, earned.min(most), now);
+    }
+
+    /// The packet that the link is to bring or take next; `None` if it has no call to move.
+    fn next(&mut self, context: &mut Context, epoch: &Epoch, push: &mut Push) -> Option<Name> {
+        let (now, slowest, port) = (context.now, epoch.timing.slowest, self.port);
+        let link = &context.links.ports[port];
+        let (arc, told_credit) = (link.arc ^ usize::from(self.is_input), link.told_credit);
+        let next = if self.is_input {
+            (self.generation.max(push.floor)..told_credit).find_map(|generation| {
+                let Some(duties) = push.duties(context, epoch, generation) else {
+                    return Some(None);
+                };
+                duties
+                    .missing
+                    .iter()
+                    .find(|input| input.0 == port)
+                    .map(|input| Some((generation, input.1)))
+            })
+        } else {
+            let name = |pick| if let Pick::Held(name) = pick { Some(name) } else { None };
+            let mut data = link.outbox.iter();
+            Some(data.find_map(|next| Some((next.header.generation, name(next.order.pick)?))))
+        };
+        let was_idle = std::mem::replace(&mut self.was_idle, next.flatten().is_none());
+        let (generation, name) = next.flatten()?;
+        let is_skipped = |earlier: &u32| {
+            epoch.plan.phase(&context.description, *earlier).on(arc).next().is_none()
+        };
+        let gap = 1 + (epoch.first..generation).rev().take_while(is_skipped).count() as u32;
+        if was_idle {
+            self.reset(now, generation, slowest * gap as usize);
+        }
+        self.advance(now, generation, gap, slowest);
+        Some(name)
+    }
+}
+
+impl Watch {
+    pub(super) fn new(push: &Push, epoch: &Epoch) -> Self {
+        let now = epoch.started_at;
+        let clock = |port: usize, is_input: bool| Clock {
+            port,
+            is_input,
+            generation: epoch.first,
+            expected_at: now + epoch.timing.slowest,
+            kept_up: (now, epoch.first),
+            moved_at: now,
+            was_idle: !is_input,
+            quiet_until: now,
+            complaints: 0,
+        };
+        let inputs = push.ports.inputs.iter().map(|&port| clock(port, true));
+        let outputs = push.ports.outputs.iter().map(|&port| clock(port, false));
+        Self { clocks: inputs.chain(outputs).collect(), heard: Vec::new() }
+    }
+
+    pub(super) fn hear(&mut self, now: SimTime, Complaint { arc, generation, .. }: Complaint) {
+        self.heard.retain(|heard| heard.0 != arc as usize);
+        self.heard.push((arc as usize, generation, now));
+    }
+
+    /// The complaints to make now, each with its port.
+    pub(super) fn check(
+        &mut self,
+        context: &mut Context,
+        epoch: &Epoch,
+        push: &mut Push,
+    ) -> Vec<(usize, Complaint)> {
+        let (now, timing) = (context.now, &epoch.timing);
+        self.heard.retain(|heard| now < heard.2 + timing.cycle * 2);
+        let mut complaints = Vec::new();
+        for clock in &mut self.clocks {
+            let Some(name) = clock.next(context, epoch, push) else { continue };
+            if now < clock.expected_at.max(clock.quiet_until) {
+                continue;
+            }
+            let (port, generation) = (clock.port, clock.generation);
+            let (description, verifier) = (&context.description, &context.verifier);
+            let arc = context.links.ports[port].arc ^ usize::from(clock.is_input);
+            let phase = epoch.plan.phase(description, generation);
+            let Some(hop) = phase.hop(arc, name) else { continue };
+            // A sender lets the receivers beyond it speak first: they are nearer any cause.
+            let due = if clock.is_input { hop.due } else { timing.due + timing.hearing };
+            let others = if description.network.sources.len() > 1 {
+                timing.hearing
+            } else {
+                SimDuration::ZERO
+            };
+            let patience = due + others + timing.generation * (2 * timing.step as usize - 1);
+            let is_unchecked = clock.is_input
+                && !verifier.health[port].is_distrusted()
+                && verifier.waiting(generation).iter().any(|arrival| arrival.port == port);
+            if now < clock.expected_at + patience || is_unchecked {
+                continue;
+            }
+            let is_cause = |other: usize| {
+                self.heard.iter().any(|heard| heard.0 == other && heard.1 <= generation)
+            };
+            let is_explained = phase.depends_on(hop, is_cause)
+                || self.heard.iter().any(|heard| {
+                    heard.1.saturating_add(if clock.is_input { timing.window / 2 } else { 0 })
+                        <= generation
+                });
+            clock.complaints += 1;
+            clock.quiet_until = now + timing.cycle * clock.complaints;
+            // Another's complaint may be a lie, so it holds this one back only once.
+            if is_explained && clock.complaints == 1 {
+                continue;
+            }
+            let done = timing.generation * (generation - clock.kept_up.1.min(generation)) as usize;
+            let share = done.as_secs_f64() / (now - clock.kept_up.0).as_secs_f64();
+            let percent =
+                if now - clock.moved_at < patience { (100.0 * share).min(100.0) as u8 } else { 0 };
+            let complaint =
+                Complaint { epoch: epoch.number, arc: arc as u32, generation, name, percent };
+            complaints.push((port, complaint));
+        }
+        complaints
+    }
+}
