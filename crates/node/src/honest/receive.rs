@@ -137,6 +137,7 @@ fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
             context.verifier.push_material(arrival);
         } else {
             *held = Some(arrival.message.body()[..].into());
+            context.verifier.material_checked(&arrival, true);
         }
         return Ok(());
     }

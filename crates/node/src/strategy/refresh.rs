@@ -36,7 +36,8 @@ fn refresh(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized), gen
         if let Some(backlog) = context.encoder.backlogs.get_mut(&generation) {
             backlog.supply(&state.held_material());
         }
-        if context.verifier.verifies && state.material_count() == 0 {
+        // Even a node that checks nothing must have the material, to pass it on.
+        if state.material_count() == 0 {
             for arrival in context.verifier.park_all(generation) {
                 drop_data(context, forwarder, &arrival, DropReason::CpuQueueFull, None);
             }

@@ -437,6 +437,7 @@ impl Forwarder for Gossip {
             let wants = |port: usize| self.neighbours[port].wants(generation);
             round.fanout.answer(context, generation, self.mesh.fanout, wants);
         }
+        self.pull.refresh(context, generation);
         self.finish(context, generation);
         true
     }

@@ -3,8 +3,11 @@
 //! The first use every arc. Each next leaves out the slowest arcs that remain, as a path can finish
 //! later than the others would without it. Flows and trees are both tried, as either serves coding.
 
+use std::sync::Arc;
+
 use morpho_coding::{Factors, Stream};
 use morpho_topology::TreePlan;
+use tracing::debug;
 
 use super::forecast::{Forecast, Forecaster};
 use super::merging::Sketch;
@@ -37,18 +40,23 @@ pub(crate) struct Task<'a> {
     pub(crate) is_sized: bool,
 }
 
+/// Trees through one view of the network.
+struct Trees {
+    view: Arc<View>,
+    plan: TreePlan,
+    forecast: Forecast,
+}
+
 /// Where every packet goes.
 pub(crate) struct Plan {
     /// They take turns.
     phases: Vec<Phase>,
     /// For the last generation of each session, if that is short.
     last: Vec<Phase>,
-    pub(crate) view: View,
+    pub(crate) view: Arc<View>,
     /// The ways for rows that are asked for one by one.
-    trees: TreePlan,
+    trees: Arc<Trees>,
     pub(crate) forecast: Forecast,
-    /// The longest that a row may take on its tree, in seconds.
-    pub(crate) tree_due: f64,
     pub(crate) coefficient_bits: u32,
     /// By node, whether it has any part.
     pub(crate) involved: Vec<bool>,
@@ -80,6 +88,7 @@ impl Plan {
         let networks = (EFFORT / work).clamp(2, MOST_NETWORKS);
         let mut rates = task.rates.clone();
         let (mut best, mut earliest) = task.plan_on(&forecaster, &rates)?;
+        let mut trees = vec![best.trees.clone()];
         let quickest = network.data_arcs().map(slowness).fold(f64::INFINITY, f64::min);
         let (mut latency, mut finish) = (best.forecast.latency, earliest);
         for left in (1..networks).rev() {
@@ -102,20 +111,29 @@ impl Plan {
             let plan;
             (plan, finish) = task.plan_on(&forecaster, &rates)?;
             latency = plan.forecast.latency;
+            trees.push(plan.trees.clone());
             if finish < earliest * (1.0 - 1e-4) {
                 (best, earliest) = (plan, finish);
             }
         }
-        best.finish(&forecaster);
+        best.finish(&forecaster, &trees, task.generations);
         Ok(best)
     }
 
     /// Adds what only the chosen plan needs.
-    fn finish(&mut self, forecaster: &Forecaster) {
+    fn finish(&mut self, forecaster: &Forecaster, trees: &[Arc<Trees>], generations: u32) {
         let description = forecaster.description;
+        let best_for = |generations| {
+            let finish = |trees: &Trees| trees.forecast.finish(generations);
+            trees.iter().min_by(|a, b| finish(a).total_cmp(&finish(b))).unwrap_or(&trees[0])
+        };
+        // What is pulled is a small part of the file.
+        self.trees = best_for(generations.div_ceil(8)).clone();
+        let quickest = best_for(1);
         let first = description.generations - description.sessions.len() as u32;
         if description.live(first) < description.live(0) {
-            let phase = |generation| self.view.tree_phase(description, &self.trees, generation);
+            let phase =
+                |generation| quickest.view.tree_phase(description, &quickest.plan, generation);
             self.last = (first..description.generations).map(phase).collect();
             forecaster.time(&mut self.last, first, &mut self.forecast);
         }
@@ -141,7 +159,12 @@ impl Plan {
 
     /// Whether the sink at this position gets the whole file.
     pub(crate) fn serves(&self, sink: usize) -> bool {
-        !self.trees.unreachable().contains(&sink)
+        !self.trees.plan.unreachable().contains(&sink)
+    }
+
+    /// The longest that a row may take on its tree, and the time for a generation of them.
+    pub(crate) fn tree_times(&self) -> (f64, f64) {
+        (self.trees.forecast.due, self.trees.forecast.generation_time())
     }
 
     /// The arc on which a node should ask for a row.
@@ -152,7 +175,7 @@ impl Plan {
         generation: u32,
         row: u16,
     ) -> Option<usize> {
-        let mut tree = self.view.tree(description, &self.trees, generation, row.into());
+        let mut tree = self.trees.view.tree(description, &self.trees.plan, generation, row.into());
         tree.find(|&arc| description.network.head(arc) == node)
     }
 }
@@ -164,26 +187,18 @@ impl Task<'_> {
         rates: &[u64],
     ) -> Result<(Plan, f64), morpho_topology::Error> {
         let description = self.description;
-        let view = View::new(description, self.prices, rates);
+        let view = Arc::new(View::new(description, self.prices, rates));
         let trees = view.trees()?;
         let phase = |generation| Some(view.tree_phase(description, &trees, generation));
         let phases = self.cycle(trees.period(), phase, |phase| phase.hops.len());
         let routed = self.candidate(forecaster, phases.unwrap_or_default(), 1);
-        let tree_due = routed.forecast.due;
+        let trees =
+            Arc::new(Trees { view: view.clone(), plan: trees, forecast: routed.forecast.clone() });
         let flowing = self.flowing(forecaster, &view, routed.finish);
         let Candidate { phases, forecast, bits, finish } =
             flowing.filter(|flowing| flowing.finish < routed.finish).unwrap_or(routed);
         let (last, involved) = Default::default();
-        let plan = Plan {
-            phases,
-            last,
-            view,
-            trees,
-            forecast,
-            tree_due,
-            coefficient_bits: bits,
-            involved,
-        };
+        let plan = Plan { phases, last, view, trees, forecast, coefficient_bits: bits, involved };
         Ok((plan, finish))
     }
 
@@ -215,6 +230,8 @@ impl Task<'_> {
         let wider = (bits.div_ceil(8) as usize).saturating_sub(layout.coefficient_width.max(1));
         let taken = (wider * layout.shape.generation_size) as f64 / layout.payload_bytes as f64;
         let finish = forecast.finish(self.generations) / (1.0 - taken).max(0.0);
+        let Forecast { link_time, cpu_time, latency, due, depth, .. } = forecast;
+        debug!(finish, link_time, cpu_time, latency, due, depth, bits, "weighs a plan");
         Candidate { phases, forecast, bits, finish }
     }
 

@@ -37,7 +37,8 @@ pub(super) struct Timing {
     pub(super) window: u32,
     /// Generations by which credit grows, while a sender waits for it.
     pub(super) step: u32,
-    tree_due: SimDuration,
+    /// The same as `due` and `generation`, for pulled rows.
+    trees: (SimDuration, SimDuration),
 }
 
 impl Timing {
@@ -62,17 +63,17 @@ impl Timing {
             cycle: time(cycle),
             window,
             step: (window / 32).max(1),
-            tree_due: time(plan.tree_due.max(generation)),
+            trees: (time(plan.tree_times().0), time(plan.tree_times().1.max(generation))),
         }
     }
 
     /// What to expect of pulled rows, which get less of a link while generations are pushed.
     pub(super) fn pulling(&self, rows: usize, is_pushing: bool) -> Pace {
         let share = if is_pushing { PUSHES_PER_PULL + 1 } else { 1 };
-        let generation = self.generation * 2 * share;
+        let generation = self.trees.1 * 2 * share;
         Pace {
             window: self.window,
-            patience: self.tree_due + self.hearing + generation * 2,
+            patience: self.trees.0 + self.hearing + generation * 2,
             per_row: generation * 2 / rows,
         }
     }

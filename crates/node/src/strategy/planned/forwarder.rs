@@ -194,31 +194,26 @@ impl Planned {
         self.begin(context);
     }
 
-    /// Passes a report on, and acts on it, if it is news. `None` if it is false on its face.
-    fn handle_report(
-        &mut self,
-        context: &mut Context,
-        port: usize,
-        message: &Message,
-    ) -> Option<()> {
-        let (author, report) = Report::open(context, message)?;
+    /// Passes a report on, and acts on it, if it is news.
+    fn handle_report(&mut self, context: &mut Context, port: usize, message: &Message) {
+        let Some((author, report)) = Report::open(context, message) else { return };
         let (serial, arc) = match &report {
             Report::Notice(notice) if notice.epoch > self.epoch.number && self.leader.is_none() => {
                 message.spread(context, Some(port));
                 self.seen.values_mut().for_each(|seen| seen.1 = SimTime::ZERO);
                 self.follow(context, notice);
-                return Some(());
+                return;
             }
             Report::Complaint { serial, complaint } if complaint.epoch >= self.epoch.number => {
                 (*serial, complaint.arc)
             }
             Report::Recovery { serial, arc } => (*serial, *arc),
-            _ => return Some(()),
+            _ => return,
         };
         // An honest node has no reason to speak of one arc more often.
         let is_news = |&(last, until): &(u32, SimTime)| serial > last && context.now >= until;
         if author == context.node || !self.seen.get(&(author, arc)).is_none_or(is_news) {
-            return Some(());
+            return;
         }
         self.seen.insert((author, arc), (serial, context.now + self.epoch.timing.hearing / 2));
         message.spread(context, Some(port));
@@ -227,7 +222,6 @@ impl Planned {
             (_, Some(leader)) => leader.recovered(arc as usize, author, &self.epoch),
             _ => {}
         }
-        Some(())
     }
 
     /// A neighbour that the node has complained of is heard. If that took long, it had been down.
@@ -404,7 +398,7 @@ impl Forwarder for Planned {
                 self.pull.handle_want(context, port, (generation, &rows), floods);
             }
             Message::Cancel { generation } => self.pull.handle_cancel(context, port, generation),
-            Message::Signed { .. } => return self.handle_report(context, port, &message).is_some(),
+            Message::Signed { .. } => self.handle_report(context, port, &message),
             Message::Have { .. } | Message::Ask { .. } => return false,
         }
         true
@@ -428,6 +422,7 @@ impl Forwarder for Planned {
 
     #[inline]
     fn refresh(&mut self, context: &mut Context, generation: u32) -> bool {
+        self.pull.refresh(context, generation);
         if self.gathering.most == SimDuration::ZERO {
             return true;
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::pick::{Name, Order, Pick};
 use crate::slots::SlotSet;
+use crate::store::Generation;
 use crate::strategy::context::Context;
 use crate::strategy::message::{Message, Slots};
 use crate::strategy::plan::Plan;
@@ -205,11 +206,23 @@ impl Pull {
         });
     }
 
+    /// Looks at a generation again, as its material may have come.
+    #[inline]
+    pub(crate) fn refresh(&mut self, context: &mut Context, generation: u32) {
+        if context.description.layout.material_bytes > 0 {
+            self.advance(context, generation);
+        }
+    }
+
     /// Sends what is held, and asks for what is not.
     pub(crate) fn advance(&mut self, context: &mut Context, generation: u32) {
         let Some(request) = self.requests.get_mut(&generation) else { return };
-        let Some(buffer) = context.buffer(generation) else { return };
-        let held = buffer.slots.clone();
+        let Some(state) = context.store.generations.get(&generation) else { return };
+        let (buffer, mut held) = (&state.buffer, state.buffer.slots.clone());
+        // A row is of no use without its source's material, which asking for it brings.
+        let parts = context.description.parts(generation).zip(&state.material);
+        let bare = parts.filter(|(_, material)| material.is_none());
+        bare.flat_map(|(part, _)| part.rows).for_each(|row| held.remove(row as u16));
         request.own = if buffer.is_full() { SlotSet::default() } else { request.own.minus(&held) };
         // The rows that anybody lacks, and those that two do, so that nobody is asked on its own behalf.
         let (mut once, mut twice) = (request.own.clone(), request.own.clone());
@@ -225,7 +238,10 @@ impl Pull {
         }
         if let Some((_, part)) = context.description.own_part(context.node, generation) {
             let own = part.rows.map(|row| row as u16).collect();
-            if !once.and(&own).is_empty() {
+            let is_unasked = |state: &Generation| state.sign_from == SimTime::NEVER;
+            if !once.and(&own).is_empty()
+                && context.store.generations.get(&generation).is_some_and(|state| is_unasked(state))
+            {
                 context.produce(generation);
             }
             (once, twice) = (once.minus(&own), twice.minus(&own));
