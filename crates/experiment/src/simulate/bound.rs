@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use super::setup;
 use crate::prepare::{Prepared, Target};
 use crate::result::RunResult;
-use crate::scenario::Crypto;
 
 pub(super) struct Bound {
     /// File bits per second, from all sources together.
@@ -17,10 +16,7 @@ pub(super) struct Bound {
 impl Bound {
     /// `None` for a scenario that cannot run.
     pub(super) fn of(prepared: &Prepared, result: &RunResult) -> Option<Self> {
-        let security = &prepared.scenario.security;
-        let is_signed = security.scheme != "none" || security.accountability.is_some();
-        let model = (security.crypto == Crypto::Real && is_signed).then(|| prepared.under_model());
-        let protocol = setup::simulation(model.as_ref().unwrap_or(prepared)).ok()?.protocol;
+        let protocol = setup::simulation(prepared).ok()?.protocol;
         let (network, (mut multicast, packet_bytes)) = (protocol.network(), protocol.multicast());
 
         let mut silent = BTreeSet::from_iter(prepared.attackers.iter().map(|it| it.node));

@@ -11,6 +11,7 @@ use std::sync::Arc;
 pub(crate) use self::port::Port;
 use self::port::{Numbered, Reliable};
 pub(crate) use self::queued::Queued;
+pub(crate) use self::receiver::most_unacked;
 use self::sender::Repair;
 use crate::wire::{Ack, fragments};
 use crate::{
@@ -320,6 +321,9 @@ impl Links {
         let Numbered { transmit, sequence, is_first } = packet;
         let (link, bytes) = (&mut self.ports[transmit.port], IP_UDP_BYTES + transmit.packet.len());
         link.free_at = now + SimDuration::on_wire(bytes, link.rate_bps);
+        if let Some(rate) = link.pace_bps {
+            link.paced_until = now.max(link.paced_until) + SimDuration::on_wire(bytes, rate);
+        }
         if let Some(rate) = self.uplink_bps {
             self.uplink_free_at = now + SimDuration::on_wire(bytes, rate);
         }

@@ -34,6 +34,9 @@ pub(crate) struct Port {
     pub(crate) is_closed: bool,
     /// The link's rate, or less if the node's uplink demands it.
     pub(crate) rate_bps: u64,
+    /// The rate for data, if the peer's downlink demands a lower one, and when that allows more.
+    pub(crate) pace_bps: Option<u64>,
+    pub(super) paced_until: SimTime,
     /// `None` without feedback.
     pub(crate) reliable: Option<Reliable>,
 
@@ -77,7 +80,11 @@ impl Port {
             let (link, peer) = (network.link(arc), network.head(arc));
             let parallel = parallels.entry(peer).and_modify(|count| *count += 1).or_insert(0usize);
             let rate_bps = link.rate_bps.min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX));
-            let packet_time = SimDuration::on_wire(layout.ip_bytes().min(layout.mtu), rate_bps);
+            let pace_bps = network.nodes[peer].downlink_bps.filter(|&downlink| downlink < rate_bps);
+            let packet_time = SimDuration::on_wire(
+                layout.ip_bytes().min(layout.mtu),
+                pace_bps.unwrap_or(rate_bps),
+            );
             Self {
                 arc,
                 peer,
@@ -86,6 +93,8 @@ impl Port {
                 receives_data: network.carries_data(arc ^ 1),
                 is_closed: link.loss >= 1.0 && description.feedback,
                 rate_bps,
+                pace_bps,
+                paced_until: SimTime::ZERO,
                 reliable: description.feedback.then(|| Reliable {
                     sender: Sender::new(link, packet_time),
                     receiver: Receiver::new(link, layout.room()),
@@ -212,8 +221,10 @@ impl Port {
     pub(super) fn ready_at(&self, extra_from: SimTime) -> SimTime {
         if self.is_closed {
             SimTime::NEVER
-        } else if self.has_data() || self.has_control() {
+        } else if self.has_control() {
             self.free_at
+        } else if self.has_data() {
+            self.free_at.max(self.paced_until)
         } else {
             let extra_from = if self.sends_data { extra_from } else { SimTime::NEVER };
             self.probe_at().min(extra_from).max(self.free_at)

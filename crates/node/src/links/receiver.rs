@@ -12,6 +12,11 @@ pub(super) const MOST_UNACKED: u32 = 16;
 const UNLISTED: f64 = 1e-4;
 const MOST_GAPS: usize = 4096;
 
+/// Packets after which an ack is due without a gap. One that was sent again and lost leaves none.
+pub(crate) fn most_unacked(link: &Link) -> u32 {
+    (1.5 / libm::sqrt(link.loss.max(1e-9))).clamp(1.0, MOST_UNACKED.into()) as u32
+}
+
 pub(crate) struct Receiver {
     /// Every number that has come, as ordered (first, last).
     seen: Vec<(u32, u32)>,
@@ -35,7 +40,7 @@ impl Receiver {
             repeats: (libm::log(UNLISTED) / libm::log(again)).ceil().clamp(2.0, 256.0) as u32,
             most_runs: (room.saturating_sub(20) / 10).clamp(1, 128),
             unacked: 0,
-            most_unacked: (0.25 / link.loss.max(1e-9)).clamp(1.0, MOST_UNACKED.into()) as u32,
+            most_unacked: most_unacked(link),
             echo: 0,
             is_ack_due: false,
         }
@@ -44,7 +49,8 @@ impl Receiver {
     /// Notes a packet, and says whether it is new.
     #[inline]
     pub(crate) fn arrived(&mut self, sequence: u32, is_urgent: bool) -> bool {
-        let is_first = self.recent.is_empty() && sequence == 1;
+        let highest = self.seen.last().map_or(0, |&(_, last)| last);
+        self.is_ack_due |= sequence.saturating_sub(highest) > 1;
         let follows = |&&mut ((first, more), _): &&mut ((u32, u32), u32)| {
             first.checked_add(more).and_then(|last| last.checked_add(1)) == Some(sequence)
         };
@@ -55,7 +61,6 @@ impl Receiver {
                     self.recent.pop_front();
                 }
                 self.recent.push_back(((sequence, 0), 0));
-                self.is_ack_due |= !is_first;
             }
         }
         self.unacked += 1;

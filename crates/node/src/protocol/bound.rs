@@ -19,7 +19,6 @@ const MOST_HOPS: usize = 8;
 
 impl Protocol {
     /// The transfer as the bound sees it, and the size in bytes of its smallest data packet.
-    /// It signs and verifies a few batches, which is quick only under `model`.
     #[doc(hidden)]
     pub fn multicast(&self) -> (Multicast<'_>, usize) {
         let (description, network) = (&*self.description, self.network());
@@ -165,7 +164,7 @@ impl Steps {
             }
             sources /= 2;
         }
-        if let Some(hop_keys) = &protocol.hop_keys {
+        if let Some(hop_keys) = &protocol.model.1 {
             let mut signer = hop_keys.signer(0, stream());
             let message = vec![0; description.layout.plain_bytes()];
             let signature = signer.sign(&message, steps.sender_sign.0.meter(Task::Accountability));
@@ -187,9 +186,9 @@ impl Steps {
         for generation in (0..description.generations).step_by(description.sessions.len()) {
             for (position, part) in description.parts(generation).take(sources).enumerate() {
                 let source = description.network.sources[part.source];
-                let mut agent = protocol.dealer.agent(source, stream());
+                let mut agent = protocol.model.0.agent(source, stream());
                 let bytes = protocol.files[part.source].slice(part.bytes);
-                let (mut work, rows) = (Work::default(), part.rows.len());
+                let (mut work, rows) = (Work::default(), description.live(generation));
                 let signed =
                     description.codec.encode(generation, part.rows, &bytes, &mut agent, &mut work);
                 self.sign.push(Shared(work, rows));
@@ -208,18 +207,20 @@ impl Steps {
     /// Reads, keeps and decodes the first generation.
     fn store(&mut self, description: &Description, packets: &Packets) {
         let first = || packets.rows.iter().filter(|row| row.0 == 0).map(|row| &row.1);
-        let (layout, mut buffer) = (&description.layout, Buffer::new(&*description.codec));
+        let (layout, mut buffer) =
+            (&description.layout, Buffer::new(&*description.codec, description.padding(0)));
         let padding = vec![0; layout.signature_bytes + layout.accountability_bytes];
         self.read.push(Shared::of(first().count(), |meter| {
             for piece in first() {
                 let header = Header::new(Kind::Data, 0, 0);
                 let message = layout.write(header, &piece.content, &padding, &mut Meter::new());
                 description.read(0, 0, &message, meter);
-                buffer.insert(piece.clone(), None, meter);
+                buffer.insert(piece.clone(), None, meter).ok();
             }
         }));
         if buffer.is_full() {
-            self.decode.push(Shared::of(buffer.rank(), |meter| drop(buffer.decode(layout, meter))));
+            self.decode
+                .push(Shared::of(buffer.gained(), |meter| drop(buffer.decode(layout, meter))));
         }
     }
 
@@ -235,7 +236,7 @@ impl Steps {
         let owner = |generation: u32, at: usize| {
             let session = description.session(generation);
             let own = packets.rows[..at].iter().rev().take_while(|row| row.0 == generation).count();
-            session.get(own / session[0].1).map_or(from, |source| source.0)
+            session.get(own / description.live(generation)).map_or(from, |source| source.0)
         };
         let sender =
             |(at, row): (usize, &(u32, Piece))| if is_first { owner(row.0, at) } else { from };
@@ -244,7 +245,7 @@ impl Steps {
         let mut seal = |meter: &mut Meter| -> Option<Vec<Vec<u8>>> {
             let one = |((generation, piece), &from): (&(u32, Piece), &usize)| {
                 let agent =
-                    agents.entry(from).or_insert_with(|| protocol.dealer.agent(from, stream()));
+                    agents.entry(from).or_insert_with(|| protocol.model.0.agent(from, stream()));
                 agent.seal(
                     piece.content.message(*generation, piece.slot),
                     &piece.signature,
@@ -260,7 +261,7 @@ impl Steps {
         self.signature_bytes =
             encodings.iter().map(Vec::len).fold(self.signature_bytes, usize::min);
 
-        let mut agent = protocol.dealer.agent(to, stream());
+        let mut agent = protocol.model.0.agent(to, stream());
         let sealed = packets.rows.iter().zip(senders).zip(&encodings);
         let sealed = Vec::from_iter(sealed.map(|(((generation, piece), from), bytes)| Sealed {
             message: piece.content.message(*generation, piece.slot),

@@ -15,7 +15,7 @@ pub(super) struct Draft {
     pub(super) description: Description,
     pub(super) transfer: Transfer,
     /// Keys of the `model` backend, with which costs are rehearsed.
-    model: (Dealer, Option<HopKeys>),
+    pub(super) model: (Dealer, Option<HopKeys>),
 }
 
 impl Draft {

@@ -26,6 +26,8 @@ pub struct Protocol {
     pub(crate) factory: Box<dyn ForwarderFactory>,
     pub(crate) dealer: Dealer,
     pub(crate) hop_keys: Option<HopKeys>,
+    /// The keys under `model`, with which costs are rehearsed.
+    model: (Dealer, Option<HopKeys>),
     pub(crate) files: Vec<Payload>,
     pub(crate) attacks: Vec<AttackSpec>,
     settings: Settings,
@@ -75,6 +77,7 @@ impl Protocol {
             factory,
             dealer,
             hop_keys,
+            model: draft.model,
             files,
             attacks,
             settings,

@@ -13,9 +13,23 @@ pub(super) struct Gathering {
 impl Gathering {
     /// Whether to verify what waits of a generation now, if so many packets are still to come.
     #[inline]
-    pub(super) fn releases(&mut self, context: &Context, generation: u32, awaited: usize) -> bool {
+    pub(super) fn releases(
+        &mut self,
+        context: &mut Context,
+        generation: u32,
+        awaited: usize,
+    ) -> bool {
         let waiting = context.verifier.waiting(generation);
         let Some(first) = waiting.first().filter(|_| waiting.len() < awaited) else { return true };
+        // A link that is told to wait brings nothing more to gather.
+        if waiting
+            .iter()
+            .any(|arrival| context.verifier.is_congested(context.now, arrival.port, true))
+        {
+            let others = self.waiting.drain(..).map(|waiting| waiting.1);
+            others.for_each(|other| context.agenda.touch(other));
+            return true;
+        }
         let until = first.at + self.most;
         if until > context.now && !self.waiting.iter().any(|other| other.1 == generation) {
             self.waiting.push((until, generation));

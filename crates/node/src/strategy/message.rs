@@ -3,18 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
+use super::signature::Signature;
 use crate::pick::Name;
 use crate::slots::SlotSet;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Message {
     Refusal(Refusal),
-    /// Send these rows when you have them, and get them first if you must: from all if it `floods`.
-    Want {
-        generation: u32,
-        rows: Slots,
-        floods: bool,
-    },
+    Want(Want),
     /// Nothing that was wanted of this generation is needed any more.
     Cancel {
         generation: u32,
@@ -32,10 +28,33 @@ pub(super) enum Message {
     },
     /// A report for every node.
     Signed {
-        author: u32,
         report: Vec<u8>,
-        signature: [[u8; 32]; 2],
+        signature: Signature,
     },
+}
+
+/// Send these rows when you have them, and get them first if you must: from all if it `floods`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Want {
+    pub(super) generation: u32,
+    pub(super) rows: Slots,
+    pub(super) floods: bool,
+    /// The word of a sink that it lacks the generation.
+    pub(super) ticket: Signature,
+}
+
+impl Want {
+    const PURPOSE: &str = "want";
+
+    pub(super) fn ticket(context: &Context, generation: u32) -> Signature {
+        Signature::new(context, Self::PURPOSE, &generation.to_le_bytes())
+    }
+
+    /// The sink on whose behalf it is made, unless its ticket is false.
+    pub(super) fn sink(&self, context: &Context) -> Option<usize> {
+        let author = self.ticket.check(context, Self::PURPOSE, &self.generation.to_le_bytes());
+        author.filter(|&node| context.description.sink_position(node).is_some())
+    }
 }
 
 /// The message with this number was of no use.

@@ -13,6 +13,7 @@ mod pull;
 mod redundancy;
 mod refresh;
 mod refusals;
+mod signature;
 
 use std::fmt;
 

@@ -10,13 +10,15 @@ use crate::verifier::Accountability;
 
 #[inline]
 pub(crate) fn refresh_stale(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized)) {
-    match context.agenda.stale[..] {
-        [] => {}
-        [only] => {
-            context.agenda.stale.clear();
-            refresh(context, forwarder, only);
+    loop {
+        match context.agenda.stale[..] {
+            [] => return,
+            [only] => {
+                context.agenda.stale.clear();
+                refresh(context, forwarder, only);
+            }
+            _ => refresh_in_order(context, forwarder),
         }
-        _ => refresh_in_order(context, forwarder),
     }
 }
 

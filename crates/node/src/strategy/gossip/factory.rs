@@ -72,6 +72,7 @@ impl ForwarderFactory for Factory {
             windows: (0..network.nodes.len()).map(window).collect(),
             reached: network.sources.iter().map(reached).collect(),
             patience: patience.max(SimDuration::from_nanos(1000)),
+            rescue_window: network.sinks.iter().map(|&sink| window(sink)).max().unwrap_or(1),
             prices,
         }));
         Ok(())

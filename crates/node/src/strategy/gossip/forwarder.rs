@@ -28,6 +28,7 @@ pub(super) struct Mesh {
     pub(super) reached: Vec<Vec<bool>>,
     /// How long a sink stands still before it asks beyond its neighbours.
     pub(super) patience: SimDuration,
+    pub(super) rescue_window: u32,
     pub(super) prices: Prices,
 }
 
@@ -78,7 +79,7 @@ impl Gossip {
             window: 0,
             generations: 0,
             next: None,
-            pull: Pull::new(mesh.patience),
+            pull: Pull::new(mesh.patience, mesh.rescue_window),
             rescue: None,
             rescues_at: SimTime::ZERO + mesh.patience,
             checks_at: SimTime::ZERO,
@@ -91,7 +92,11 @@ impl Gossip {
     }
 
     fn pace(&self) -> Pace {
-        Pace { window: self.window, patience: self.mesh.patience, per_row: self.mesh.patience }
+        Pace {
+            window: self.mesh.rescue_window,
+            patience: self.mesh.patience,
+            per_row: self.mesh.patience,
+        }
     }
 
     /// How many more packets of a generation can reach the node.
@@ -263,6 +268,7 @@ impl Gossip {
         let round = self.rounds.get_or_insert_with(generation, Round::default);
         // A neighbour that never stops asking must not keep the uplink for its old generations.
         let is_pulled = round.fanout.count(port, picks.len() as u32) as usize > 2 * size;
+        context.resupply(generation, port);
         picks
             .into_iter()
             .for_each(|pick| context.order(generation, Order { port, pick, is_pulled }));
@@ -399,9 +405,9 @@ impl Forwarder for Gossip {
             Some(Message::Ask { generation, count, held }) => {
                 self.answer(context, port, generation, count, &held)
             }
-            Some(Message::Want { generation, rows, floods }) => {
+            Some(Message::Want(want)) => {
                 self.checks_at = self.checks_at.min(context.now + self.mesh.patience * 2);
-                self.pull.handle_want(context, port, (generation, &rows), floods);
+                self.pull.handle_want(context, port, &want);
             }
             Some(Message::Cancel { generation }) => {
                 self.pull.handle_cancel(context, port, generation)

@@ -139,11 +139,8 @@ impl Forwarder for Scheduled {
         let Some(relay) = self.relays.get_mut(&generation) else { return true };
         let again = relay.refresh(context, generation);
         self.timers.extend((again < SimTime::NEVER).then_some((again, generation)));
-        self.gathering.releases(
-            context,
-            generation,
-            relay.awaited().min(context.missing(generation).max(1)),
-        )
+        let awaited = relay.awaited().min(context.missing(generation).max(1));
+        self.gathering.releases(context, generation, awaited)
     }
 
     fn handle_link(&mut self, _: &mut Context, LinkNews(port, progress): LinkNews) {

@@ -73,7 +73,13 @@ impl Plan {
     pub(crate) fn new(task: &Task) -> Result<Self, morpho_topology::Error> {
         let Task { description, prices, .. } = *task;
         let network = &description.network;
-        let link = |(arc, &rate): (usize, &u64)| LinkPrices::new(description, arc, rate);
+        let link = |(arc, &rate): (usize, &u64)| {
+            LinkPrices::new(
+                description,
+                arc,
+                if rate > 0 { rate } else { network.link(arc).rate_bps },
+            )
+        };
         let links: Vec<_> = task.rates.iter().enumerate().map(link).collect();
         let forecaster = Forecaster { description, prices, links: &links };
         let slowness = |arc: usize| {
@@ -155,6 +161,22 @@ impl Plan {
     /// Whether any generation crosses an arc.
     pub(crate) fn uses(&self, arc: usize) -> bool {
         self.forecast.loads[arc] > 0.0 || self.last.iter().any(|phase| phase.on(arc).count() > 0)
+    }
+
+    /// How fast an arc may send into a downlink that all its links together could overrun.
+    pub(crate) fn pace_bps(&self, description: &Description, arc: usize) -> Option<u64> {
+        let (network, loads) = (&description.network, &self.forecast.loads);
+        let (head, sent) =
+            (network.head(arc), |arc: usize| loads[arc] / (1.0 - network.link(arc).loss));
+        let downlink_bps = network.nodes[head].downlink_bps?;
+        let inputs =
+            description.ports(head).iter().map(|arc| arc ^ 1).filter(|&arc| loads[arc] > 0.0);
+        let offered =
+            inputs.clone().map(|arc| network.link(arc).rate_bps).fold(0, u64::saturating_add);
+        let is_shared = loads[arc] > 0.0 && offered > downlink_bps;
+        let share = if is_shared { sent(arc) / inputs.map(sent).sum::<f64>() } else { 1.0 };
+        Some((downlink_bps as f64 * share).ceil() as u64)
+            .filter(|&pace| pace < network.link(arc).rate_bps)
     }
 
     /// Whether the sink at this position gets the whole file.

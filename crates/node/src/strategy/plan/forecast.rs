@@ -136,6 +136,10 @@ impl Forecaster<'_> {
             for (resource, busy) in self.resources(arc).into_iter().zip(self.links[arc].busy) {
                 usage.busy[resource] += messages * busy;
             }
+            let back = &self.links[arc ^ 1];
+            for (resource, busy) in self.resources(arc ^ 1).into_iter().zip(back.busy) {
+                usage.busy[resource] += messages * self.links[arc].acks * busy;
+            }
             usage.cpu[network.tail(arc)] += packets * self.prices.cpus[network.tail(arc)].forward;
             usage.taken[network.head(arc)] += packets;
         }

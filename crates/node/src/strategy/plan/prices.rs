@@ -1,9 +1,12 @@
 //! What a packet costs on each link and each CPU, in seconds, by what is known beforehand.
 
+use crate::links::most_unacked;
 use crate::{Description, SimDuration};
 
 /// The chance that a healthy link takes longer over a generation than it is allowed.
 const TAIL: f64 = 1e-4;
+/// The size of a typical ack, with all its headers.
+const ACK_BYTES: f64 = 60.0;
 /// No batch is cut below this for the sake of latency.
 const LEAST_BATCH: usize = 16;
 
@@ -89,11 +92,13 @@ pub(crate) struct LinkPrices {
     pub(crate) busy: [f64; 3],
     /// From the start of a message to its arrival, if nothing is lost.
     pub(crate) crossing: f64,
+    /// The share of a message's bytes that its acks take on the way back.
+    pub(crate) acks: f64,
     /// From sending a packet to sending it again.
     round: f64,
-    /// The chance that a packet is lost, and that it is lost once more.
     loss: f64,
-    again: f64,
+    /// The mean length of a burst of losses; 1 if there are none.
+    burst: f64,
     fragments: f64,
 }
 
@@ -107,38 +112,43 @@ impl LinkPrices {
             network.nodes[network.tail(arc)].uplink_bps,
             network.nodes[network.head(arc)].downlink_bps,
         ];
-        let bits = 8.0 * layout.ip_bytes() as f64;
-        let busy =
-            rates.map(|rate| rate.map_or(0.0, |rate| bits / rate.max(1) as f64 / (1.0 - loss)));
-        let (message, fragments) =
-            (busy.into_iter().fold(0.0, f64::max), layout.fragments() as f64);
+        let (bytes, fragments) = (layout.ip_bytes() as f64, layout.fragments() as f64);
+        let time = |rate: u64| 8.0 * bytes / rate.max(1) as f64 / (1.0 - loss);
+        let busy = rates.map(|rate| rate.map_or(0.0, time));
+        let message = busy.into_iter().fold(0.0, f64::max);
         let delay = 1e-9 * (link.delay_ns as f64 + link.jitter_ns as f64);
-        let bursts = link.loss_burst.filter(|_| loss > 0.0).map_or(0.0, |burst| 1.0 - 1.0 / burst);
+        let burst = link.loss_burst.filter(|_| loss > 0.0).unwrap_or(1.0).max(1.0);
+        let acks = f64::max(1.0 / f64::from(most_unacked(link)), loss / burst) * fragments;
         Self {
             busy,
             crossing: delay + message,
-            round: 2.5 * delay + 2.0 * message / fragments / (1.0 - bursts).max(1e-6),
+            acks: if description.feedback { acks * ACK_BYTES / bytes } else { 0.0 },
+            round: 2.5 * delay + 2.0 * message / fragments,
             loss,
-            again: loss.max(bursts).min(1.0 - 1e-6),
+            burst,
             fragments,
         }
     }
 
-    /// What repairs are expected to add to the last of so many messages.
+    /// How often losses are expected to strike so many messages.
+    fn strikes(&self, messages: f64) -> f64 {
+        self.loss * (1.0 + (self.fragments * messages.max(1.0) - 1.0) / self.burst)
+    }
+
+    /// What repairs are expected to add to the last of so many messages. A burst ends only as
+    /// packets are sent, and the fewer are left the more rounds that takes.
     pub(crate) fn repair(&self, messages: f64) -> f64 {
-        let lost = self.loss * self.fragments * messages.max(1.0);
-        let rounds = lost.min(1.0) / (1.0 - self.again);
-        if lost <= 0.0 {
-            0.0
-        } else {
-            self.round * (rounds + libm::log(lost.max(1.0)) / -libm::log(self.again))
-        }
+        let strikes = self.strikes(messages);
+        let first = f64::max(1.0 / (1.0 - self.loss), 1.0 + libm::log(self.burst));
+        let more = if strikes > 1.0 { libm::log(strikes) / -libm::log(self.loss) } else { 0.0 };
+        self.round * (strikes.min(1.0) * first + more)
     }
 
     /// What they add at the worst. A sender that spoils a packet now and then is allowed a round.
     pub(crate) fn worst_repair(&self, messages: f64) -> f64 {
-        let lost = self.loss * self.fragments * messages.max(1.0);
-        let rounds = if lost > TAIL { libm::log(TAIL / lost) / libm::log(self.again) } else { 0.0 };
+        let lone = self.strikes(messages) / self.burst;
+        let again = self.loss.max(1.0 - 1.0 / self.burst).min(1.0 - 1e-6);
+        let rounds = if lone > TAIL { libm::log(TAIL / lone) / libm::log(again) } else { 0.0 };
         self.round * (1.0 + rounds)
     }
 }

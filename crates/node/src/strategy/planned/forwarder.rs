@@ -63,7 +63,7 @@ impl Planned {
             epoch: Epoch { number: 0, first: 0, plan, timing, started_at: SimTime::ZERO },
             push: Push::default(),
             watch: Watch::default(),
-            pull: Pull::new(timing.cycle),
+            pull: Pull::new(timing.cycle, timing.window),
             gathering: Gathering::default(),
             leader: None,
             rescue: None,
@@ -83,7 +83,7 @@ impl Planned {
         self.push = Push::new(context, epoch);
         self.watch = Watch::new(&self.push, epoch);
         let pace = self.pace(context);
-        self.pull.patience = pace.patience;
+        (self.pull.patience, self.pull.window) = (pace.patience, pace.window);
         self.pull.reroute(context, epoch.plan.clone());
         let gathering = SimDuration::from_secs(epoch.plan.forecast.gathering);
         self.gathering.most = match self.shared.planner.prices.cpus[context.node].batch > 0.0 {
@@ -393,9 +393,9 @@ impl Forwarder for Planned {
                     self.resend(context, refused.generation, refused.order);
                 }
             }
-            Message::Want { generation, rows, floods } => {
+            Message::Want(want) => {
                 self.ticks_at = self.ticks_at.min(context.now + self.pull.patience);
-                self.pull.handle_want(context, port, (generation, &rows), floods);
+                self.pull.handle_want(context, port, &want);
             }
             Message::Cancel { generation } => self.pull.handle_cancel(context, port, generation),
             Message::Signed { .. } => self.handle_report(context, port, &message),
@@ -445,6 +445,9 @@ impl Forwarder for Planned {
                 }
             }
             Progress::Dropped { header, reason, name } => {
+                if !reason.is_rejection() {
+                    self.watch.catches_up(context.now, &self.epoch, port, header.generation);
+                }
                 if let Some(why) = self.refusal(port, header, reason, name, context) {
                     refuse(context, port, header, why);
                 }

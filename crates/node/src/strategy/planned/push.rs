@@ -41,6 +41,7 @@ impl Push {
         let credit = epoch.first.saturating_add(epoch.timing.window);
         for link in &mut context.links.ports {
             link.outbox.clear();
+            link.pace_bps = epoch.plan.pace_bps(&context.description, link.arc);
             link.limit = if epoch.number == 0 { credit } else { link.limit.max(credit) };
             (link.credit, link.told_credit) =
                 (link.credit.max(credit), link.told_credit.max(credit));

@@ -1,14 +1,13 @@
-//! What nodes tell all others about the plan, and how that is signed.
-//!
-//! The signature is an ideal one: it has the size of Ed25519's and costs no time, and a node can
-//! make only its own. A transfer needs a few for each failure.
+//! What nodes tell all others about the plan.
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::pick::Name;
 use crate::strategy::context::Context;
 use crate::strategy::message::Message;
+use crate::strategy::signature::Signature;
+
+const PURPOSE: &str = "report";
 
 /// One end of an arc says that a packet is overdue there.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -53,19 +52,13 @@ pub(super) enum Report {
     Notice(Notice),
 }
 
-fn signature(context: &Context, author: u32, report: &[u8]) -> [[u8; 32]; 2] {
-    let key = [context.description.seed.to_le_bytes(), u64::from(author).to_le_bytes()];
-    let hash =
-        Sha256::new_with_prefix("report").chain_update(key.as_flattened()).chain_update(report);
-    [0, 1].map(|half| hash.clone().chain_update([half]).finalize().into())
-}
-
 impl Report {
     /// The report in `author`'s name, under this node's own signature.
     pub(super) fn signed_as(&self, context: &Context, author: usize) -> Message {
         let report = postcard::to_allocvec(self).unwrap_or_default();
-        let signature = signature(context, context.node as u32, &report);
-        Message::Signed { author: author as u32, report, signature }
+        let mut signature = Signature::new(context, PURPOSE, &report);
+        signature.author = author as u32;
+        Message::Signed { report, signature }
     }
 
     pub(super) fn publish(&self, context: &mut Context) {
@@ -74,9 +67,9 @@ impl Report {
 
     /// A report and its author, if the signature holds and the author could know what it says.
     pub(super) fn open(context: &Context, message: &Message) -> Option<(usize, Self)> {
-        let Message::Signed { author, report, signature: claimed } = message else { return None };
-        let is_signed = signature(context, *author, report) == *claimed;
-        let (author, report) = (*author as usize, postcard::from_bytes(report).ok()?);
+        let Message::Signed { report, signature } = message else { return None };
+        let author = signature.check(context, PURPOSE, report)?;
+        let report = postcard::from_bytes(report).ok()?;
         let network = &context.description.network;
         let could_know = match report {
             Self::Notice(_) => author == network.sources[0],
@@ -87,6 +80,6 @@ impl Report {
                     && [network.tail(arc), network.head(arc)].contains(&author)
             }
         };
-        (is_signed && could_know).then_some((author, report))
+        could_know.then_some((author, report))
     }
 }

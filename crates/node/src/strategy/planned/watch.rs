@@ -20,6 +20,8 @@ struct Clock {
     kept_up: (SimTime, u32),
     moved_at: SimTime,
     was_idle: bool,
+    /// The latest generation of which it has brought a packet that had come another way.
+    copied: Option<u32>,
     /// No complaint is made before this, and how many have been.
     quiet_until: SimTime,
     complaints: usize,
@@ -97,6 +99,7 @@ impl Watch {
             kept_up: (now, epoch.first),
             moved_at: now,
             was_idle: !is_input,
+            copied: None,
             quiet_until: now,
             complaints: 0,
         };
@@ -108,6 +111,20 @@ impl Watch {
     pub(super) fn hear(&mut self, now: SimTime, Complaint { arc, generation, .. }: Complaint) {
         self.heard.retain(|heard| heard.0 != arc as usize);
         self.heard.push((arc as usize, generation, now));
+    }
+
+    /// A link has brought a copy. Rows that were pulled can put the node ahead of a link that is
+    /// on time, which then needs a while to reach what is missing.
+    pub(super) fn catches_up(&mut self, now: SimTime, epoch: &Epoch, port: usize, generation: u32) {
+        let Some(clock) = self.clocks.iter_mut().find(|clock| clock.is_input && clock.port == port)
+        else {
+            return;
+        };
+        if Some(generation) > clock.copied && (epoch.first..clock.generation).contains(&generation)
+        {
+            clock.copied = Some(generation);
+            clock.reset(now, clock.generation, epoch.timing.slowest * 2);
+        }
     }
 
     /// The complaints to make now, each with its port.

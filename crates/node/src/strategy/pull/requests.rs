@@ -7,8 +7,9 @@ use crate::pick::{Name, Order, Pick};
 use crate::slots::SlotSet;
 use crate::store::Generation;
 use crate::strategy::context::Context;
-use crate::strategy::message::{Message, Slots};
+use crate::strategy::message::{Message, Slots, Want};
 use crate::strategy::plan::Plan;
+use crate::strategy::signature::Signature;
 use crate::{SimDuration, SimTime};
 
 /// The most rows in the generations that requests keep open.
@@ -30,10 +31,20 @@ struct Peer {
 
 struct Request {
     own: SlotSet,
+    /// The first sinks on whose behalf it is made. With two, no one sink can make it fail upstream.
+    sinks: Vec<usize>,
+    ticket: Signature,
     floods: bool,
     peers: BTreeMap<usize, Peer>,
     asked_at: SimTime,
     touched_at: SimTime,
+}
+
+impl Request {
+    fn is_unserved(&self) -> bool {
+        let waits = |peer: &Peer| !peer.wanted.is_empty() || !peer.unsent.is_empty();
+        !self.own.is_empty() || self.peers.values().any(waits)
+    }
 }
 
 pub(crate) struct Pull {
@@ -42,13 +53,15 @@ pub(crate) struct Pull {
     pub(crate) plan: Option<Arc<Plan>>,
     /// How long an answer may take, and a served generation is kept.
     pub(crate) patience: SimDuration,
+    /// The most generations that an honest sink asks for at once.
+    pub(crate) window: u32,
     /// When a peer that is shunned may be asked again.
     pub(crate) wakes_at: SimTime,
 }
 
 impl Pull {
-    pub(crate) fn new(patience: SimDuration) -> Self {
-        Self { requests: BTreeMap::new(), plan: None, patience, wakes_at: SimTime::NEVER }
+    pub(crate) fn new(patience: SimDuration, window: u32) -> Self {
+        Self { requests: BTreeMap::new(), plan: None, patience, window, wakes_at: SimTime::NEVER }
     }
 
     #[inline]
@@ -60,7 +73,13 @@ impl Pull {
         self.requests.is_empty()
     }
 
-    fn open(&mut self, context: &mut Context, generation: u32, floods: bool) -> &mut Request {
+    fn open(
+        &mut self,
+        context: &mut Context,
+        generation: u32,
+        floods: bool,
+        ticket: Signature,
+    ) -> &mut Request {
         let most = (MOST_ROWS / context.description.generation_size()).max(4);
         if self.requests.len() >= most && !self.is_open(generation) {
             let oldest = self.requests.iter().min_by_key(|(_, request)| request.touched_at);
@@ -70,14 +89,19 @@ impl Pull {
         context.open(generation);
         let request = self.requests.entry(generation).or_insert_with(|| Request {
             own: SlotSet::default(),
+            sinks: Vec::new(),
+            ticket,
             floods,
             peers: BTreeMap::new(),
             asked_at: now,
             touched_at: now,
         });
+        let sink = ticket.author as usize;
+        let is_seconded = request.sinks.len() < 2 && !request.sinks.contains(&sink);
+        request.sinks.extend(is_seconded.then_some(sink));
         // To be asked again after so long shows that a request went astray.
-        if now >= request.asked_at + self.patience || floods && !request.floods {
-            request.asked_at = now;
+        if is_seconded || now >= request.asked_at + self.patience || floods && !request.floods {
+            (request.asked_at, request.ticket) = (now, ticket);
             request.peers.values_mut().for_each(|peer| peer.asked = SlotSet::default());
         }
         (request.touched_at, request.floods) = (now, request.floods || floods);
@@ -86,25 +110,29 @@ impl Pull {
 
     /// Asks for what the node itself lacks of a generation.
     pub(crate) fn want(&mut self, context: &mut Context, generation: u32, floods: bool) {
-        let request = self.open(context, generation, floods);
+        let ticket = Want::ticket(context, generation);
+        let request = self.open(context, generation, floods, ticket);
         request.own = context.buffer(generation).map(|held| held.lacking()).unwrap_or_default();
         self.advance(context, generation);
     }
 
-    pub(crate) fn handle_want(
-        &mut self,
-        context: &mut Context,
-        port: usize,
-        (generation, rows): (u32, &Slots),
-        floods: bool,
-    ) {
-        let description = &context.description;
-        if generation >= description.generations || !context.links.ports[port].sends_data {
+    pub(crate) fn handle_want(&mut self, context: &mut Context, port: usize, want: &Want) {
+        let (description, &Want { generation, ref rows, floods, ticket }) =
+            (&context.description, want);
+        let Some(sink) = want.sink(context) else { return };
+        // Requests are served in turn, so one sink must not put more than its share in line.
+        let is_theirs = |request: &&Request| request.sinks == [sink] && request.is_unserved();
+        let is_greedy = !self.requests.get(&generation).is_some_and(Request::is_unserved)
+            && self.requests.values().filter(is_theirs).count() > self.window as usize;
+        if generation >= description.generations
+            || !context.links.ports[port].sends_data
+            || is_greedy
+        {
             return;
         }
         let rows = rows.set();
         let rows = rows.iter().filter(|&row| description.has_row(generation, row.into())).collect();
-        let peer = self.open(context, generation, floods).peers.entry(port).or_default();
+        let peer = self.open(context, generation, floods, ticket).peers.entry(port).or_default();
         peer.wanted = peer.wanted.or(&rows).minus(&peer.unsent);
         context.resupply(generation, port);
         self.advance(context, generation);
@@ -198,12 +226,8 @@ impl Pull {
                 self.advance(context, generation);
             }
         }
-        self.requests.retain(|_, request| {
-            let waits = |peer: &Peer| !peer.wanted.is_empty() || !peer.unsent.is_empty();
-            now < request.touched_at + self.patience
-                || !request.own.is_empty()
-                || request.peers.values().any(waits)
-        });
+        self.requests
+            .retain(|_, request| now < request.touched_at + self.patience || request.is_unserved());
     }
 
     /// Looks at a generation again, as its material may have come.
@@ -280,8 +304,8 @@ impl Pull {
             }
             peer.asked = peer.asked.or(&rows);
             context.expect(generation, rows.iter().map(Name::from));
-            Message::Want { generation, rows: Slots::of(&rows), floods: request.floods }
-                .send(context, port);
+            let (rows, floods, ticket) = (Slots::of(&rows), request.floods, request.ticket);
+            Message::Want(Want { generation, rows, floods, ticket }).send(context, port);
         }
     }
 
