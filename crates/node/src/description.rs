@@ -102,6 +102,13 @@ impl Description {
         self.arcs[node].binary_search(&arc).ok()
     }
 
+    /// Whether an arc ends at a downlink that other links lead into too.
+    pub(crate) fn shares_downlink(&self, arc: usize) -> bool {
+        let head = self.network.head(arc);
+        let is_other = |&back: &usize| back ^ 1 != arc && self.network.carries_data(back ^ 1);
+        self.network.nodes[head].downlink_bps.is_some() && self.arcs[head].iter().any(is_other)
+    }
+
     /// Whether any data gets across an arc.
     pub(crate) fn delivers(&self, arc: usize) -> bool {
         self.network.carries_data(arc) && self.network.link(arc).loss < 1.0

@@ -95,8 +95,6 @@ impl Links {
                 Repair::Resend(transmit) => {
                     let is_data = matches!(transmit.kind, Kind::Data | Kind::Material);
                     let queue = if is_data { &mut link.fragments } else { &mut link.controls };
-                    // The message has been counted once.
-                    let transmit = Transmit { ends_message: false, ..transmit };
                     queue.push_front(Numbered {
                         transmit,
                         sequence: Some(sequence),
@@ -146,6 +144,13 @@ impl Links {
         let is_ack_due = link.reliable.as_ref().is_some_and(|both| both.receiver.is_ack_due);
         if is_ack_due || !link.has_control() && !link.has_data() && link.probe_at() <= now {
             return Some(Departure::Ack(port));
+        } else if !link.has_control()
+            && !link.has_data()
+            && link.has_spares()
+            && let Some((sequence, transmit)) = link.reliable.as_mut()?.sender.spare()
+        {
+            let spare = Numbered { transmit, sequence: Some(sequence), is_first: false };
+            return Some(Departure::Packet(self.depart(now, spare)));
         }
         let queue = if link.has_control() { &mut link.controls } else { &mut link.fragments };
         Some(match queue.pop_front() {

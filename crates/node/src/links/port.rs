@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::queued::Queued;
-use super::receiver::Receiver;
+use super::receiver::{Receiver, most_unacked};
 use super::sender::Sender;
 use crate::pick::{Order, Pick};
 use crate::wire::Reassembly;
@@ -96,8 +96,17 @@ impl Port {
                 pace_bps,
                 paced_until: SimTime::ZERO,
                 reliable: description.feedback.then(|| Reliable {
-                    sender: Sender::new(link, packet_time),
-                    receiver: Receiver::new(link, layout.room()),
+                    sender: Sender::new(
+                        link,
+                        packet_time,
+                        most_unacked(description, arc),
+                        description.shares_downlink(arc),
+                    ),
+                    receiver: Receiver::new(
+                        link,
+                        most_unacked(description, arc ^ 1),
+                        layout.room(),
+                    ),
                 }),
                 outbox: VecDeque::new(),
                 pulled: VecDeque::new(),
@@ -199,6 +208,11 @@ impl Port {
     }
 
     #[inline]
+    pub(super) fn has_spares(&self) -> bool {
+        !self.is_paused && self.reliable.as_ref().is_some_and(|both| both.sender.has_spares())
+    }
+
+    #[inline]
     pub(super) fn has_control(&self) -> bool {
         let Some(Reliable { sender, receiver }) = &self.reliable else {
             return !self.controls.is_empty();
@@ -211,6 +225,7 @@ impl Port {
     pub(super) fn probe_at(&self) -> SimTime {
         let waits = || self.outbox.len() + self.pulled.len() + self.fragments.len() > 0;
         match &self.reliable {
+            _ if self.has_spares() => SimTime::NEVER,
             Some(Reliable { sender, .. }) if !sender.is_idle() || waits() => sender.probe_at(),
             _ => SimTime::NEVER,
         }
@@ -223,7 +238,7 @@ impl Port {
             SimTime::NEVER
         } else if self.has_control() {
             self.free_at
-        } else if self.has_data() {
+        } else if self.has_data() || self.has_spares() {
             self.free_at.max(self.paced_until)
         } else {
             let extra_from = if self.sends_data { extra_from } else { SimTime::NEVER };

@@ -4,17 +4,18 @@ use std::collections::VecDeque;
 
 use morpho_topology::Link;
 
+use crate::Description;
 use crate::wire::Ack;
 
-/// Packets after which an ack is due on a link that loses none.
-pub(super) const MOST_UNACKED: u32 = 16;
 /// The chance that every ack which lists a packet is lost, so that it is sent again for nothing.
 const UNLISTED: f64 = 1e-4;
 const MOST_GAPS: usize = 4096;
 
-/// Packets after which an ack is due without a gap. One that was sent again and lost leaves none.
-pub(crate) fn most_unacked(link: &Link) -> u32 {
-    (1.5 / libm::sqrt(link.loss.max(1e-9))).clamp(1.0, MOST_UNACKED.into()) as u32
+/// Packets over an arc after which an ack is due without a gap. One that was sent again and lost
+/// leaves none, and senders that share a downlink keep few in flight.
+pub(crate) fn most_unacked(description: &Description, arc: usize) -> u32 {
+    let most = if description.shares_downlink(arc) { 4.0 } else { 16.0 };
+    (1.5 / libm::sqrt(description.network.link(arc).loss.max(1e-9))).clamp(1.0, most) as u32
 }
 
 pub(crate) struct Receiver {
@@ -32,7 +33,7 @@ pub(crate) struct Receiver {
 
 impl Receiver {
     /// `room` is the most bytes that an ack can have.
-    pub(crate) fn new(link: &Link, room: usize) -> Self {
+    pub(crate) fn new(link: &Link, most_unacked: u32, room: usize) -> Self {
         let again = link.loss.max(1.0 - 1.0 / link.loss_burst.unwrap_or(1.0)).clamp(1e-9, 0.999);
         Self {
             seen: Vec::new(),
@@ -40,7 +41,7 @@ impl Receiver {
             repeats: (libm::log(UNLISTED) / libm::log(again)).ceil().clamp(2.0, 256.0) as u32,
             most_runs: (room.saturating_sub(20) / 10).clamp(1, 128),
             unacked: 0,
-            most_unacked: most_unacked(link),
+            most_unacked,
             echo: 0,
             is_ack_due: false,
         }
@@ -115,7 +116,7 @@ mod tests {
     #[test]
     fn a_number_is_new_exactly_once_and_the_next_ack_lists_it() {
         let mut stream = Stream::new(1, "test", 0);
-        let (mut receiver, mut seen) = (Receiver::new(&Link::default(), 1400), BTreeSet::new());
+        let (mut receiver, mut seen) = (Receiver::new(&Link::default(), 16, 1400), BTreeSet::new());
         for _ in 0..5000 {
             let sequence = (stream.below(600) as u32).wrapping_sub(300);
             assert_eq!(receiver.arrived(sequence, false), seen.insert(sequence));

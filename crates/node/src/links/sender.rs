@@ -2,9 +2,10 @@
 //!
 //! A link keeps the order of its packets, so one is lost as soon as a later one is acknowledged.
 //! A tail is settled by small probes rather than by a timeout, and nothing is sent again on a guess.
-//! The round trip is smoothed as in RFC 9002.
+//! What was lost goes again in several copies if one would probably be lost too and the link has
+//! time to spare. The round trip is smoothed as in RFC 9002.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use morpho_topology::Link;
 
@@ -18,6 +19,8 @@ const CLEAN: f64 = 1e-4;
 const LOSS_MEMORY: f64 = 256.0;
 /// The wait for a probe's answer grows to this share of the time without any.
 const BACKOFF: f64 = 0.125;
+/// The chance of losing every copy, beyond which no more are sent.
+const ALL_LOST: f64 = 0.05;
 const MOST_IN_FLIGHT: usize = 1 << 16;
 
 /// What to do if a packet is lost.
@@ -37,7 +40,20 @@ struct Flight {
     repair: Repair,
 }
 
+/// A packet that has been lost.
+#[derive(Default)]
+struct Retry {
+    rounds: u32,
+    in_flight: u32,
+}
+
 pub(crate) struct Sender {
+    /// By number, the packets that have been lost and not acknowledged since.
+    retries: BTreeMap<u32, Retry>,
+    /// Their further copies: number, packet and how many.
+    spares: VecDeque<(u32, Transmit, u32)>,
+    /// The copies of a first retry, and the most of any.
+    copies: (u32, u32),
     flights: VecDeque<Flight>,
     sent: u32,
     /// The last packet that an ack has named as the latest.
@@ -48,16 +64,30 @@ pub(crate) struct Sender {
     /// The chance that a probe is answered, by what is known of the link beforehand.
     answered: f64,
     window: usize,
+    most_unacked: u32,
+    /// The longest round trip that the window follows. Into a shared downlink, a longer one is
+    /// only a queue, which a larger window would feed.
+    longest: SimDuration,
     /// When it last sent or probed, and whether that was a probe that is still unanswered.
     last_sent: (SimTime, bool),
     unanswered_since: Option<SimTime>,
 }
 
 impl Sender {
-    pub(crate) fn new(link: &Link, packet_time: SimDuration) -> Self {
+    pub(crate) fn new(
+        link: &Link,
+        packet_time: SimDuration,
+        most_unacked: u32,
+        shares_downlink: bool,
+    ) -> Self {
         let delay = SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns));
         let burst = if link.loss > 0.0 { link.loss_burst.unwrap_or(1.0).max(1.0) } else { 1.0 };
+        let again = link.loss.max(1.0 - 1.0 / burst).clamp(1e-9, 0.999);
+        let copies = (1.0 / (1.0 - again), libm::log(ALL_LOST) / libm::log(again));
         let mut sender = Self {
+            retries: BTreeMap::new(),
+            spares: VecDeque::new(),
+            copies: (copies.0 as u32, (copies.1.ceil() as u32).max(1)),
             flights: VecDeque::new(),
             sent: 0,
             latest: None,
@@ -66,6 +96,8 @@ impl Sender {
             loss: link.loss,
             answered: ((1.0 - link.loss) * (1.0 - link.loss) / burst).max(1e-5),
             window: 0,
+            most_unacked,
+            longest: (delay + packet_time) * if shares_downlink { 2 } else { usize::MAX },
             last_sent: (SimTime::ZERO, false),
             unanswered_since: None,
         };
@@ -75,8 +107,10 @@ impl Sender {
 
     /// Twice what fills the link, and what goes out while acks are awaited or lost.
     fn size_window(&mut self) {
-        let fill = self.round_trip.as_nanos() / self.packet_time.as_nanos().max(1);
-        let waits = 2.0 * f64::from(super::receiver::MOST_UNACKED) + 4.0 / self.answered.max(0.01);
+        let fill =
+            self.round_trip.min(self.longest).as_nanos() / self.packet_time.as_nanos().max(1);
+        let waits =
+            2.0 * f64::from(self.most_unacked) + 4.0 * (1.0 / self.answered.max(0.01) - 1.0);
         self.window = ((2.0 * fill as f64 + waits) as usize).min(MOST_IN_FLIGHT);
     }
 
@@ -100,6 +134,21 @@ impl Sender {
         let (order, sent_at) = (self.sent, is_first.then_some(at));
         self.flights.push_back(Flight { sequence, order, sent_at, repair });
         self.last_sent = (at, false);
+        if !is_first && let Some(retry) = self.retries.get_mut(&sequence) {
+            retry.in_flight += 1;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has_spares(&self) -> bool {
+        !self.spares.is_empty() && self.is_open()
+    }
+
+    /// A further copy of a lost packet, with its number.
+    pub(crate) fn spare(&mut self) -> Option<(u32, Transmit)> {
+        let (sequence, transmit, left) = self.spares.pop_front()?;
+        self.spares.extend((left > 1).then(|| (sequence, transmit.clone(), left - 1)));
+        Some((sequence, transmit))
     }
 
     /// When to ask for an ack, if nothing else is sent until then.
@@ -145,9 +194,30 @@ impl Sender {
         if settled > 0 {
             self.reset_backoff();
         }
-        for Flight { sequence, repair, .. } in self.flights.drain(..settled) {
+        for Flight { sequence, mut repair, sent_at, .. } in self.flights.drain(..settled) {
             let is_lost = !ack.lists(sequence);
             self.loss += (f64::from(u8::from(is_lost)) - self.loss) / LOSS_MEMORY;
+            if let Repair::Resend(transmit) = &mut repair {
+                let mut rounds = 0;
+                if sent_at.is_none() {
+                    let Some(retry) = self.retries.get_mut(&sequence) else { continue };
+                    retry.in_flight = retry.in_flight.saturating_sub(1);
+                    if is_lost && retry.in_flight > 0 {
+                        continue;
+                    }
+                    rounds = retry.rounds + 1;
+                    self.retries.remove(&sequence);
+                    self.spares.retain(|spare| spare.0 != sequence);
+                }
+                if is_lost {
+                    // The message has been counted once.
+                    transmit.ends_message = false;
+                    self.retries.insert(sequence, Retry { rounds, in_flight: 0 });
+                    let copies = (self.copies.0 << rounds.min(16)).min(self.copies.1);
+                    self.spares
+                        .extend((copies > 1).then(|| (sequence, transmit.clone(), copies - 1)));
+                }
+            }
             if is_lost {
                 lost(sequence, repair);
             }

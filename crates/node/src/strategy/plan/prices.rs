@@ -118,7 +118,8 @@ impl LinkPrices {
         let message = busy.into_iter().fold(0.0, f64::max);
         let delay = 1e-9 * (link.delay_ns as f64 + link.jitter_ns as f64);
         let burst = link.loss_burst.filter(|_| loss > 0.0).unwrap_or(1.0).max(1.0);
-        let acks = f64::max(1.0 / f64::from(most_unacked(link)), loss / burst) * fragments;
+        let acks =
+            f64::max(1.0 / f64::from(most_unacked(description, arc)), loss / burst) * fragments;
         Self {
             busy,
             crossing: delay + message,
@@ -141,7 +142,8 @@ impl LinkPrices {
         let strikes = self.strikes(messages);
         let first = f64::max(1.0 / (1.0 - self.loss), 1.0 + libm::log(self.burst));
         let more = if strikes > 1.0 { libm::log(strikes) / -libm::log(self.loss) } else { 0.0 };
-        self.round * (strikes.min(1.0) * first + more)
+        // An idle link sends ever more copies, so the rounds are few even then.
+        self.round * (strikes.min(1.0) * first + more).min(3.0 + libm::log(strikes.max(1.0)) / 2.0)
     }
 
     /// What they add at the worst. A sender that spoils a packet now and then is allowed a round.
