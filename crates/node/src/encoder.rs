@@ -7,7 +7,7 @@ use morpho_schemes::Agent;
 
 use crate::codec::{Buffer, Doubt, Held, Piece};
 use crate::links::Queued;
-use crate::pick::{Merge, Name, Order, Pick};
+use crate::pick::{Class, Merge, Name, Order, Pick};
 use crate::run_map::RunMap;
 use crate::slots::SlotSet;
 use crate::store::Generation;
@@ -34,8 +34,8 @@ pub(crate) struct Made {
 pub(crate) struct Backlog {
     pub(crate) orders: Vec<Order>,
     pub(crate) merges: Vec<Merge>,
-    /// For each port that gets data, the material ordered for it, and whether it has asked.
-    pub(crate) material_sent: BTreeMap<usize, (SlotSet, bool)>,
+    /// For each port that gets data, the material ordered for it, and in what class.
+    pub(crate) material_sent: BTreeMap<usize, (SlotSet, Class)>,
     /// Own rows that have been sent as they are.
     rows_sent: usize,
     /// By port, how often each held packet had its turn, when not all can be mixed.
@@ -79,7 +79,7 @@ impl Encoder {
     #[inline]
     pub(crate) fn has_pushes(&self, generation: u32) -> bool {
         let backlog = self.backlogs.get(&generation);
-        backlog.is_some_and(|backlog| backlog.orders.iter().any(|order| !order.is_pulled))
+        backlog.is_some_and(|backlog| backlog.orders.iter().any(|order| !order.is_pulled()))
     }
 
     /// Makes a generation's first orders, or else its merges, if it has any.
@@ -169,8 +169,8 @@ impl Tools<'_> {
 impl Backlog {
     /// Orders the material that is `held` for the ports that get data and have not had it.
     pub(crate) fn supply(&mut self, held: &SlotSet) {
-        for (&port, (sent, is_pulled)) in &mut self.material_sent {
-            let order = |at| Order { port, pick: Pick::Material(at), is_pulled: *is_pulled };
+        for (&port, (sent, class)) in &mut self.material_sent {
+            let order = |at| Order { port, pick: Pick::Material(at), class: *class };
             self.orders.extend(held.minus(sent).iter().map(order));
             *sent = sent.or(held);
         }

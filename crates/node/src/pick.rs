@@ -33,13 +33,38 @@ pub(crate) enum Pick {
     Material(u16),
 }
 
+/// Why a packet is sent, which sets its share of the link.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Class {
+    #[default]
+    Pushed,
+    /// It was asked for along a tree.
+    Routed,
+    /// It was asked of everybody, or once too often.
+    Flooded,
+}
+
+impl Class {
+    /// How many pushed messages go for each of this class, while both wait. A node that asks for
+    /// ever more thus takes only a small part of a link.
+    pub(crate) fn pushes(self) -> usize {
+        if self == Self::Flooded { 12 } else { 4 }
+    }
+}
+
 /// A packet that has been decided on and not yet made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Order {
     pub(crate) port: usize,
     pub(crate) pick: Pick,
+    pub(crate) class: Class,
+}
+
+impl Order {
     /// Whether the peer has asked for it, so that it needs no credit.
-    pub(crate) is_pulled: bool,
+    pub(crate) fn is_pulled(&self) -> bool {
+        self.class != Class::Pushed
+    }
 }
 
 /// A planned combination of held packets.

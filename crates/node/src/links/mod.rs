@@ -19,9 +19,6 @@ use crate::{
     SimTime, Transmit,
 };
 
-/// While both wait, so many pushed messages go for each pulled one. A node that asks for ever more
-/// then takes only a fifth of a link.
-pub(crate) const PUSHES_PER_PULL: usize = 4;
 /// Control packets that can wait for one link, past which the oldest are dropped.
 const MOST_CONTROLS: usize = 4096;
 
@@ -175,7 +172,10 @@ impl Links {
                 // Finishing one message before starting the next gets each across sooner.
                 port.sending
             } else if let Some(next) = port.pulled.front().filter(|_| self.pulls_next(port)) {
-                (if self.pushes >= PUSHES_PER_PULL { 0 } else { u32::MAX - 1 }, next.number)
+                (
+                    if self.pushes >= next.order.class.pushes() { 0 } else { u32::MAX - 1 },
+                    next.number,
+                )
             } else {
                 port.outbox.front().map_or((0, 0), |next| (next.header.generation, next.number))
             };
@@ -191,7 +191,8 @@ impl Links {
     #[inline]
     fn pulls_next(&self, port: &Port) -> bool {
         let shared = if self.uplink_bps.is_some() { self.pushes } else { usize::MAX };
-        !port.pulled.is_empty() && (!port.can_push() || port.pushes.min(shared) >= PUSHES_PER_PULL)
+        let is_due = |next: &Queued| port.pushes.min(shared) >= next.order.class.pushes();
+        port.pulled.front().is_some_and(|next| !port.can_push() || is_due(next))
     }
 
     /// The ack that a port sends now. It is a probe too if one is due.

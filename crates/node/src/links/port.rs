@@ -42,7 +42,7 @@ pub(crate) struct Port {
 
     /// Oldest generation first, and material before data.
     pub(crate) outbox: VecDeque<Queued>,
-    /// What has been asked for outside the plan, in the order of asking.
+    /// What has been asked for outside the plan, by class and then in the order of asking.
     pub(crate) pulled: VecDeque<Queued>,
     /// Messages taken from the outbox since the last pulled one.
     pub(super) pushes: usize,
@@ -136,8 +136,9 @@ impl Port {
         let place = |queued: &Queued| {
             (queued.header.generation, !matches!(queued.order.pick, Pick::Material(_)))
         };
-        if queued.order.is_pulled {
-            self.pulled.push_back(queued);
+        if queued.order.is_pulled() {
+            let at = self.pulled.partition_point(|other| other.order.class <= queued.order.class);
+            self.pulled.insert(at, queued);
         } else if self.outbox.back().is_none_or(|last| place(last) <= place(&queued)) {
             self.outbox.push_back(queued);
         } else {

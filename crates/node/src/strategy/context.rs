@@ -11,7 +11,7 @@ use crate::agenda::Agenda;
 use crate::codec::{Buffer, Doubt};
 use crate::encoder::Encoder;
 use crate::links::Links;
-use crate::pick::{Merge, Name, Order, Pick};
+use crate::pick::{Class, Merge, Name, Order, Pick};
 use crate::store::Store;
 use crate::verifier::Verifier;
 use crate::{
@@ -117,7 +117,7 @@ impl Context {
         if self.links.ports.get(port).is_some_and(|link| link.sends_data)
             && (pick == Pick::Any || self.holds(generation, slot))
         {
-            self.order(generation, Order { port, pick, is_pulled: false });
+            self.order(generation, Order { port, pick, class: Class::Pushed });
         }
     }
 
@@ -130,7 +130,7 @@ impl Context {
         }
         let backlog = self.encoder.backlogs.get_or_insert_with(generation, Default::default);
         if !state.material.is_empty() {
-            backlog.material_sent.entry(order.port).or_default().1 |= order.is_pulled;
+            backlog.material_sent.entry(order.port).or_default().1 = order.class;
             backlog.supply(&state.held_material());
         }
         backlog.orders.push(order);

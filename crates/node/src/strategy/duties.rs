@@ -4,7 +4,7 @@
 use super::context::Context;
 use super::plan::Plan;
 use super::redundancy::with_redundancy;
-use crate::pick::{Merge, Name, Order, Pick};
+use crate::pick::{Class, Merge, Name, Order, Pick};
 
 /// The ports that a plan uses.
 #[derive(Default)]
@@ -90,7 +90,7 @@ impl Duties {
                 for _ in 0..copies(context, generation, name) {
                     context.order(
                         generation,
-                        Order { port, pick: Pick::Held(name), is_pulled: false },
+                        Order { port, pick: Pick::Held(name), class: Class::Pushed },
                     );
                 }
             }
@@ -119,8 +119,9 @@ impl Duties {
         self.resent += 1;
         if context.has(generation, name) {
             // A peer that refuses everything must not keep the uplink for its old generations.
-            let is_pulled = self.resent > 4 * context.description.generation_size();
-            context.order(generation, Order { port, pick: Pick::Held(name), is_pulled });
+            let is_greedy = self.resent > 4 * context.description.generation_size();
+            let class = if is_greedy { Class::Routed } else { Class::Pushed };
+            context.order(generation, Order { port, pick: Pick::Held(name), class });
         } else if !self.owed.contains(&(port, name)) {
             self.owed.push((port, name));
         }

@@ -14,6 +14,7 @@ pub(super) enum Message {
     /// Nothing that was wanted of this generation is needed any more.
     Cancel {
         generation: u32,
+        floods: bool,
     },
     /// Gossip: the sender has all that it can get of this generation, and of those below `floor`.
     Have {

@@ -1,6 +1,6 @@
 //! Answers the packets that a node has gained of one generation.
 
-use crate::pick::{Name, Order, Pick};
+use crate::pick::{Class, Name, Order, Pick};
 use crate::strategy::context::Context;
 use crate::strategy::redundancy::with_redundancy;
 
@@ -58,7 +58,7 @@ impl Fanout {
             for port in open.into_iter().take(if is_spread { 1 } else { fanout }) {
                 for _ in 0..with_redundancy(1.0, redundancy, self.answered) {
                     self.count(port, 1);
-                    context.order(generation, Order { port, pick, is_pulled: false });
+                    context.order(generation, Order { port, pick, class: Class::Pushed });
                 }
             }
         }

@@ -6,7 +6,7 @@ use morpho_coding::Stream;
 
 use super::fanout::Fanout;
 use super::neighbour::Neighbour;
-use crate::pick::{Order, Pick};
+use crate::pick::{Class, Order, Pick};
 use crate::run_map::RunMap;
 use crate::store::Finished;
 use crate::strategy::context::Context;
@@ -267,11 +267,10 @@ impl Gossip {
         };
         let round = self.rounds.get_or_insert_with(generation, Round::default);
         // A neighbour that never stops asking must not keep the uplink for its old generations.
-        let is_pulled = round.fanout.count(port, picks.len() as u32) as usize > 2 * size;
+        let is_greedy = round.fanout.count(port, picks.len() as u32) as usize > 2 * size;
+        let class = if is_greedy { Class::Flooded } else { Class::Pushed };
         context.resupply(generation, port);
-        picks
-            .into_iter()
-            .for_each(|pick| context.order(generation, Order { port, pick, is_pulled }));
+        picks.into_iter().for_each(|pick| context.order(generation, Order { port, pick, class }));
     }
 
     /// Frees the generations that the node and all its neighbours have, or that are too old.
@@ -314,7 +313,7 @@ impl Gossip {
         self.neighbours[port].has(generation, floor.min(self.generations));
         context.links.ports[port].withdraw(generation);
         if let Some(backlog) = context.encoder.backlogs.get_mut(&generation) {
-            backlog.orders.retain(|order| order.port != port || order.is_pulled);
+            backlog.orders.retain(|order| order.port != port || order.is_pulled());
         }
         if context.links.ports[port].receives_data
             && !self.finished.contains(generation)
@@ -379,19 +378,17 @@ impl Forwarder for Gossip {
             .as_ref()
             .filter(|_| lacks)
             .map(|rescue| rescue.deadline().min(self.rescues_at));
-        Some(self.checks_at.min(self.pull.wakes_at).min(rescue.unwrap_or(SimTime::NEVER)))
+        Some(self.checks_at.min(self.pull.wakes_at()).min(rescue.unwrap_or(SimTime::NEVER)))
     }
 
     fn handle_gain(&mut self, context: &mut Context, Gain { generation, from, name, .. }: Gain) {
         let (now, pace) = (context.now, self.pace());
-        let was_asked = self.pull.gained(context, generation, name, from);
+        self.pull.gained(context, generation, name, from);
         self.rescue.iter_mut().for_each(|rescue| rescue.gained(now, generation, pace));
         let is_shared = context.description.session(generation).len() > 1;
         let round = self.rounds.get_or_insert_with(generation, Round::default);
         round.stirred_at = now;
-        if !was_asked {
-            round.fanout.gained(from, name);
-        }
+        round.fanout.gained(from, name);
         if is_shared && let Some(silence) = self.neighbours.iter().map(|one| one.silence).min() {
             self.checks_at = self.checks_at.min(now + silence * 4);
         }
@@ -409,8 +406,8 @@ impl Forwarder for Gossip {
                 self.checks_at = self.checks_at.min(context.now + self.mesh.patience * 2);
                 self.pull.handle_want(context, port, &want);
             }
-            Some(Message::Cancel { generation }) => {
-                self.pull.handle_cancel(context, port, generation)
+            Some(Message::Cancel { generation, floods }) => {
+                self.pull.handle_cancel(context, port, generation, floods)
             }
             Some(Message::Refusal(refusal)) => {
                 let Some(refused) = refusals::take(context, &mut self.pull, port, refusal) else {
@@ -420,7 +417,7 @@ impl Forwarder for Gossip {
                     self.checks_at = context.now;
                     self.pull.advance(context, refused.generation);
                 }
-                if refused.again && refused.order.is_pulled {
+                if refused.again && refused.order.is_pulled() {
                     self.pull.resend(context, refused.generation, refused.order);
                 }
             }

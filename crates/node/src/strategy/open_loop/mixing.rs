@@ -6,7 +6,7 @@ use std::sync::Arc;
 use morpho_topology::FlowPlan;
 
 use super::relay::{Relay, Relays};
-use crate::pick::{Order, Pick};
+use crate::pick::{Class, Order, Pick};
 use crate::strategy::context::Context;
 use crate::strategy::interface::Gain;
 use crate::strategy::redundancy::with_redundancy;
@@ -95,7 +95,7 @@ impl Relay for Mixing {
                 || is_settled
                     && (is_overdue || feeders.iter().all(|&input| self.awaited[input] == 0));
             for _ in 0..if is_ready { packets } else { 0 } {
-                context.order(generation, Order { port, pick: Pick::Any, is_pulled: false });
+                context.order(generation, Order { port, pick: Pick::Any, class: Class::Pushed });
             }
             !is_ready
         });

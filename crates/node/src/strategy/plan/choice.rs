@@ -38,6 +38,7 @@ pub(crate) struct Task<'a> {
     pub(crate) generations: u32,
     /// Whether packets have their size, so that coefficients must fit.
     pub(crate) is_sized: bool,
+    pub(crate) only_trees: bool,
 }
 
 /// Trees through one view of the network.
@@ -262,7 +263,9 @@ impl Task<'_> {
         let description = self.description;
         let (layout, codec) = (&description.layout, &description.codec);
         let may_merge = codec.slots().is_none();
-        if !may_merge && (description.network.sinks.len() > 1 || codec.parity_count(1) > 0) {
+        if self.only_trees
+            || !may_merge && (description.network.sinks.len() > 1 || codec.parity_count(1) > 0)
+        {
             return None;
         }
         let flows = view.flows().ok()?;

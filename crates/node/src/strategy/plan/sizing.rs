@@ -35,6 +35,7 @@ impl FirstPlan {
             prices: &prices,
             rates: full_rates(description),
             generations: description.generations,
+            only_trees: false,
             is_sized: std::mem::replace(&mut self.is_made, true),
         };
         let refusal =

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::report::{Facts, Notice};
-use crate::links::PUSHES_PER_PULL;
+use crate::pick::Class;
 use crate::strategy::plan::{Plan, Prices, Task, full_rates};
 use crate::strategy::pull::Pace;
 use crate::{Description, SimDuration, SimTime};
@@ -17,6 +17,8 @@ const LINK_LEAD: f64 = 1.05;
 const CPU_LEAD: f64 = 2.0;
 /// The most packets in a window, which bounds a node's memory on links with a long round trip.
 const MOST_PACKETS: usize = 1 << 16;
+/// How many times as long repairs may take for the sake of avoiding suspects.
+const CAUTION: f64 = 3.0;
 /// The plans that are kept for nodes that have not heard of them yet.
 const KEPT_PLANS: usize = 8;
 
@@ -42,11 +44,15 @@ pub(super) struct Timing {
 }
 
 impl Timing {
-    pub(super) fn new(description: &Description, plan: &Plan, prices: &Prices) -> Self {
+    pub(super) fn new(
+        description: &Description,
+        [plan, repairs]: [&Plan; 2],
+        prices: &Prices,
+    ) -> Self {
         let (forecast, size) = (&plan.forecast, description.generation_size());
         let generation = forecast.generation_time().max(1e-9);
         let (due, latency) = (forecast.due.max(generation), forecast.latency);
-        let tick = (due / 8.0).max(generation / 2.0);
+        let tick = (due / 8.0).max(generation / 4.0);
         let cycle = due + 2.0 * (generation + tick + latency);
         let window =
             ((2.0 * cycle / generation) as usize).saturating_add(2 * prices.batch / size + 2);
@@ -63,13 +69,13 @@ impl Timing {
             cycle: time(cycle),
             window,
             step: (window / 32).max(1),
-            trees: (time(plan.tree_times().0), time(plan.tree_times().1.max(generation))),
+            trees: (time(repairs.tree_times().0), time(repairs.tree_times().1.max(generation))),
         }
     }
 
     /// What to expect of pulled rows, which get less of a link while generations are pushed.
     pub(super) fn pulling(&self, rows: usize, is_pushing: bool) -> Pace {
-        let share = if is_pushing { PUSHES_PER_PULL + 1 } else { 1 };
+        let share = if is_pushing { Class::Routed.pushes() + 1 } else { 1 };
         let generation = self.trees.1 * 2 * share;
         Pace {
             window: self.window,
@@ -84,6 +90,8 @@ pub(super) struct Epoch {
     /// The first generation that is pushed under it.
     pub(super) first: u32,
     pub(super) plan: Arc<Plan>,
+    /// Has the trees along which earlier generations are pulled.
+    pub(super) repairs: Arc<Plan>,
     pub(super) timing: Timing,
     pub(super) started_at: SimTime,
 }
@@ -92,7 +100,7 @@ pub(super) struct Epoch {
 pub(super) struct Planner {
     pub(super) first: Arc<Plan>,
     pub(super) prices: Arc<Prices>,
-    made: Mutex<Vec<(Facts, Arc<Plan>)>>,
+    made: Mutex<Vec<(Facts, [Arc<Plan>; 2])>>,
 }
 
 impl Planner {
@@ -100,33 +108,55 @@ impl Planner {
         Self { first, prices, made: Mutex::default() }
     }
 
-    pub(super) fn plan(&self, description: &Description, facts: &Facts) -> Arc<Plan> {
-        if facts.limits.is_empty() {
-            return self.first.clone();
-        }
+    /// The plan, and the one for repairs.
+    pub(super) fn plan(&self, description: &Description, facts: &Facts) -> [Arc<Plan>; 2] {
         let mut made = self.made.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, plan)) = made.iter().find(|(known, _)| known == facts) {
-            return plan.clone();
+        if let Some((_, plans)) = made.iter().find(|(known, _)| known == facts) {
+            return plans.clone();
         }
         let mut rates = full_rates(description);
         for &(arc, limit) in &facts.limits {
             rates.get_mut(arc as usize).into_iter().for_each(|rate| *rate = limit.min(*rate));
         }
-        let generations = facts.generations;
-        let task = Task { description, prices: &self.prices, rates, generations, is_sized: true };
-        let plan = Plan::new(&task).map_or_else(|_| self.first.clone(), Arc::new);
+        let (prices, generations) = (&*self.prices, facts.generations);
+        let task =
+            Task { description, prices, rates, generations, is_sized: true, only_trees: false };
+        let plan = (!facts.limits.is_empty()).then(|| Plan::new(&task).ok()).flatten();
+        let plan = plan.map_or_else(|| self.first.clone(), Arc::new);
+        let repairs =
+            Self::cautious(task, &plan, &facts.suspects).map_or_else(|| plan.clone(), Arc::new);
         made.truncate(KEPT_PLANS);
-        made.insert(0, (facts.clone(), plan.clone()));
-        plan
+        made.insert(0, (facts.clone(), [plan, repairs]));
+        made[0].1.clone()
+    }
+
+    /// Trees that rely on no suspect that they can do without, unless they are far slower.
+    /// One word is too little to plan without a node, but a repair is small and should not fail.
+    fn cautious(mut task: Task, plan: &Plan, suspects: &[u32]) -> Option<Plan> {
+        let description = task.description;
+        let reachable = |rates: &[u64]| description.reachable(|arc| rates[arc] > 0);
+        let (served, before) = (reachable(&task.rates), task.rates.clone());
+        for arcs in suspects.iter().filter_map(|&node| description.arcs.get(node as usize)) {
+            let mut rates = task.rates.clone();
+            arcs.iter().for_each(|&arc| rates[arc] = 0);
+            if reachable(&rates) == served {
+                task.rates = rates;
+            }
+        }
+        let cautious = (task.rates != before)
+            .then(|| Plan::new(&Task { only_trees: true, ..task }).ok())??;
+        let time = |(due, generation): (f64, f64)| due + 4.0 * generation;
+        (time(cautious.tree_times()) < CAUTION * time(plan.tree_times())).then_some(cautious)
     }
 
     pub(super) fn epoch(&self, description: &Description, notice: &Notice, now: SimTime) -> Epoch {
-        let plan = self.plan(description, &notice.facts);
+        let [plan, repairs] = self.plan(description, &notice.facts);
         Epoch {
             number: notice.epoch,
             first: notice.first.min(description.generations),
-            timing: Timing::new(description, &plan, &self.prices),
+            timing: Timing::new(description, [&plan, &repairs], &self.prices),
             plan,
+            repairs,
             started_at: now,
         }
     }

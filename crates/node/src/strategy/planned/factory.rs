@@ -26,7 +26,7 @@ impl ForwarderFactory for Factory {
 
     fn prepare(&mut self, description: &Description) -> Result<(), Refusal> {
         let (plan, prices) = self.first.make(description)?;
-        let timing = Timing::new(description, &plan, &prices);
+        let timing = Timing::new(description, [&plan; 2], &prices);
         self.stall_time = timing.cycle * 16 + longest_silence(description, &prices);
         let reachable = description.reachable(|_| true);
         self.shared =

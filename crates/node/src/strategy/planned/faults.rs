@@ -5,11 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::report::Facts;
 use crate::{Description, SimDuration, SimTime};
 
 /// Cycles before a first retry. Each that fails costs up to one, and doubles the wait.
 const CYCLES_TO_RETRY: usize = 12;
-/// The most arcs in a notice.
+/// The most nodes and arcs in a notice.
+const MOST_SUSPECTS: usize = 64;
 const MOST_LIMITS: usize = 4000;
 
 struct Fault {
@@ -99,12 +101,32 @@ impl Faults {
         }
     }
 
-    /// The arcs not to count on in full, were some nodes `forgiven`.
-    pub(super) fn limits(
+    /// What to plan from, were some nodes `forgiven`.
+    pub(super) fn facts(
         &self,
         description: &Description,
         forgiven: &BTreeSet<usize>,
-    ) -> Vec<(u32, u64)> {
+        generations: u32,
+    ) -> Facts {
+        let faults = || self.faults.values().filter(|fault| !forgiven.contains(&fault.accused));
+        // One whom a second neighbour bears out is under no suspicion.
+        let is_alone = |fault: &&Fault| {
+            faults().all(|other| other.accused != fault.accused || other.accuser == fault.accuser)
+        };
+        let parties = faults()
+            .map(|fault| fault.accused)
+            .chain(faults().filter(is_alone).map(|fault| fault.accuser));
+        let mut seen = BTreeSet::from_iter(description.network.sources.iter().copied());
+        let suspects = parties
+            .filter(|&node| seen.insert(node))
+            .map(|node| node as u32)
+            .take(MOST_SUSPECTS)
+            .collect();
+        Facts { limits: self.limits(description, forgiven), suspects, generations }
+    }
+
+    /// The arcs not to count on in full, were some nodes `forgiven`.
+    fn limits(&self, description: &Description, forgiven: &BTreeSet<usize>) -> Vec<(u32, u64)> {
         let network = &description.network;
         let mut limits = BTreeMap::new();
         // By node, who has given up on it, and whether any of them could not get data into it.

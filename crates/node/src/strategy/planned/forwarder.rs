@@ -60,7 +60,14 @@ impl Planned {
         Self {
             shared,
             generations: 0,
-            epoch: Epoch { number: 0, first: 0, plan, timing, started_at: SimTime::ZERO },
+            epoch: Epoch {
+                number: 0,
+                first: 0,
+                repairs: plan.clone(),
+                plan,
+                timing,
+                started_at: SimTime::ZERO,
+            },
             push: Push::default(),
             watch: Watch::default(),
             pull: Pull::new(timing.cycle, timing.window),
@@ -83,8 +90,8 @@ impl Planned {
         self.push = Push::new(context, epoch);
         self.watch = Watch::new(&self.push, epoch);
         let pace = self.pace(context);
-        (self.pull.patience, self.pull.window) = (pace.patience, pace.window);
-        self.pull.reroute(context, epoch.plan.clone());
+        self.pull.expect(pace.patience, pace.window);
+        self.pull.reroute(context, epoch.repairs.clone());
         let gathering = SimDuration::from_secs(epoch.plan.forecast.gathering);
         self.gathering.most = match self.shared.planner.prices.cpus[context.node].batch > 0.0 {
             true if self.push.ports.outputs.is_empty() => epoch.timing.generation,
@@ -328,7 +335,7 @@ impl Forwarder for Planned {
         if let Some(rescue) = &mut self.rescue {
             rescue.handle_timeout(context, &mut self.pull, pace);
         }
-        if self.ticks_at.min(self.pull.wakes_at) <= now {
+        if self.ticks_at.min(self.pull.wakes_at()) <= now {
             self.tick(context);
         }
     }
@@ -340,7 +347,7 @@ impl Forwarder for Planned {
         let start = self.push.next_start(&self.epoch, self.generations);
         Some(
             self.ticks_at
-                .min(self.pull.wakes_at)
+                .min(self.pull.wakes_at())
                 .min(self.gathering.next_timeout())
                 .min(start)
                 .min(leader)
@@ -394,10 +401,12 @@ impl Forwarder for Planned {
                 }
             }
             Message::Want(want) => {
-                self.ticks_at = self.ticks_at.min(context.now + self.pull.patience);
+                self.ticks_at = self.ticks_at.min(context.now + self.epoch.timing.cycle);
                 self.pull.handle_want(context, port, &want);
             }
-            Message::Cancel { generation } => self.pull.handle_cancel(context, port, generation),
+            Message::Cancel { generation, floods } => {
+                self.pull.handle_cancel(context, port, generation, floods)
+            }
             Message::Signed { .. } => self.handle_report(context, port, &message),
             Message::Have { .. } | Message::Ask { .. } => return false,
         }

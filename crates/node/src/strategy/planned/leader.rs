@@ -7,7 +7,7 @@ use tracing::info;
 use super::epoch::{Epoch, Planner};
 use super::faults::Faults;
 use super::push::Push;
-use super::report::{Complaint, Facts, Notice};
+use super::report::{Complaint, Notice};
 use crate::run_map::RunMap;
 use crate::strategy::context::Context;
 use crate::{SimDuration, SimTime};
@@ -105,14 +105,10 @@ impl Leader {
             self.retry(context, planner, epoch, (frontier, generations));
         }
         self.faults.keep_a_path(description);
-        let limits = self.faults.limits(description, &BTreeSet::new());
-        (limits != self.limits).then(|| {
-            self.limits = limits.clone();
-            Notice {
-                epoch: epoch.number + 1,
-                first: frontier,
-                facts: Facts { limits, generations },
-            }
+        let facts = self.faults.facts(description, &BTreeSet::new(), generations);
+        (facts.limits != self.limits).then(|| {
+            self.limits = facts.limits.clone();
+            Notice { epoch: epoch.number + 1, first: frontier, facts }
         })
     }
 
@@ -165,8 +161,8 @@ impl Leader {
         let nodes = self.faults.due(context.now);
         let left = timing.generation * (description.generations - frontier) as usize;
         let gains = || {
-            let facts = Facts { limits: self.faults.limits(description, &nodes), generations };
-            let (new, old) = (planner.plan(description, &facts), &epoch.plan);
+            let facts = self.faults.facts(description, &nodes, generations);
+            let ([new, _], old) = (planner.plan(description, &facts), &epoch.plan);
             (0..description.network.sinks.len()).any(|sink| new.serves(sink) && !old.serves(sink))
                 || left > timing.cycle * CYCLES_TO_PAY
                     && new.forecast.generation_time()

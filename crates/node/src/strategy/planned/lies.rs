@@ -36,7 +36,8 @@ pub(super) fn tell(
         2 => (Some(Report::Recovery { serial, arc: own_arc as u32 }), node),
         3 => (about(any_arc, 0), [network.head(any_arc), node][stream.below(2) as usize]),
         4 => {
-            let facts = Facts { limits: vec![(any_arc as u32, 0)], generations: 1 };
+            let facts =
+                Facts { limits: vec![(any_arc as u32, 0)], generations: 1, ..Facts::default() };
             let notice = Notice { epoch: epoch.number + 1, first: description.generations, facts };
             (
                 Some(Report::Notice(notice)).filter(|_| node != network.sources[0]),

@@ -1,6 +1,7 @@
 //! A node's duties under the epoch's plan, and the credit that keeps its memory bounded.
 
 use super::epoch::Epoch;
+use crate::pick::Class;
 use crate::run_map::RunMap;
 use crate::strategy::context::Context;
 use crate::strategy::duties::{Duties, Ports};
@@ -47,9 +48,9 @@ impl Push {
                 (link.credit.max(credit), link.told_credit.max(credit));
         }
         for (_, backlog) in context.encoder.backlogs.range_mut(..) {
-            backlog.orders.retain(|order| order.is_pulled);
+            backlog.orders.retain(|order| order.is_pulled());
             backlog.merges.clear();
-            backlog.material_sent.retain(|_, (_, is_pulled)| *is_pulled);
+            backlog.material_sent.retain(|_, (_, class)| *class != Class::Pushed);
             backlog.material_sent.values_mut().for_each(|(sent, _)| *sent = Default::default());
         }
         let open: Vec<u32> = context.store.generations.iter().map(|(&number, _)| number).collect();

@@ -95,7 +95,7 @@ impl Watch {
             port,
             is_input,
             generation: epoch.first,
-            expected_at: now + epoch.timing.slowest,
+            expected_at: now,
             kept_up: (now, epoch.first),
             moved_at: now,
             was_idle: !is_input,
@@ -154,7 +154,10 @@ impl Watch {
             } else {
                 SimDuration::ZERO
             };
-            let patience = due + others + timing.generation * (2 * timing.step as usize - 1);
+            // Credit comes in steps, once the first has run out.
+            let steps =
+                if generation - epoch.first < timing.window { 0 } else { 2 * timing.step - 1 };
+            let patience = due + others + timing.generation * steps as usize;
             let is_unchecked = clock.is_input
                 && !verifier.health[port].is_distrusted()
                 && verifier.waiting(generation).iter().any(|arrival| arrival.port == port);

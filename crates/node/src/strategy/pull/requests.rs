@@ -1,9 +1,10 @@
-//! What has been asked of a node, and what it has asked of others.
+//! What has been asked of a node in one class, and what it has asked of others.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::pick::{Name, Order, Pick};
+use crate::links::Queued;
+use crate::pick::{Class, Name, Order, Pick};
 use crate::slots::SlotSet;
 use crate::store::Generation;
 use crate::strategy::context::Context;
@@ -34,7 +35,6 @@ struct Request {
     /// The first sinks on whose behalf it is made. With two, no one sink can make it fail upstream.
     sinks: Vec<usize>,
     ticket: Signature,
-    floods: bool,
     peers: BTreeMap<usize, Peer>,
     asked_at: SimTime,
     touched_at: SimTime,
@@ -47,39 +47,37 @@ impl Request {
     }
 }
 
-pub(crate) struct Pull {
+pub(super) struct Requests {
+    class: Class,
     requests: BTreeMap<u32, Request>,
-    /// Gives the trees. Without it, only floods go beyond the node.
-    pub(crate) plan: Option<Arc<Plan>>,
+    /// Gives the trees, in the class that follows them.
+    plan: Option<Arc<Plan>>,
+    /// By port, sink and generation, the rows that have been asked for along these trees.
+    granted: BTreeMap<(usize, usize, u32), SlotSet>,
     /// How long an answer may take, and a served generation is kept.
-    pub(crate) patience: SimDuration,
+    pub(super) patience: SimDuration,
     /// The most generations that an honest sink asks for at once.
-    pub(crate) window: u32,
+    pub(super) window: u32,
     /// When a peer that is shunned may be asked again.
-    pub(crate) wakes_at: SimTime,
+    pub(super) wakes_at: SimTime,
 }
 
-impl Pull {
-    pub(crate) fn new(patience: SimDuration, window: u32) -> Self {
-        Self { requests: BTreeMap::new(), plan: None, patience, window, wakes_at: SimTime::NEVER }
+impl Requests {
+    pub(super) fn new(class: Class) -> Self {
+        let (requests, plan, granted, patience, window) = Default::default();
+        Self { class, requests, plan, granted, patience, window, wakes_at: SimTime::NEVER }
     }
 
     #[inline]
-    pub(crate) fn is_open(&self, generation: u32) -> bool {
+    pub(super) fn is_open(&self, generation: u32) -> bool {
         self.requests.contains_key(&generation)
     }
 
-    pub(crate) fn is_idle(&self) -> bool {
+    pub(super) fn is_idle(&self) -> bool {
         self.requests.is_empty()
     }
 
-    fn open(
-        &mut self,
-        context: &mut Context,
-        generation: u32,
-        floods: bool,
-        ticket: Signature,
-    ) -> &mut Request {
+    fn open(&mut self, context: &mut Context, generation: u32, ticket: Signature) -> &mut Request {
         let most = (MOST_ROWS / context.description.generation_size()).max(4);
         if self.requests.len() >= most && !self.is_open(generation) {
             let oldest = self.requests.iter().min_by_key(|(_, request)| request.touched_at);
@@ -91,7 +89,6 @@ impl Pull {
             own: SlotSet::default(),
             sinks: Vec::new(),
             ticket,
-            floods,
             peers: BTreeMap::new(),
             asked_at: now,
             touched_at: now,
@@ -100,24 +97,24 @@ impl Pull {
         let is_seconded = request.sinks.len() < 2 && !request.sinks.contains(&sink);
         request.sinks.extend(is_seconded.then_some(sink));
         // To be asked again after so long shows that a request went astray.
-        if is_seconded || now >= request.asked_at + self.patience || floods && !request.floods {
+        if is_seconded || now >= request.asked_at + self.patience {
             (request.asked_at, request.ticket) = (now, ticket);
             request.peers.values_mut().for_each(|peer| peer.asked = SlotSet::default());
         }
-        (request.touched_at, request.floods) = (now, request.floods || floods);
+        request.touched_at = now;
         request
     }
 
     /// Asks for what the node itself lacks of a generation.
-    pub(crate) fn want(&mut self, context: &mut Context, generation: u32, floods: bool) {
+    pub(super) fn want(&mut self, context: &mut Context, generation: u32) {
         let ticket = Want::ticket(context, generation);
-        let request = self.open(context, generation, floods, ticket);
+        let request = self.open(context, generation, ticket);
         request.own = context.buffer(generation).map(|held| held.lacking()).unwrap_or_default();
         self.advance(context, generation);
     }
 
-    pub(crate) fn handle_want(&mut self, context: &mut Context, port: usize, want: &Want) {
-        let (description, &Want { generation, ref rows, floods, ticket }) =
+    pub(super) fn handle_want(&mut self, context: &mut Context, port: usize, want: &Want) {
+        let (description, &Want { generation, ref rows, ticket, .. }) =
             (&context.description, want);
         let Some(sink) = want.sink(context) else { return };
         // Requests are served in turn, so one sink must not put more than its share in line.
@@ -131,17 +128,29 @@ impl Pull {
             return;
         }
         let rows = rows.set();
-        let rows = rows.iter().filter(|&row| description.has_row(generation, row.into())).collect();
-        let peer = self.open(context, generation, floods, ticket).peers.entry(port).or_default();
+        let mut rows: SlotSet =
+            rows.iter().filter(|&row| description.has_row(generation, row.into())).collect();
+        // Trees come before floods, so each row is to be had that way only once.
+        if self.class == Class::Routed {
+            if self.granted.len() >= MOST_ROWS {
+                self.granted.pop_first();
+            }
+            let granted = self.granted.entry((port, sink, generation)).or_default();
+            (rows, *granted) = (rows.minus(granted), granted.or(&rows));
+        }
+        let peer = self.open(context, generation, ticket).peers.entry(port).or_default();
         peer.wanted = peer.wanted.or(&rows).minus(&peer.unsent);
         context.resupply(generation, port);
         self.advance(context, generation);
     }
 
-    pub(crate) fn handle_cancel(&mut self, context: &mut Context, port: usize, generation: u32) {
+    pub(super) fn handle_cancel(&mut self, context: &mut Context, port: usize, generation: u32) {
         let Some(peer) = self.peer(generation, port) else { return };
         (peer.wanted, peer.served, peer.unsent) = Default::default();
-        context.links.ports[port].pulled.retain(|queued| queued.header.generation != generation);
+        let stays = |queued: &Queued| {
+            (queued.header.generation, queued.order.class) != (generation, self.class)
+        };
+        context.links.ports[port].pulled.retain(stays);
         self.advance(context, generation);
     }
 
@@ -151,7 +160,7 @@ impl Pull {
 
     /// Takes a packet that the node has gained, and says whether it had asked for it.
     #[inline]
-    pub(crate) fn gained(
+    pub(super) fn gained(
         &mut self,
         context: &mut Context,
         generation: u32,
@@ -177,8 +186,8 @@ impl Pull {
     }
 
     #[inline]
-    pub(crate) fn sent(&mut self, generation: u32, order: Order) {
-        if let (Pick::Held(row), true) = (order.pick, order.is_pulled)
+    pub(super) fn sent(&mut self, generation: u32, order: Order) {
+        if let Pick::Held(row) = order.pick
             && let Some(peer) = self.peer(generation, order.port)
         {
             peer.unsent.remove(row as u16);
@@ -186,7 +195,7 @@ impl Pull {
     }
 
     /// Sends a row once more, if its receiver has not cancelled it.
-    pub(crate) fn resend(&mut self, context: &mut Context, generation: u32, order: Order) {
+    pub(super) fn resend(&mut self, context: &mut Context, generation: u32, order: Order) {
         if let Pick::Held(row) = order.pick
             && let Some((peer, row)) = self.peer(generation, order.port).zip(row.try_into().ok())
             && peer.served.contains(row)
@@ -199,10 +208,10 @@ impl Pull {
 
     /// A row from this port has been disowned. In a flood the node cannot tell whether that peer
     /// made it bad or only passed it on, so the others get a start on it that doubles each time.
-    pub(crate) fn shuns(&mut self, context: &Context, generation: u32, port: usize) -> bool {
+    pub(super) fn shuns(&mut self, context: &Context, generation: u32, port: usize) -> bool {
         let has_choice = context.links.ports.iter().filter(|link| link.receives_data).count() > 1;
         let request = self.requests.get_mut(&generation);
-        let Some(request) = request.filter(|request| request.floods && has_choice) else {
+        let Some(request) = request.filter(|_| has_choice) else {
             return false;
         };
         let peer = request.peers.entry(port).or_default();
@@ -216,7 +225,7 @@ impl Pull {
         true
     }
 
-    pub(crate) fn handle_timeout(&mut self, context: &mut Context) {
+    pub(super) fn handle_timeout(&mut self, context: &mut Context) {
         let now = context.now;
         if self.wakes_at <= now {
             let peers = self.requests.values().flat_map(|request| request.peers.values());
@@ -230,18 +239,11 @@ impl Pull {
             .retain(|_, request| now < request.touched_at + self.patience || request.is_unserved());
     }
 
-    /// Looks at a generation again, as its material may have come.
-    #[inline]
-    pub(crate) fn refresh(&mut self, context: &mut Context, generation: u32) {
-        if context.description.layout.material_bytes > 0 {
-            self.advance(context, generation);
-        }
-    }
-
     /// Sends what is held, and asks for what is not.
-    pub(crate) fn advance(&mut self, context: &mut Context, generation: u32) {
+    pub(super) fn advance(&mut self, context: &mut Context, generation: u32) {
         let Some(request) = self.requests.get_mut(&generation) else { return };
         let Some(state) = context.store.generations.get(&generation) else { return };
+        let floods = self.class == Class::Flooded;
         let (buffer, mut held) = (&state.buffer, state.buffer.slots.clone());
         // A row is of no use without its source's material, which asking for it brings.
         let parts = context.description.parts(generation).zip(&state.material);
@@ -254,7 +256,7 @@ impl Pull {
             let ready = peer.wanted.and(&held);
             for row in ready.iter() {
                 let pick = Pick::Held(row.into());
-                context.order(generation, Order { port, pick, is_pulled: true });
+                context.order(generation, Order { port, pick, class: self.class });
             }
             (peer.served, peer.unsent) = (peer.served.or(&ready), peer.unsent.or(&ready));
             peer.wanted = peer.wanted.minus(&held);
@@ -275,14 +277,14 @@ impl Pull {
                 if std::mem::take(&mut peer.is_overtaken)
                     | !std::mem::take(&mut peer.asked).is_empty()
                 {
-                    Message::Cancel { generation }.send(context, port);
+                    Message::Cancel { generation, floods }.send(context, port);
                 }
             }
             return;
         }
 
         let mut asks = BTreeMap::<usize, SlotSet>::new();
-        if request.floods {
+        if floods {
             let others = |port| match request.peers.get(&port) {
                 Some(peer) => (port, once.minus(&peer.wanted).or(&twice)),
                 None => (port, once.clone()),
@@ -304,16 +306,17 @@ impl Pull {
             }
             peer.asked = peer.asked.or(&rows);
             context.expect(generation, rows.iter().map(Name::from));
-            let (rows, floods, ticket) = (Slots::of(&rows), request.floods, request.ticket);
+            let (rows, ticket) = (Slots::of(&rows), request.ticket);
             Message::Want(Want { generation, rows, floods, ticket }).send(context, port);
         }
     }
 
     /// Follows other trees. What was asked along the old ones is asked again.
-    pub(crate) fn reroute(&mut self, context: &mut Context, plan: Arc<Plan>) {
+    pub(super) fn reroute(&mut self, context: &mut Context, plan: Arc<Plan>) {
         let old = self.plan.replace(plan.clone());
+        self.granted.clear();
         let mut changed = Vec::new();
-        for (&generation, request) in self.requests.iter_mut().filter(|(_, one)| !one.floods) {
+        for (&generation, request) in &mut self.requests {
             for (&port, peer) in &mut request.peers {
                 let arc = Some(context.links.ports[port].arc ^ 1);
                 let stays = |&row: &u16| {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::requests::Pull;
+use super::classes::Pull;
 use crate::strategy::context::Context;
 use crate::{Event, SimDuration, SimTime};
 
