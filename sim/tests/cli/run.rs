@@ -65,7 +65,12 @@ fn bad_input_exits_2_with_its_line_cause_and_nearest_choice_and_writes_nothing()
         }
     }
     assert_says(&folder.exits(2, "run bda.toml").stderr, &["did you mean bad.toml"]);
-    assert_says(&folder.exits(2, "run --set coding.generation_size=1024").stderr, &["1500"]);
+    assert_says(
+        &folder
+            .exits(2, "run --set coding.generation_size=1024 --set coding.coefficient_bits=16")
+            .stderr,
+        &["1500"],
+    );
     folder.exits(2, "run --threads 0");
     assert!(!folder.path("reports").exists());
 }

@@ -161,7 +161,10 @@ fn intervals_match_a_calculation_from_the_runs() {
 #[test]
 fn a_cell_that_cannot_run_is_skipped_and_a_failed_run_counts_at_zero() {
     let folder = Folder::new();
-    folder.write("s.toml", "[sweep]\nseeds = 2\nvary.coding.generation_size = [8, 1024]");
+    folder.write(
+        "s.toml",
+        "coding.coefficient_bits = 16\n[sweep]\nseeds = 2\nvary.coding.generation_size = [8, 1024]",
+    );
     let sweep = format!("sweep s.toml {QUICK} --out out");
     assert_says(&folder.morpho(&format!("{sweep} --dry-run")), &["4 runs", "skipped"]);
     assert!(!folder.path("out").exists());

@@ -29,7 +29,7 @@ fn each_routes_a_file_within_the_mtu_alike_on_both_backends() {
 
 #[test]
 fn none_accepts_a_polluted_packet_or_rejects_an_honest_one() {
-    let attack = r#"attack=[{ node = "c", kind = "payload", probability = 0.5 }]"#;
+    let attack = r#"attack=[{ node = "a", kind = "payload", probability = 0.5 }]"#;
     for scheme in SCHEMES {
         for mode in ["coding.mode=routing", "coding.mode=source-only"] {
             let result =

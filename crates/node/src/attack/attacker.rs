@@ -119,8 +119,13 @@ impl Attacker {
     fn add(&mut self, context: &mut Context, port: usize) -> Option<Sent> {
         let Context { now, description, links, store, agent, .. } = context;
         let link = &links.ports[port];
-        let generation =
+        // The generation that its victim is least likely to have finished.
+        let newest =
             store.frontier.max(link.outbox.back().map_or(0, |queued| queued.header.generation));
+        let generation = match link.limit {
+            u32::MAX => newest,
+            limit => limit.min(description.generations).saturating_sub(1),
+        };
         let (to, header) =
             (link.peer, links.next_header(port, Header::new(Kind::Data, generation, 0)));
         let mut scene =

@@ -21,7 +21,7 @@ pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark
         return;
     }
     let (now, link) = (node.context.now, &mut node.context.links.ports[port]);
-    link.heard_at = now;
+    link.heard(now);
     if std::mem::take(&mut link.is_missed) {
         node.tell(port, Progress::Heard);
     }

@@ -88,6 +88,7 @@ impl Links {
         sender.acked(now, ack, |sequence, repair| lost.push((sequence, repair)));
         for (sequence, repair) in lost.into_iter().rev() {
             match repair {
+                Repair::Forget => {}
                 Repair::Requeue(queued) => link.enqueue(*queued),
                 Repair::Resend(transmit) => {
                     let is_data = matches!(transmit.kind, Kind::Data | Kind::Material);

@@ -64,7 +64,7 @@ pub(crate) struct Port {
     pub(crate) told_credit: u32,
     pub(super) told_pause: bool,
 
-    pub(crate) heard_at: SimTime,
+    heard_at: SimTime,
     /// Whether the strategy wants to know when the peer is next heard.
     pub(crate) is_missed: bool,
     /// When the last numbered packet came.
@@ -170,6 +170,31 @@ impl Port {
     /// Takes back what is to be pushed of a generation.
     pub(crate) fn withdraw(&mut self, generation: u32) {
         self.outbox.drain(self.queued(generation));
+    }
+
+    /// Takes back all that is to be pushed, and sends none of it again if it is lost.
+    pub(crate) fn withdraw_all(&mut self) {
+        self.outbox.clear();
+        let is_pushed = |transmit: &Transmit| {
+            let first = |header: Header| header.sequence.wrapping_sub(header.fragment.into());
+            let sent = |sequence| self.history.binary_search_by_key(&sequence, |sent| sent.0).ok();
+            let at = transmit.packet.header().map(first).and_then(sent);
+            at.is_some_and(|at| !self.history[at].2.is_pulled())
+        };
+        self.fragments.retain(|packet| !is_pushed(&packet.transmit));
+        self.reliable.iter_mut().for_each(|reliable| reliable.sender.abandon(is_pushed));
+    }
+
+    /// Notes that something has come from the peer. If it had been silent, it is worth probing.
+    #[inline]
+    pub(crate) fn heard(&mut self, now: SimTime) {
+        if let Some(Reliable { sender, .. }) = &mut self.reliable
+            && now - self.heard_at > sender.round_trip() * 4
+            && !sender.is_idle()
+        {
+            sender.reset_backoff();
+        }
+        self.heard_at = now;
     }
 
     pub(super) fn forget(&mut self, generation: u32) {

@@ -29,6 +29,8 @@ pub(crate) enum Repair {
     Resend(Transmit),
     /// An attack kept this message back, so it returns to the queue.
     Requeue(Box<Queued>),
+    /// Nobody needs it any more.
+    Forget,
 }
 
 struct Flight {
@@ -171,6 +173,22 @@ impl Sender {
         self.last_sent = (now, true);
         self.unanswered_since.get_or_insert(now);
         self.sent.wrapping_add(1).max(1)
+    }
+
+    /// Gives up the packets in flight for which `is_stale` holds.
+    pub(crate) fn abandon(&mut self, is_stale: impl Fn(&Transmit) -> bool) {
+        for Flight { sequence, repair, .. } in &mut self.flights {
+            let abandons = match repair {
+                Repair::Resend(transmit) => is_stale(transmit),
+                Repair::Requeue(queued) => !queued.order.is_pulled(),
+                Repair::Forget => false,
+            };
+            if abandons {
+                *repair = Repair::Forget;
+                self.retries.remove(sequence);
+            }
+        }
+        self.spares.retain(|spare| !is_stale(&spare.1));
     }
 
     /// The link is moving again, so probes need no longer be rare.

@@ -170,16 +170,6 @@ impl Context {
         }
     }
 
-    /// Lets a neighbour push the generations below `credit`, and tells it once that is `step` more.
-    pub(crate) fn grant(&mut self, port: usize, credit: u32, step: u32) {
-        let link = &mut self.links.ports[port];
-        link.credit = link.credit.max(credit);
-        let is_needed = link.told_credit < self.description.generations;
-        if is_needed && link.credit - link.told_credit >= step {
-            link.ack_soon();
-        }
-    }
-
     /// Sends a message of the strategy's own to a neighbour, ahead of any data. Like data, it
     /// takes its time on the link, which sends it again if it is lost and there is feedback.
     pub fn send_control(&mut self, port: usize, message: &[u8]) {

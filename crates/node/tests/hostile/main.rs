@@ -23,10 +23,10 @@ proptest! {
     }
 
     #[test]
-    fn a_header_parses_only_if_it_is_whole_and_consistent(bytes in prop::collection::vec(any::<u8>(), 0..40), first in 0x0f..0x15u8) {
+    fn a_header_parses_only_if_it_is_whole_and_consistent(bytes in prop::collection::vec(any::<u8>(), 0..40), first in 0x0f..0x16u8) {
         let bytes = [&[first][..], &bytes].concat();
         let number = |at: usize| u16::from_le_bytes([bytes[at], bytes[at + 1]]);
-        let is_valid = bytes.len() >= 16 && (0x10..=0x13).contains(&first) && number(12) < number(14);
+        let is_valid = bytes.len() >= 16 && (0x10..=0x14).contains(&first) && number(12) < number(14);
         prop_assert_eq!(Header::decode(&bytes).is_some(), is_valid);
     }
 }
@@ -47,12 +47,12 @@ fn the_header_is_pinned() {
     rig::transfer(&protocol, |_, to, port, bytes| {
         data.extend(((to, port) == (1, 0) && bytes[0] == 0x10).then(|| bytes.to_vec()))
     });
-    // The fifth packet is row 1 of generation 1, with coefficients of three bytes.
+    // The fifth packet is row 1 of generation 1, with coefficients of one byte.
     assert_eq!(data[4][..16], [0x10, 0, 5, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 1, 0]);
-    assert_eq!(data[4][16..25], [0, 0, 0, 1, 0, 0, 0, 0, 0]);
+    assert_eq!(data[4][16..19], [0, 1, 0]);
     let file = &protocol.files()[0].to_vec()[4 * protocol.layout().payload_bytes..];
-    assert_eq!(data[4][25..57], [&file[..31], &[0]].concat());
-    assert_eq!(data[4].len(), 16 + 9 + 9 * 32 + 48);
+    assert_eq!(data[4][19..51], [&file[..31], &[0]].concat());
+    assert_eq!(data[4].len(), 16 + 3 + 9 * 32 + 48);
 }
 
 #[test]
@@ -67,12 +67,12 @@ fn a_transfer_ten_times_larger_needs_no_more_memory() {
             });
             most
         };
-        let (small, large) = (most_held(100_000), most_held(1_000_000));
+        let (small, large) = (most_held(400_000), most_held(4_000_000));
         assert!(small > 0 && large <= small + small / 10, "{small} packets, then {large}");
     }
 }
 
-/// Data and reports that name ever new generations, slots, sinks and floors.
+/// Data and control messages that name ever new generations, slots and floors.
 #[test]
 fn forged_headers_and_feedback_leave_state_bounded() {
     for strategy in [Strategy::Planned, Strategy::Gossip(2)] {
@@ -87,11 +87,12 @@ fn forged_headers_and_feedback_leave_state_bounded() {
             let mut packet = vec![0x10 | kind as u8, 0];
             packet.extend([round, generation, 0].iter().flat_map(|number| number.to_le_bytes()));
             packet.extend([1, 0]);
-            let [low, high] = [generation as u8 | 0x80, (generation >> 7) as u8 & 0x7f];
             match kind {
-                // An urgent entry that raises sink 1 by 127, and a floor for that sink.
+                // Each kind of message in turn, about the generation, and then small numbers.
                 Kind::Feedback => {
-                    packet.extend([0, 1, 1, low, 0, 11, low, high, 0, 0, 1, 1, 127, 128, low, high])
+                    packet.extend([(round / 3 % 6) as u8, generation as u8 | 0x80]);
+                    packet.push((generation >> 7) as u8 & 0x7f);
+                    packet.extend((0..80).map(|_| stream.below(3) as u8));
                 }
                 _ => packet.resize(16 + if kind == Kind::Data { 300 } else { 144 }, 1),
             }

@@ -16,10 +16,10 @@ fn signatures_stop_what_ruins_an_unsigned_transfer() {
     );
     assert_eq!((unsigned.pollution.max_hops, unsigned.pollution.detection_time_s), (2, None));
 
-    let signed = complete(&text, &[]).pollution;
+    let RunResult { pollution: signed, packet, .. } = complete(&text, &[]);
     assert!(signed.injected > 0 && signed.rejected == signed.injected);
     assert_eq!((signed.accepted, signed.max_hops, signed.generations_ruined), (0, 1, 0));
-    assert_eq!(signed.wasted_bytes, 1500 * signed.injected);
+    assert_eq!(signed.wasted_bytes, packet.ip_bytes * signed.injected);
     assert!(signed.wasted_cpu_s > 0.0 && signed.detection_time_s.is_some());
 }
 
@@ -51,7 +51,10 @@ fn attacks_on_sound_schemes() -> Vec<(&'static str, String, [&'static str; 4])> 
 /// On a line every packet crosses the attacker, however nodes forward.
 #[test]
 fn every_attack_acts_and_none_gets_past_a_sound_scheme() {
-    for (kind, scheme, shape) in attacks_on_sound_schemes() {
+    // A liar leaves data alone, and has tests of its own.
+    for (kind, scheme, shape) in
+        attacks_on_sound_schemes().into_iter().filter(|case| case.0 != "lie")
+    {
         let text = line(3) + &attack("r2", kind, 0.3);
         let result = complete(&text, &[&shape[..], &[&scheme]].concat());
         let case = format!("{kind} under {scheme}");
@@ -90,7 +93,11 @@ fn every_attack_acts_alike_on_both_backends() {
         let text = line(2) + &attack("r1", kind.name(), 0.5);
         let settings = ["coding.generation_size=4", "transfer.size=20 kB"];
         let real = complete(&text, &[&settings[..], &["security.crypto=real"]].concat());
-        assert!(tampered(&real) > 0, "{kind:?}");
+        let honest = complete(&line(2), &settings);
+        assert!(
+            real.digest != honest.digest && (tampered(&real) > 0) == (kind.name() != "lie"),
+            "{kind:?}"
+        );
         assert_eq!(real.digest, complete(&text, &settings).digest, "{kind:?}");
     }
 }
@@ -143,7 +150,7 @@ fn goodput_survives_a_bad_relay() {
         // The middle layer has links to spare.
         let capacity = if node.starts_with("l2") { 40e6 } else { 30e6 };
         assert_eq!(result.capacity_without_attackers_bps, Some(capacity));
-        assert!(efficiency(&result, capacity) >= 0.70, "{kind} at {node}");
+        assert!(efficiency(&result, capacity) >= 0.85, "{kind} at {node}");
     }
 }
 
@@ -160,7 +167,8 @@ fn a_verifier_serves_three_honest_links_while_the_fourth_floods() {
 
 #[test]
 fn shrinking_batches_and_quarantine_save_a_verifiers_time() {
-    let text = attack("c", "payload", 1.0);
+    // A flood goes on although the plan has left its node out.
+    let text = attack("c", "flood", 1.0);
     let at_d = |setting| {
         // Only a verifier that falls behind has batches to shrink.
         let result = complete(&text, &[setting, "links.rate=40 Mbit/s", "transfer.size=4 MB"]);

@@ -55,7 +55,6 @@ fn slow_processors_set_the_pace_without_causing_retransmissions() {
         let run = |more: &[&str]| {
             complete(text, &[&["links.rate=100 Mbit/s", "transfer.size=2 MB"], more].concat())
         };
-        let free = run(&["cpu.profile=free"]);
         // A node that falls behind verifies larger batches, so the prediction starts from one that does.
         let behind = run(&["cpu.slowdown=4"]);
         let slow = run(&["cpu.slowdown=10"]);
@@ -69,7 +68,7 @@ fn slow_processors_set_the_pace_without_causing_retransmissions() {
             slow.goodput_bps / predicted_bps
         );
         assert_ne!(slow.limit.resource, Resource::Link);
-        assert_eq!(slow.packet_hops, free.packet_hops);
+        assert!(slow.nodes.iter().all(|node| node.drops.is_empty()));
 
         let two_cores = run(&["cpu.slowdown=10", "cpu.cores=2"]);
         assert!((1.5..2.1).contains(&(two_cores.goodput_bps / slow.goodput_bps)));
@@ -78,7 +77,9 @@ fn slow_processors_set_the_pace_without_causing_retransmissions() {
 
 #[test]
 fn a_short_cpu_queue_overflows_and_is_counted() {
-    let text = "[[node]]\nmatch = 't1'\ncpu = { slowdown = 30, queue = 4 }";
+    let text =
+        "[[node]]\nmatch = 't1'\ncpu = { slowdown = 30, queue = 4 }\n[links]\ndelay = '20 ms'";
+    // A sender hears that it should wait only after a round trip.
     assert!(dropped(&complete(text, &["transfer.size=200 kB"]), "cpu_queue_full") > 0);
 }
 

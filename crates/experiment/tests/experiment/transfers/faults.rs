@@ -12,10 +12,6 @@ const WAYS: [&[&str]; 5] = [
     &["coding.strategy=gossip", "coding.mode=routing", "security.scheme=bls"],
 ];
 
-fn event(at: &str, target: &str, up: bool) -> String {
-    format!("[[event]]\nat = '{at}'\n{target}\nup = {up}\n")
-}
-
 #[test]
 fn any_link_may_fail_that_leaves_a_path() {
     let ring = "s-a a-b b-t1 t1-c c-d d-t2 t2-e e-s a-d";
@@ -82,11 +78,10 @@ fn an_unreachable_sink_is_named_and_holds_nobody_up() {
 }
 
 #[test]
-fn nodes_keep_reporting_on_links_that_lose_almost_everything() {
+fn links_that_lose_almost_everything_still_carry_what_they_deliver() {
     let result = complete("", &["links.loss=0.9", "transfer.size=20 kB"]);
-    // A hop takes about 30 rounds of repair, each waiting for one of ten reports 48 ms apart: a
-    // minute or two in all. Reports that thin out make it eight.
-    assert!(result.duration_s < 200.0, "{} s", result.duration_s);
+    // Sixteen packets take 0.2 s over a link that delivers 1 Mbit/s, and there are four links.
+    assert!(result.duration_s < 2.0, "{} s", result.duration_s);
 }
 
 #[test]
@@ -133,8 +128,9 @@ fn random_graphs_with_loss_and_a_bad_relay_finish_wherever_an_honest_path_exists
         };
         let list = edges.iter().map(edge).collect::<Vec<_>>().join(", ");
         let names: Vec<String> = sinks.iter().map(|sink| format!("n{sink}")).collect();
-        let kind =
-            pick(&["payload", "drop", "stale", "widen", "garbage", "zero", "flood", "cancel"]);
+        let kind = pick(&[
+            "payload", "drop", "stale", "widen", "garbage", "zero", "flood", "cancel", "lie",
+        ]);
         let text = format!(
             "seed = {case}\n[topology]\nkind = 'inline'\ndirected = {directed}\nsources = ['n0']\nsinks = {names:?}\nedges = [{list}]\n{}",
             attack(&format!("n{bad}"), kind, pick(&["1.0", "1.0", "0.5"]).parse().unwrap())

@@ -7,9 +7,13 @@ mod delivery;
 mod faults;
 mod golden;
 mod honest_sinks;
+mod laws;
 mod limits;
+mod overheads;
 mod recordings;
+mod replanning;
 mod schemes;
+mod spreading;
 mod theory;
 
 use morpho_experiment::{Options, Outcome, RunResult, ScenarioFile, Simulated};
@@ -23,6 +27,10 @@ fn line(hops: usize) -> String {
 
 fn attack(node: &str, kind: &str, probability: f64) -> String {
     format!("[[attack]]\nnode = '{node}'\nkind = '{kind}'\nprobability = {probability:?}\n")
+}
+
+fn event(at: &str, target: &str, up: bool) -> String {
+    format!("[[event]]\nat = '{at}'\n{target}\nup = {up}\n")
 }
 
 /// A graph from edges such as `s>a` (directed) or `s-a`.

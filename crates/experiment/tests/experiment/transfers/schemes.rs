@@ -69,10 +69,11 @@ fn two_sources_mix_under_multi_key_schemes_and_take_turns_under_the_others() {
         assert!(sent[0] != sent[1] && run.decoded.len() == 2);
         assert!(run.decoded.iter().all(|(_, files)| *files == sent), "{scheme}");
         let link = run.result.links.iter().find(|link| link.from == "c" && link.to == "d").unwrap();
-        link.data.packets as f64 / (16 * run.result.generations) as f64
+        link.data.packets as f64 / (2 * 100_000u64.div_ceil(run.result.packet.payload_bytes)) as f64
     };
     for scheme in ["li18", "ara19", "sch18", "sch19", "ara19-vector", "homomorphic-hash"] {
-        assert_eq!(bottleneck_share(scheme), 0.5, "{scheme}");
+        // A last generation that is short is routed.
+        assert!((0.5..0.56).contains(&bottleneck_share(scheme)), "{scheme}");
     }
     assert!(bottleneck_share("bon09") >= 1.0);
     assert_backends_agree(&two_sources(), &["security.scheme=sch18"]);

@@ -48,6 +48,7 @@ impl ForwarderFactory for Factory {
                 + head.taking(packets, 1)
         };
         // Enough generations to keep a node's best link busy for several times as long as a hop.
+        let gathered = prices.gathered();
         let window = |node: usize| {
             let inputs = description
                 .ports(node)
@@ -58,8 +59,7 @@ impl ForwarderFactory for Factory {
                 link(arc).crossing / (link(arc).busy.into_iter().fold(0.0, f64::max) * size as f64)
             };
             let window = (16.0 * inputs.map(fill).fold(0.0, f64::max)) as usize;
-            window.saturating_add(8 + 2 * prices.batch / size).min((MOST_PACKETS / size).max(4))
-                as u32
+            window.saturating_add(8 + 2 * gathered / size).min((MOST_PACKETS / size).max(4)) as u32
         };
         let reached = |&source: &usize| {
             description.ways_from(source, |_| Some(0.0)).iter().map(Option::is_some).collect()

@@ -5,7 +5,7 @@ use super::prices::{LinkPrices, Prices};
 use crate::{Description, SimDuration};
 
 /// The share of a transfer's time that all relays on a path may spend gathering batches.
-const GATHERING: f64 = 0.005;
+const GATHERING: f64 = 0.01;
 
 /// All in seconds.
 #[derive(Clone, Default)]

@@ -69,12 +69,18 @@ impl Prices {
         let nodes = 0..description.network.nodes.len();
         let cpus: Vec<_> = nodes.map(|node| CpuPrices::new(description, node)).collect();
         // A batch of b saves a fixed cost on each of N / b batches, and holds up each of D hops.
+        // Plans go about twice as deep as the shortest ways.
         let size = description.generation_size() as f64;
         let packets = f64::from(description.generations) * size;
         let CpuPrices { batch, packet, .. } = cpus[description.network.sinks[0]];
-        let best = libm::sqrt(packets * batch / (description.depth() as f64 * packet));
+        let best = libm::sqrt(packets * batch / (2.0 * description.depth() as f64 * packet));
         let best = if packet > 0.0 { (best as usize).max(LEAST_BATCH) } else { usize::MAX };
         Self { cpus, batch: best.min(description.defence.batch), size }
+    }
+
+    /// The most packets that wait for each other at a node.
+    pub(crate) fn gathered(&self) -> usize {
+        if self.cpus.iter().any(|cpu| cpu.batch > 0.0) { self.batch } else { 0 }
     }
 
     /// A relay's time for each packet that it takes in and passes on, and for each that it sends.

@@ -10,7 +10,7 @@ use crate::{Description, SimDuration, SimTime};
 
 /// A link is late below this share of its planned rate, and a CPU, which is known less well, below
 /// this. Both are above a half, which is thus the least that a node can hold the others to.
-const LINK_SHARE: f64 = 0.7;
+pub(super) const LINK_SHARE: f64 = 0.7;
 const CPU_SHARE: f64 = 0.6;
 /// Sources run this much ahead of the links and of the CPUs, so that chance leaves neither idle.
 const LINK_LEAD: f64 = 1.05;
@@ -55,7 +55,7 @@ impl Timing {
         let tick = (due / 8.0).max(generation / 4.0);
         let cycle = due + 2.0 * (generation + tick + latency);
         let window =
-            ((2.0 * cycle / generation) as usize).saturating_add(2 * prices.batch / size + 2);
+            ((2.0 * cycle / generation) as usize).saturating_add(2 * prices.gathered() / size + 2);
         let window = window.min((MOST_PACKETS / size).max(4)) as u32;
         let slowest = (forecast.link_time / LINK_SHARE).max(forecast.cpu_time / CPU_SHARE);
         let time = SimDuration::from_secs;

@@ -367,6 +367,7 @@ impl Forwarder for Planned {
         let Some(duties) = self.push.duties(context, &self.epoch, generation) else { return };
         let is_planned = duties.gained(context, generation, name);
         match from {
+            Some(port) if is_planned => self.watch.crossed(now, port, true),
             Some(port)
                 if !is_planned
                     && duties.missing.iter().any(|input| input.0 == port)
@@ -449,6 +450,7 @@ impl Forwarder for Planned {
         match progress {
             Progress::Sent { generation, order } => {
                 self.pull.sent(generation, order);
+                self.watch.crossed(context.now, port, false);
                 if generation == self.push.floor {
                     self.advance(context);
                 }

@@ -41,7 +41,7 @@ impl Push {
         };
         let credit = epoch.first.saturating_add(epoch.timing.window);
         for link in &mut context.links.ports {
-            link.outbox.clear();
+            link.withdraw_all();
             link.pace_bps = epoch.plan.pace_bps(&context.description, link.arc);
             link.limit = if epoch.number == 0 { credit } else { link.limit.max(credit) };
             (link.credit, link.told_credit) =
@@ -115,14 +115,18 @@ impl Push {
         }
         if self.floor > before {
             let (window, step) = (epoch.timing.window, epoch.timing.step);
+            let credit = self.floor.saturating_add(window);
+            context.links.ports.iter_mut().for_each(|link| link.credit = link.credit.max(credit));
+            // Every ack tells the credit, so one is sent for its sake only now and then.
             for &port in &self.ports.inputs {
-                let told = context.links.ports[port].told_credit;
-                let is_near = context.store.frontier.saturating_add(window / 4) >= told;
-                context.grant(
-                    port,
-                    self.floor.saturating_add(window),
-                    if is_near { step } else { window / 2 },
-                );
+                let link = &mut context.links.ports[port];
+                let is_near = context.store.frontier.saturating_add(window / 4) >= link.told_credit;
+                let is_needed = link.told_credit < context.description.generations;
+                if is_needed
+                    && link.credit - link.told_credit >= if is_near { step } else { window / 2 }
+                {
+                    link.ack_soon();
+                }
             }
         }
         self.floor > before

@@ -3,7 +3,7 @@
 //! Each has a clock that runs at the slowest pace allowed and is never ahead of the link, so a
 //! link that stops is late after its packet's `due` time, and one that crawls somewhat later.
 
-use super::epoch::Epoch;
+use super::epoch::{Epoch, LINK_SHARE};
 use super::push::Push;
 use super::report::Complaint;
 use crate::pick::{Name, Pick};
@@ -16,8 +16,9 @@ struct Clock {
     /// The oldest generation that the link has not done, and when that should have left its source.
     generation: u32,
     expected_at: SimTime,
-    /// When the link last kept up, with its generation then, and when it last moved.
-    kept_up: (SimTime, u32),
+    /// When the link last kept up, the packets that have crossed it since, and when the last did.
+    kept_up: SimTime,
+    packets: u32,
     moved_at: SimTime,
     was_idle: bool,
     /// The latest generation of which it has brought a packet that had come another way.
@@ -25,6 +26,7 @@ struct Clock {
     /// No complaint is made before this, and how many have been.
     quiet_until: SimTime,
     complaints: usize,
+    has_deferred: bool,
 }
 
 #[derive(Default)]
@@ -37,7 +39,7 @@ pub(super) struct Watch {
 impl Clock {
     fn reset(&mut self, now: SimTime, generation: u32, slowest: SimDuration) {
         (self.generation, self.expected_at) = (generation, now + slowest);
-        (self.kept_up, self.moved_at) = ((now, generation), now);
+        (self.kept_up, self.packets, self.moved_at) = (now, 0, now);
     }
 
     /// The link's next packet is of this generation, and its last was `gap` generations before.
@@ -48,9 +50,9 @@ impl Clock {
         let (earned, most) =
             (self.expected_at + slowest * steps as usize, now + slowest * gap as usize);
         if earned >= most {
-            self.kept_up = (now, generation);
+            (self.kept_up, self.packets) = (now, 0);
         }
-        (self.generation, self.expected_at, self.moved_at) = (generation, earned.min(most), now);
+        (self.generation, self.expected_at) = (generation, earned.min(most));
     }
 
     /// The packet that the link is to bring or take next; `None` if it has no call to move.
@@ -71,7 +73,7 @@ impl Clock {
             })
         } else {
             let name = |pick| if let Pick::Held(name) = pick { Some(name) } else { None };
-            let mut data = link.outbox.iter();
+            let mut data = link.outbox.iter().filter(|next| next.header.generation >= epoch.first);
             Some(data.find_map(|next| Some((next.header.generation, name(next.order.pick)?))))
         };
         let was_idle = std::mem::replace(&mut self.was_idle, next.flatten().is_none());
@@ -96,12 +98,14 @@ impl Watch {
             is_input,
             generation: epoch.first,
             expected_at: now,
-            kept_up: (now, epoch.first),
+            kept_up: now,
+            packets: 0,
             moved_at: now,
             was_idle: !is_input,
             copied: None,
             quiet_until: now,
             complaints: 0,
+            has_deferred: false,
         };
         let inputs = push.ports.inputs.iter().map(|&port| clock(port, true));
         let outputs = push.ports.outputs.iter().map(|&port| clock(port, false));
@@ -113,13 +117,26 @@ impl Watch {
         self.heard.push((arc as usize, generation, now));
     }
 
+    /// A packet of the plan has come in by a port, or left.
+    #[inline]
+    pub(super) fn crossed(&mut self, now: SimTime, port: usize, is_input: bool) {
+        if let Some(clock) = self.clock(port, is_input) {
+            (clock.packets, clock.moved_at) = (clock.packets.saturating_add(1), now);
+        }
+    }
+
+    #[inline]
+    fn clock(&mut self, port: usize, is_input: bool) -> Option<&mut Clock> {
+        let at = self
+            .clocks
+            .binary_search_by_key(&(!is_input, port), |clock| (!clock.is_input, clock.port));
+        self.clocks.get_mut(at.ok()?)
+    }
+
     /// A link has brought a copy. Rows that were pulled can put the node ahead of a link that is
     /// on time, which then needs a while to reach what is missing.
     pub(super) fn catches_up(&mut self, now: SimTime, epoch: &Epoch, port: usize, generation: u32) {
-        let Some(clock) = self.clocks.iter_mut().find(|clock| clock.is_input && clock.port == port)
-        else {
-            return;
-        };
+        let Some(clock) = self.clock(port, true) else { return };
         if Some(generation) > clock.copied && (epoch.first..clock.generation).contains(&generation)
         {
             clock.copied = Some(generation);
@@ -135,7 +152,7 @@ impl Watch {
         push: &mut Push,
     ) -> Vec<(usize, Complaint)> {
         let (now, timing) = (context.now, &epoch.timing);
-        self.heard.retain(|heard| now < heard.2 + timing.cycle * 2);
+        self.heard.retain(|heard| now < heard.2 + timing.due + timing.hearing * 2);
         let mut complaints = Vec::new();
         for clock in &mut self.clocks {
             let Some(name) = clock.next(context, epoch, push) else { continue };
@@ -161,6 +178,12 @@ impl Watch {
             let is_unchecked = clock.is_input
                 && !verifier.health[port].is_distrusted()
                 && verifier.waiting(generation).iter().any(|arrival| arrival.port == port);
+            let planned = epoch.plan.forecast.loads[arc] * (now - clock.kept_up).as_secs_f64()
+                / timing.generation.as_secs_f64();
+            let is_moving = now - clock.moved_at < patience / 2 && planned > 0.0;
+            let share = if is_moving { f64::from(clock.packets) / planned } else { 0.0 };
+            // A link that keeps its pace is only repairing, perhaps more than was planned for.
+            let patience = if share > LINK_SHARE { patience * 4 } else { patience };
             if now < clock.expected_at + patience || is_unchecked {
                 continue;
             }
@@ -172,16 +195,14 @@ impl Watch {
                     heard.1.saturating_add(if clock.is_input { timing.window / 2 } else { 0 })
                         <= generation
                 });
-            clock.complaints += 1;
-            clock.quiet_until = now + timing.cycle * clock.complaints;
-            // Another's complaint may be a lie, so it holds this one back only once.
-            if is_explained && clock.complaints == 1 {
+            // Another's complaint may be a lie, so it holds this one back only once, and briefly.
+            if is_explained && !std::mem::replace(&mut clock.has_deferred, true) {
+                clock.quiet_until = now + timing.hearing;
                 continue;
             }
-            let done = timing.generation * (generation - clock.kept_up.1.min(generation)) as usize;
-            let share = done.as_secs_f64() / (now - clock.kept_up.0).as_secs_f64();
-            let percent =
-                if now - clock.moved_at < patience { (100.0 * share).min(100.0) as u8 } else { 0 };
+            clock.complaints += 1;
+            clock.quiet_until = now + timing.cycle * clock.complaints;
+            let percent = (100.0 * share).min(100.0) as u8;
             let complaint =
                 Complaint { epoch: epoch.number, arc: arc as u32, generation, name, percent };
             complaints.push((port, complaint));
