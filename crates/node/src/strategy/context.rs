@@ -149,6 +149,11 @@ impl Context {
         self.agenda.touch(generation);
     }
 
+    /// Whether the node's own rows of a generation have been called for and are not there yet.
+    pub(crate) fn is_signing(&self, generation: u32) -> bool {
+        self.store.generations.get(&generation).is_some_and(|state| state.is_signing())
+    }
+
     #[inline]
     pub(crate) fn buffer(&self, generation: u32) -> Option<&Buffer> {
         self.store.generations.get(&generation).map(|state| &state.buffer)

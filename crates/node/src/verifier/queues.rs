@@ -90,6 +90,11 @@ impl Verifier {
         queue.is_some_and(|queue| queue.released || !queue.waiting_material.is_empty())
     }
 
+    /// Whether packets of a generation wait that are likely to be good.
+    pub(crate) fn has_trusted(&self, generation: u32) -> bool {
+        self.waiting(generation).iter().any(|arrival| !self.health[arrival.port].is_distrusted())
+    }
+
     /// Whether a core is at a generation's packets.
     pub(crate) fn is_checking(&self, generation: u32) -> bool {
         self.queues.get(&generation).is_some_and(|queue| queue.being_checked > 0)

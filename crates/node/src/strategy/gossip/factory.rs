@@ -1,8 +1,9 @@
-//! Works out the little that gossip knows of the network.
+//! Works out gossip's windows and how long a sink waits.
 
 use std::sync::Arc;
 
-use super::forwarder::{Gossip, MOST_PACKETS, Mesh};
+use super::forwarder::Gossip;
+use super::mesh::{MOST_PACKETS, Mesh};
 use crate::strategy::interface::{Forwarder, ForwarderFactory, Outline, unprepared};
 use crate::strategy::plan::{LinkPrices, Prices, longest_silence};
 use crate::{Description, Refusal, SimDuration};

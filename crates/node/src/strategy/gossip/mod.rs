@@ -2,9 +2,11 @@
 //! neighbours. A node says when it has a generation, and one that stays short asks such a neighbour
 //! for the rest. Nobody waits for a slow neighbour.
 
+mod asking;
 mod factory;
 mod fanout;
 mod forwarder;
+mod mesh;
 mod neighbour;
 
 pub(super) use self::factory::start;

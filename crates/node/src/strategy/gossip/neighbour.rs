@@ -1,9 +1,10 @@
 //! What a gossiping node knows of one neighbour.
 
+use super::mesh::Mesh;
 use crate::SimDuration;
 use crate::store::Finished;
 use crate::strategy::context::Context;
-use crate::strategy::plan::{LinkPrices, Prices};
+use crate::strategy::plan::LinkPrices;
 
 /// How far past its floor a neighbour's word is taken.
 const MOST_AHEAD: u32 = 1 << 16;
@@ -21,15 +22,16 @@ pub(super) struct Neighbour {
 }
 
 impl Neighbour {
-    pub(super) fn new(context: &Context, prices: &Prices, port: usize, window: u32) -> Self {
+    pub(super) fn new(context: &Context, mesh: &Mesh, port: usize) -> Self {
         let (description, link) = (&context.description, &context.links.ports[port]);
         let arc =
             LinkPrices::new(description, link.arc ^ 1, description.network.link(link.arc).rate_bps);
-        let (message, cpu) = (arc.busy.into_iter().fold(0.0, f64::max), &prices.cpus[link.peer]);
+        let (message, cpu) =
+            (arc.busy.into_iter().fold(0.0, f64::max), &mesh.prices.cpus[link.peer]);
         let mixing = cpu.mix * description.generation_size() as f64;
         Self {
             finished: Finished::default(),
-            window,
+            window: mesh.windows[link.peer],
             message: SimDuration::from_secs(message),
             silence: SimDuration::from_secs(
                 arc.crossing + 2.0 * message + arc.repair(1.0) + mixing,

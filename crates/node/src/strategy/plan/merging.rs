@@ -184,11 +184,11 @@ impl Sketch {
             let mut vector = vec![Symbol::ZERO; size];
             for (&input, &factor) in inputs.iter().zip(&factors) {
                 let Some(mix) = input.checked_sub(rows) else {
-                    vector[self.rows[input]] = vector[self.rows[input]] + factor;
+                    vector[self.rows[input]] += factor;
                     continue;
                 };
                 let terms = vector.iter_mut().zip(&vectors[mix]).filter(|term| !term.1.is_zero());
-                terms.for_each(|(sum, &term)| *sum = *sum + factor * term);
+                terms.for_each(|(sum, &term)| *sum += factor * term);
             }
             let (name, inputs) = (name_of(&vector), inputs.iter().map(|&at| names[at]).collect());
             let merge = Merge { name, inputs, factors };

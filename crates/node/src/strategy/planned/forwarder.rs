@@ -1,6 +1,5 @@
 //! One node's part: passes what happens to its push, its pull, its watch and, at the leader, that.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use morpho_coding::Stream;
@@ -9,19 +8,18 @@ use super::epoch::{Epoch, Planner, Timing};
 use super::leader::Leader;
 use super::lies;
 use super::push::Push;
-use super::report::{Complaint, Notice, Report};
+use super::report::Report;
+use super::reporter::Reporter;
+use super::sink::Sink;
 use super::watch::Watch;
 use crate::pick::{Order, Pick};
 use crate::strategy::context::Context;
 use crate::strategy::gathering::Gathering;
 use crate::strategy::interface::{Forwarder, Gain, LinkNews, Progress};
 use crate::strategy::message::{Message, Why};
-use crate::strategy::pull::{Pace, Pull, Rescue};
+use crate::strategy::pull::{Pace, Pull};
 use crate::strategy::refusals::{self, refuse};
 use crate::{DropReason, Event, Header, Kind, SimDuration, SimTime};
-
-/// A sink that stands still for so many cycles expects no help from the leader.
-const CYCLES_TO_RESCUE: usize = 3;
 
 pub(super) struct Shared {
     pub(super) planner: Planner,
@@ -40,16 +38,8 @@ pub(super) struct Planned {
     gathering: Gathering,
     leader: Option<Box<Leader>>,
     /// At a sink that has a path.
-    rescue: Option<Rescue>,
-    /// Whether such a sink fetches all that it lacks, rather than only what is before the epoch.
-    is_alone: bool,
-    /// When it last decoded its oldest generation, and which is the oldest now.
-    moved: (SimTime, u32),
-    /// The last report passed on, by author and arc, with its serial and time.
-    seen: BTreeMap<(usize, u32), (u32, SimTime)>,
-    serial: u32,
-    /// By port, the arc that the node has complained of, and when.
-    accused: BTreeMap<usize, (u32, SimTime)>,
+    sink: Option<Box<Sink>>,
+    reporter: Reporter,
     ticks_at: SimTime,
     active_at: SimTime,
 }
@@ -73,12 +63,8 @@ impl Planned {
             pull: Pull::new(timing.cycle, timing.window),
             gathering: Gathering::default(),
             leader: None,
-            rescue: None,
-            is_alone: false,
-            moved: (SimTime::ZERO, 0),
-            seen: BTreeMap::new(),
-            serial: 0,
-            accused: BTreeMap::new(),
+            sink: None,
+            reporter: Reporter::default(),
             ticks_at: SimTime::ZERO,
             active_at: SimTime::ZERO,
         }
@@ -98,11 +84,11 @@ impl Planned {
             true => gathering,
             false => SimDuration::ZERO,
         };
-        let position = context.description.sink_position(context.node);
-        self.is_alone = position.is_some_and(|sink| !epoch.plan.serves(sink));
-        self.rescue.iter_mut().for_each(|rescue| rescue.restart(now, self.is_alone, pace));
-        (self.moved.0, self.active_at, self.ticks_at) = (now, now, now);
-        self.fetch(context);
+        self.reporter.begin_epoch();
+        if let Some(sink) = &mut self.sink {
+            sink.begin(context, &mut self.pull, epoch, pace);
+        }
+        (self.active_at, self.ticks_at) = (now, now);
     }
 
     fn pace(&self, context: &Context) -> Pace {
@@ -110,18 +96,10 @@ impl Planned {
         self.epoch.timing.pulling(context.description.generation_size(), is_pushing)
     }
 
-    fn fetch(&mut self, context: &mut Context) {
-        let (end, pace) =
-            (if self.is_alone { self.generations } else { self.epoch.first }, self.pace(context));
-        if let Some(rescue) = &mut self.rescue {
-            rescue.fetch(context, &mut self.pull, end, pace);
-        }
-    }
-
     #[inline]
     fn advance(&mut self, context: &mut Context) {
         if self.push.advance(context, &self.epoch) {
-            self.is_alone = false;
+            self.sink.iter_mut().for_each(|sink| sink.is_stuck = false);
             self.forget(context);
         }
     }
@@ -130,7 +108,7 @@ impl Planned {
     fn forget(&mut self, context: &mut Context) {
         let oldest = self.push.oldest_kept(context, &self.epoch);
         let is_spent = |&generation: &u32| {
-            let decodes = self.rescue.is_some() && !context.store.finished.contains(generation);
+            let decodes = self.sink.is_some() && !context.store.finished.contains(generation);
             !decodes
                 && !self.pull.is_open(generation)
                 && !self.push.covers(context, &self.epoch, generation)
@@ -149,27 +127,13 @@ impl Planned {
         let (now, timing) = (context.now, self.epoch.timing);
         self.advance(context);
         for (port, complaint) in self.watch.check(context, &self.epoch, &mut self.push) {
-            context.events.push_back(Event::Suspicion { port, suspect: true });
-            self.accused.insert(port, (complaint.arc, now));
-            context.links.ports[port].is_missed = true;
-            self.serial += 1;
-            Report::Complaint { serial: self.serial, complaint }.publish(context);
-            self.hear(context, context.node, complaint);
+            let report = self.reporter.complain(context, port, complaint);
+            self.act(context, context.node, report);
         }
-        let floor = context.store.finished.floor();
-        if floor != self.moved.1
-            || floor < self.epoch.first
-            || context.agenda.is_behind() && context.missing(floor) == 0
-        {
-            self.moved = (now, floor);
-        }
-        let lacks = self.rescue.is_some() && floor < self.generations;
-        if lacks && !self.is_alone && now - self.moved.0 > timing.cycle * CYCLES_TO_RESCUE {
-            let pace = self.pace(context);
-            self.rescue.iter_mut().for_each(|rescue| rescue.restart(now, true, pace));
-            (self.is_alone, self.moved.0) = (true, now);
-            self.fetch(context);
-        }
+        let (pace, lacks) = (self.pace(context), context.store.finished.floor() < self.generations);
+        let sink = self.sink.as_mut().filter(|_| lacks);
+        let lacks =
+            sink.map(|sink| sink.tick(context, &mut self.pull, &self.epoch, pace)).is_some();
         self.pull.handle_timeout(context);
         self.forget(context);
         let is_busy = lacks || self.push.floor < self.generations || !self.pull.is_idle();
@@ -186,63 +150,28 @@ impl Planned {
         (self.active_at, self.ticks_at) = (now, self.ticks_at.min(now + self.epoch.timing.tick));
     }
 
-    fn hear(&mut self, context: &Context, author: usize, complaint: Complaint) {
-        if complaint.epoch == self.epoch.number {
-            self.watch.hear(context.now, complaint);
-            if let Some(leader) = &mut self.leader {
-                leader.hear(context, (&self.epoch, &self.push), author, complaint);
-            }
-        }
-    }
-
-    fn follow(&mut self, context: &mut Context, notice: &Notice) {
-        self.epoch = self.shared.planner.epoch(&context.description, notice, context.now);
-        context.events.push_back(Event::Replanned { epoch: notice.epoch, first: self.epoch.first });
-        self.begin(context);
-    }
-
-    /// Passes a report on, and acts on it, if it is news.
-    fn handle_report(&mut self, context: &mut Context, port: usize, message: &Message) {
-        let Some((author, report)) = Report::open(context, message) else { return };
-        let (serial, arc) = match &report {
-            Report::Notice(notice) if notice.epoch > self.epoch.number && self.leader.is_none() => {
-                message.spread(context, Some(port));
-                self.seen.values_mut().for_each(|seen| seen.1 = SimTime::ZERO);
-                self.follow(context, notice);
-                return;
-            }
-            Report::Complaint { serial, complaint } if complaint.epoch >= self.epoch.number => {
-                (*serial, complaint.arc)
-            }
-            Report::Recovery { serial, arc } => (*serial, *arc),
-            _ => return,
-        };
-        // An honest node has no reason to speak of one arc more often.
-        let is_news = |&(last, until): &(u32, SimTime)| serial > last && context.now >= until;
-        if author == context.node || !self.seen.get(&(author, arc)).is_none_or(is_news) {
-            return;
-        }
-        self.seen.insert((author, arc), (serial, context.now + self.epoch.timing.hearing / 2));
-        message.spread(context, Some(port));
+    /// Acts on a report, the node's own or not.
+    fn act(&mut self, context: &mut Context, author: usize, report: Report) {
         match (report, &mut self.leader) {
-            (Report::Complaint { complaint, .. }, _) => self.hear(context, author, complaint),
-            (_, Some(leader)) => leader.recovered(arc as usize, author, &self.epoch),
-            _ => {}
-        }
-    }
-
-    /// A neighbour that the node has complained of is heard. If that took long, it had been down.
-    fn heard(&mut self, context: &mut Context, port: usize) {
-        let Some((arc, at)) = self.accused.remove(&port) else { return };
-        if context.now - at
-            > self.epoch.timing.hearing.max(context.links.ports[port].round_trip() * 4)
-        {
-            context.events.push_back(Event::Suspicion { port, suspect: false });
-            self.serial += 1;
-            Report::Recovery { serial: self.serial, arc }.publish(context);
-            if let Some(leader) = &mut self.leader {
-                leader.recovered(arc as usize, context.node, &self.epoch);
+            (Report::Notice(notice), _) => {
+                self.epoch = self.shared.planner.epoch(&context.description, &notice, context.now);
+                context
+                    .events
+                    .push_back(Event::Replanned { epoch: notice.epoch, first: self.epoch.first });
+                self.begin(context);
             }
+            (Report::Complaint { complaint, .. }, leader)
+                if complaint.epoch == self.epoch.number =>
+            {
+                self.watch.hear(context.now, complaint);
+                if let Some(leader) = leader {
+                    leader.hear(context, (&self.epoch, &self.push), author, complaint);
+                }
+            }
+            (Report::Recovery { arc, .. }, Some(leader)) => {
+                leader.recovered(arc as usize, author, &self.epoch)
+            }
+            _ => {}
         }
     }
 
@@ -261,40 +190,6 @@ impl Planned {
             self.pull.resend(context, generation, order);
         }
     }
-
-    /// Why to refuse a message that was dropped, if its sender should know.
-    fn refusal(
-        &self,
-        port: usize,
-        header: Header,
-        reason: DropReason,
-        name: Option<u64>,
-        context: &Context,
-    ) -> Option<Why> {
-        let generation = header.generation;
-        let is_planned = self.push.ports.inputs.contains(&port);
-        let is_done = is_planned && (self.epoch.first..self.push.floor).contains(&generation);
-        let holds = match name.filter(|&name| context.has(generation, name)) {
-            Some(name) => Some(Why::Holds(name)),
-            None if is_done
-                || context.missing(generation) == 0
-                    && !self.push.covers(context, &self.epoch, generation) =>
-            {
-                Some(Why::HoldsAll)
-            }
-            None if name.is_none() && self.push.has_all(generation) => Some(Why::HoldsAll),
-            None => None,
-        };
-        match reason {
-            _ if reason.is_rejection() => Some(Why::Bad { again: true }),
-            DropReason::Redundant if header.kind == Kind::Material => None,
-            // On a planned link, a copy may have taken the place of something else.
-            DropReason::Redundant | DropReason::OutsideWindow if holds.is_some() => {
-                holds.filter(|_| is_planned)
-            }
-            _ => Some(Why::Unwanted),
-        }
-    }
 }
 
 impl Forwarder for Planned {
@@ -302,8 +197,7 @@ impl Forwarder for Planned {
         let description = &context.description;
         let position = description.sink_position(context.node);
         self.generations = description.generations;
-        self.rescue =
-            position.filter(|&sink| self.shared.reachable[sink]).map(|_| Rescue::default());
+        self.sink = position.filter(|&sink| self.shared.reachable[sink]).map(|_| Box::default());
         self.leader =
             (description.network.sources[0] == context.node).then(|| Box::new(Leader::new()));
         context.verifier.limit_batches(self.shared.planner.prices.batch);
@@ -317,23 +211,23 @@ impl Forwarder for Planned {
             && let Some(notice) =
                 leader.handle_timeout(context, &self.shared.planner, &self.epoch, self.push.next)
         {
-            Report::Notice(notice.clone()).publish(context);
-            self.seen.values_mut().for_each(|seen| seen.1 = SimTime::ZERO);
-            self.follow(context, &notice);
+            let report = Report::Notice(notice);
+            report.publish(context);
+            self.act(context, context.node, report);
         }
         let first = self.push.next;
         self.push.start(context, &self.epoch);
         if self.push.next > first {
             let oldest = self.push.floor.saturating_sub(self.epoch.timing.window.saturating_mul(4));
-            for leader in &mut self.leader.iter_mut() {
+            if let Some(leader) = &mut self.leader {
                 (first..self.push.next)
                     .for_each(|generation| leader.ready(now, generation, oldest));
             }
             self.stir(now);
             self.advance(context);
         }
-        if let Some(rescue) = &mut self.rescue {
-            rescue.handle_timeout(context, &mut self.pull, pace);
+        if let Some(sink) = &mut self.sink {
+            sink.rescue.handle_timeout(context, &mut self.pull, pace);
         }
         if self.ticks_at.min(self.pull.wakes_at()) <= now {
             self.tick(context);
@@ -343,16 +237,10 @@ impl Forwarder for Planned {
     #[inline]
     fn poll_timeout(&self) -> Option<SimTime> {
         let leader = self.leader.as_ref().map_or(SimTime::NEVER, |leader| leader.next_timeout());
-        let rescue = self.rescue.as_ref().map_or(SimTime::NEVER, Rescue::deadline);
+        let rescue = self.sink.as_ref().map_or(SimTime::NEVER, |sink| sink.rescue.deadline());
         let start = self.push.next_start(&self.epoch, self.generations);
-        Some(
-            self.ticks_at
-                .min(self.pull.wakes_at())
-                .min(self.gathering.next_timeout())
-                .min(start)
-                .min(leader)
-                .min(rescue),
-        )
+        let waits = self.pull.wakes_at().min(self.gathering.next_timeout());
+        Some(self.ticks_at.min(waits).min(start).min(leader).min(rescue))
     }
 
     fn handle_gain(&mut self, context: &mut Context, gain: Gain) {
@@ -360,19 +248,16 @@ impl Forwarder for Planned {
         let now = context.now;
         self.stir(now);
         let was_asked = self.pull.gained(context, generation, name, from);
-        if generation < self.epoch.first || self.is_alone || was_asked {
+        if self.pull.is_open(generation) {
             let pace = self.pace(context);
-            self.rescue.iter_mut().for_each(|rescue| rescue.gained(now, generation, pace));
+            self.sink.iter_mut().for_each(|sink| sink.rescue.gained(now, generation, pace));
         }
         let Some(duties) = self.push.duties(context, &self.epoch, generation) else { return };
         let is_planned = duties.gained(context, generation, name);
         match from {
             Some(port) if is_planned => self.watch.crossed(now, port, true),
-            Some(port)
-                if !is_planned
-                    && duties.missing.iter().any(|input| input.0 == port)
-                    && !was_asked =>
-            {
+            // It may have taken the place of a packet of the plan.
+            Some(port) if !was_asked && duties.missing.iter().any(|input| input.0 == port) => {
                 let header = Header { sequence, ..Header::new(Kind::Data, generation, 0) };
                 refuse(context, port, header, Why::Holds(name));
             }
@@ -408,17 +293,19 @@ impl Forwarder for Planned {
             Message::Cancel { generation, floods } => {
                 self.pull.handle_cancel(context, port, generation, floods)
             }
-            Message::Signed { .. } => self.handle_report(context, port, &message),
+            Message::Signed { .. } => {
+                let news = self.reporter.take(context, &self.epoch, port, &message);
+                news.into_iter().for_each(|(author, report)| self.act(context, author, report));
+            }
             Message::Have { .. } | Message::Ask { .. } => return false,
         }
         true
     }
 
     fn handle_decoded(&mut self, context: &mut Context, _: u32) {
-        if self.is_alone
-            || self.rescue.as_ref().is_some_and(|rescue| rescue.deadline() < SimTime::NEVER)
-        {
-            self.fetch(context);
+        let pace = self.pace(context);
+        if let Some(sink) = &mut self.sink {
+            sink.fetch(context, &mut self.pull, &self.epoch, pace);
         }
         self.forget(context);
     }
@@ -426,7 +313,7 @@ impl Forwarder for Planned {
     fn admit(&mut self, context: &mut Context, generation: u32) -> bool {
         let is_pushed = self.push.covers(context, &self.epoch, generation)
             && self.push.duties(context, &self.epoch, generation).is_some();
-        let decodes = self.rescue.is_some() && !context.store.finished.contains(generation);
+        let decodes = self.sink.is_some() && !context.store.finished.contains(generation);
         is_pushed || decodes && generation < self.epoch.first
     }
 
@@ -459,19 +346,28 @@ impl Forwarder for Planned {
                 if !reason.is_rejection() {
                     self.watch.catches_up(context.now, &self.epoch, port, header.generation);
                 }
-                if let Some(why) = self.refusal(port, header, reason, name, context) {
-                    refuse(context, port, header, why);
-                }
+                let why =
+                    match reason {
+                        _ if reason.is_rejection() => Some(Why::Bad { again: true }),
+                        DropReason::Redundant if header.kind == Kind::Material => None,
+                        DropReason::Redundant | DropReason::OutsideWindow => self
+                            .push
+                            .answer_to_copy(context, &self.epoch, (port, header.generation), name),
+                        _ => Some(Why::Unwanted),
+                    };
+                why.into_iter().for_each(|why| refuse(context, port, header, why));
             }
             Progress::Void { generation, order } => self.resend(context, generation, order),
-            Progress::Heard => self.heard(context, port),
+            Progress::Heard => {
+                let report = self.reporter.heard(context, &self.epoch, port);
+                report.into_iter().for_each(|report| self.act(context, context.node, report));
+            }
             Progress::CutOff => self.advance(context),
         }
     }
 
     fn lie(&mut self, context: &mut Context, stream: &mut Stream) -> bool {
-        self.serial += 1;
-        lies::tell(context, stream, &self.epoch, self.serial, self.push.floor);
+        lies::tell(context, stream, &self.epoch, self.reporter.next_serial(), self.push.floor);
         true
     }
 }

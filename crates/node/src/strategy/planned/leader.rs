@@ -66,8 +66,7 @@ impl Leader {
             return;
         };
         // Nobody else is at fault if the generation left late, or has not been signed yet.
-        let is_unsigned =
-            context.store.generations.get(&generation).is_some_and(|state| state.is_signing());
+        let is_unsigned = context.is_signing(generation);
         if is_unsigned || self.ready_at.get(&generation).is_some_and(|&at| now - at < hop.due / 2) {
             return;
         }

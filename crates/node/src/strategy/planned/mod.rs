@@ -13,6 +13,8 @@ mod leader;
 mod lies;
 mod push;
 mod report;
+mod reporter;
+mod sink;
 mod watch;
 
 pub(super) use self::factory::start;

@@ -1,10 +1,11 @@
 //! A node's duties under the epoch's plan, and the credit that keeps its memory bounded.
 
 use super::epoch::Epoch;
-use crate::pick::Class;
+use crate::pick::{Class, Name};
 use crate::run_map::RunMap;
 use crate::strategy::context::Context;
 use crate::strategy::duties::{Duties, Ports};
+use crate::strategy::message::Why;
 use crate::{SimDuration, SimTime};
 
 /// The generations that a source may send at once, to make up for a pause.
@@ -85,9 +86,25 @@ impl Push {
         self.duties.get_mut(&generation)
     }
 
-    /// Whether all that the plan brings of a generation has come.
-    pub(super) fn has_all(&self, generation: u32) -> bool {
-        self.duties.get(&generation).is_some_and(|duties| duties.missing.is_empty())
+    /// What to tell the sender of a message that came by a port and added nothing. On a planned
+    /// link, a copy may have taken the place of something else.
+    pub(super) fn answer_to_copy(
+        &self,
+        context: &Context,
+        epoch: &Epoch,
+        (port, generation): (usize, u32),
+        name: Option<Name>,
+    ) -> Option<Why> {
+        let is_planned = self.ports.inputs.contains(&port);
+        let has_all = is_planned && (epoch.first..self.floor).contains(&generation)
+            || context.missing(generation) == 0 && !self.covers(context, epoch, generation)
+            || name.is_none()
+                && self.duties.get(&generation).is_some_and(|it| it.missing.is_empty());
+        match name.filter(|&name| context.has(generation, name)) {
+            Some(name) => is_planned.then_some(Why::Holds(name)),
+            None if has_all => is_planned.then_some(Why::HoldsAll),
+            None => Some(Why::Unwanted),
+        }
     }
 
     pub(super) fn review(&mut self, context: &mut Context, epoch: &Epoch, generation: u32) {

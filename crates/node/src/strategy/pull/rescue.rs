@@ -70,9 +70,7 @@ impl Rescue {
             return;
         }
         // Its own CPU may be what it waits for.
-        let waits = |&generation: &u32| context.verifier.has_work(generation);
-        let is_trusting = !context.verifier.health.iter().any(|link| link.is_distrusted());
-        if !(is_trusting && self.fetching.iter().any(waits)) {
+        if !self.fetching.iter().any(|&generation| context.verifier.has_trusted(generation)) {
             self.timeouts = (self.timeouts + u32::from(self.floods)).min(32);
             self.floods = true;
             self.fetching.iter().for_each(|&generation| self.ask(context, pull, generation));
