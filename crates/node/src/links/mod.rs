@@ -139,7 +139,7 @@ impl Links {
         }
         let port = self.first_in_line(now, extra_from)?;
         let link = &mut self.ports[port];
-        let is_ack_due = link.reliable.as_ref().is_some_and(|both| both.receiver.is_ack_due);
+        let is_ack_due = link.reliable.as_ref().is_some_and(|both| both.receiver.is_ack_due());
         if is_ack_due || !link.has_control() && !link.has_data() && link.probe_at() <= now {
             return Some(Departure::Ack(port));
         } else if !link.has_control()

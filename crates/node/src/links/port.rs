@@ -214,7 +214,7 @@ impl Port {
 
     /// Has an ack leave as soon as the link is free.
     pub(crate) fn ack_soon(&mut self) {
-        self.reliable.iter_mut().for_each(|reliable| reliable.receiver.is_ack_due = true);
+        self.reliable.iter_mut().for_each(|reliable| reliable.receiver.ack_soon());
     }
 
     /// Whether the peer takes new data at all.
@@ -243,7 +243,7 @@ impl Port {
         let Some(Reliable { sender, receiver }) = &self.reliable else {
             return !self.controls.is_empty();
         };
-        receiver.is_ack_due || !self.controls.is_empty() && sender.is_open()
+        receiver.is_ack_due() || !self.controls.is_empty() && sender.is_open()
     }
 
     /// When to ask the peer for an ack, if it has nothing to send.

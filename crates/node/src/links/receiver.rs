@@ -18,6 +18,10 @@ pub(crate) fn most_unacked(description: &Description, arc: usize) -> u32 {
     (1.5 / libm::sqrt(description.network.link(arc).loss.max(1e-9))).clamp(1.0, most) as u32
 }
 
+pub(crate) fn ack_copies(link: &Link) -> u32 {
+    (1.0 / (1.0 - link.loss)).clamp(1.0, 32.0) as u32
+}
+
 pub(crate) struct Receiver {
     /// Every number that has come, as ordered (first, last).
     seen: Vec<(u32, u32)>,
@@ -28,7 +32,9 @@ pub(crate) struct Receiver {
     unacked: u32,
     most_unacked: u32,
     echo: u32,
-    pub(super) is_ack_due: bool,
+    /// How many acks are due, and how many answer an arrival so that about one gets through.
+    acks_due: u32,
+    copies: u32,
 }
 
 impl Receiver {
@@ -43,7 +49,8 @@ impl Receiver {
             unacked: 0,
             most_unacked,
             echo: 0,
-            is_ack_due: false,
+            acks_due: 0,
+            copies: ack_copies(link),
         }
     }
 
@@ -51,7 +58,6 @@ impl Receiver {
     #[inline]
     pub(crate) fn arrived(&mut self, sequence: u32, is_urgent: bool) -> bool {
         let highest = self.seen.last().map_or(0, |&(_, last)| last);
-        self.is_ack_due |= sequence.saturating_sub(highest) > 1;
         let follows = |&&mut ((first, more), _): &&mut ((u32, u32), u32)| {
             first.checked_add(more).and_then(|last| last.checked_add(1)) == Some(sequence)
         };
@@ -65,7 +71,9 @@ impl Receiver {
             }
         }
         self.unacked += 1;
-        self.is_ack_due |= is_urgent || self.unacked >= self.most_unacked;
+        if is_urgent || self.unacked >= self.most_unacked || sequence.saturating_sub(highest) > 1 {
+            self.acks_due = self.copies;
+        }
         self.note(sequence)
     }
 
@@ -90,7 +98,16 @@ impl Receiver {
     }
 
     pub(crate) fn probed(&mut self, probe: u32) {
-        (self.echo, self.is_ack_due) = (probe, true);
+        (self.echo, self.acks_due) = (probe, self.copies);
+    }
+
+    pub(crate) fn ack_soon(&mut self) {
+        self.acks_due = self.acks_due.max(1);
+    }
+
+    #[inline]
+    pub(crate) fn is_ack_due(&self) -> bool {
+        self.acks_due > 0
     }
 
     /// The receiver's part of an ack that leaves now.
@@ -100,7 +117,7 @@ impl Receiver {
         while self.recent.len() > 1 && self.recent[0].1 >= self.repeats {
             self.recent.pop_front();
         }
-        (self.unacked, self.is_ack_due) = (0, false);
+        (self.unacked, self.acks_due) = (0, self.acks_due.saturating_sub(1));
         Ack { echo: self.echo, runs, ..Ack::default() }
     }
 }

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, VecDeque};
 use morpho_topology::Link;
 
 use super::queued::Queued;
+use super::receiver::ack_copies;
 use crate::wire::Ack;
 use crate::{SimDuration, SimTime, Transmit};
 
@@ -86,6 +87,7 @@ impl Sender {
         let burst = if link.loss > 0.0 { link.loss_burst.unwrap_or(1.0).max(1.0) } else { 1.0 };
         let again = link.loss.max(1.0 - 1.0 / burst).clamp(1e-9, 0.999);
         let copies = (1.0 / (1.0 - again), libm::log(ALL_LOST) / libm::log(again));
+        let acked = 1.0 - libm::pow(link.loss, ack_copies(link).into());
         let mut sender = Self {
             retries: BTreeMap::new(),
             spares: VecDeque::new(),
@@ -96,7 +98,7 @@ impl Sender {
             round_trip: (delay + packet_time) * 2,
             packet_time,
             loss: link.loss,
-            answered: ((1.0 - link.loss) * (1.0 - link.loss) / burst).max(1e-5),
+            answered: ((1.0 - link.loss) * acked / burst).max(1e-5),
             window: 0,
             most_unacked,
             longest: (delay + packet_time) * if shares_downlink { 2 } else { usize::MAX },

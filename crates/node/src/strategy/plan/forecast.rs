@@ -13,6 +13,8 @@ pub(crate) struct Forecast {
     /// What a generation takes on the busiest link, uplink or downlink, and on the busiest CPU.
     pub(crate) link_time: f64,
     pub(crate) cpu_time: f64,
+    /// What it takes on the busiest link, if that has bad luck.
+    unlucky_time: f64,
     /// What a generation's slowest packet is expected to take to the last sink, and may at worst.
     pub(crate) latency: f64,
     pub(crate) due: f64,
@@ -66,7 +68,7 @@ impl Forecast {
     }
 
     pub(super) fn finish(&self, generations: u32) -> f64 {
-        self.generation_time() * f64::from(generations) + self.latency
+        self.generation_time().max(self.unlucky_time) * f64::from(generations) + self.latency
     }
 }
 
@@ -83,6 +85,10 @@ impl Forecaster<'_> {
         let time = forecast.generation_time();
         let share = GATHERING * time * f64::from(generations) / self.description.depth() as f64;
         forecast.gathering = share.min(time);
+        for ((link, packets), busy) in self.links.iter().zip(&usage.packets).zip(&usage.busy) {
+            let unlucky = busy * (1.0 + link.luck(packets * f64::from(generations)));
+            forecast.unlucky_time = forecast.unlucky_time.max(unlucky);
+        }
         forecast.loads = usage.packets;
         self.time(phases, 0, &mut forecast);
         forecast

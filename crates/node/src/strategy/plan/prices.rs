@@ -137,6 +137,11 @@ impl LinkPrices {
         }
     }
 
+    /// The share by which bad luck may lengthen the time for so many messages: two deviations.
+    pub(crate) fn luck(&self, messages: f64) -> f64 {
+        2.0 * libm::sqrt(self.loss * self.burst / (self.fragments * messages).max(1.0))
+    }
+
     /// How often losses are expected to strike so many messages.
     fn strikes(&self, messages: f64) -> f64 {
         self.loss * (1.0 + (self.fragments * messages.max(1.0) - 1.0) / self.burst)

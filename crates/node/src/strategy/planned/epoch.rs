@@ -79,7 +79,7 @@ impl Timing {
         let generation = self.trees.1 * 2 * share;
         Pace {
             window: self.window,
-            patience: self.trees.0 + self.hearing + generation * 2,
+            patience: self.trees.0 + self.hearing + generation,
             per_row: generation * 2 / rows,
         }
     }

@@ -3,6 +3,7 @@
 //! Either end of an arc can have that arc left out, and no other. Only two neighbours together can
 //! have a node left out.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::report::Facts;
@@ -62,6 +63,18 @@ impl Faults {
         self.faults.entry(arc).and_modify(|fault| fault.until = fault.until.min(soonest));
     }
 
+    /// How many of a node's complaints stand that no other neighbour has borne out.
+    pub(super) fn lone_complaints(&self, node: usize) -> usize {
+        let own = self.faults.values().filter(|fault| fault.accuser == node && self.is_lone(fault));
+        own.map(|fault| 1 + fault.lowered as usize).sum()
+    }
+
+    fn is_lone(&self, fault: &Fault) -> bool {
+        self.faults
+            .values()
+            .all(|other| other.accused != fault.accused || other.accuser == fault.accuser)
+    }
+
     pub(super) fn next_retry(&self) -> SimTime {
         self.faults.values().map(|fault| fault.until).min().unwrap_or(SimTime::NEVER)
     }
@@ -110,14 +123,17 @@ impl Faults {
     ) -> Facts {
         let faults = || self.faults.values().filter(|fault| !forgiven.contains(&fault.accused));
         // One whom a second neighbour bears out is under no suspicion.
-        let is_alone = |fault: &&Fault| {
-            faults().all(|other| other.accused != fault.accused || other.accuser == fault.accuser)
-        };
+        let is_alone = |fault: &&Fault| self.is_lone(fault);
         let parties = faults()
             .map(|fault| fault.accused)
             .chain(faults().filter(is_alone).map(|fault| fault.accuser));
         let mut seen = BTreeSet::from_iter(description.network.sources.iter().copied());
+        let mut parties: Vec<usize> = parties.collect();
+        let disputes =
+            |node| faults().filter(|fault| [fault.accused, fault.accuser].contains(&node)).count();
+        parties.sort_by_cached_key(|&node| Reverse(disputes(node)));
         let suspects = parties
+            .into_iter()
             .filter(|&node| seen.insert(node))
             .map(|node| node as u32)
             .take(MOST_SUSPECTS)

@@ -74,6 +74,8 @@ impl Leader {
         // Once credit has run out everything stops together, and the cause may be the last to speak.
         let is_blocked = is_by_sender || push.was_blocked(context, timing.cycle);
         let wait = timing.hearing + if is_blocked { timing.due } else { SimDuration::ZERO };
+        // Each epoch costs everybody a little, so a node that keeps asking for one waits longer.
+        let wait = wait + timing.cycle * self.faults.lone_complaints(author).min(4);
         self.decides_at =
             if self.heard.is_empty() { now + wait } else { self.decides_at.min(now + wait) };
         self.heard.insert((hop.arc, author), Heard { complaint, is_by_sender, due: hop.due });

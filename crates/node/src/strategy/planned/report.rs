@@ -25,7 +25,7 @@ pub(super) struct Complaint {
 pub(super) struct Facts {
     /// Arcs in order, each with the most bits per second to count on.
     pub(super) limits: Vec<(u32, u64)>,
-    /// The parties to those complaints, the accused first.
+    /// The parties to those complaints, those in most disputes first.
     pub(super) suspects: Vec<u32>,
     /// About how many generations are left.
     pub(super) generations: u32,
