@@ -239,8 +239,9 @@ impl Links {
         let pulls = self.pulls_next(&self.ports[port]);
         let link = &mut self.ports[port];
         let has_data = link.has_data();
-        let queue = if pulls { &mut link.pulled } else { &mut link.outbox };
-        let Some(mut queued) = queue.pop_front_if(|_| has_data) else {
+        let next =
+            has_data.then(|| if pulls { link.next_pulled() } else { link.outbox.pop_front() });
+        let Some(mut queued) = next.flatten() else {
             link.free_at = now + SimDuration::on_wire(self.layout.ip_bytes(), link.rate_bps);
             return None;
         };

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::queued::Queued;
 use super::receiver::{Receiver, most_unacked};
 use super::sender::Sender;
-use crate::pick::{Order, Pick};
+use crate::pick::{Class, Order, Pick};
 use crate::wire::Reassembly;
 use crate::{Description, Header, Packet, SimDuration, SimTime, Transmit};
 
@@ -46,6 +46,7 @@ pub(crate) struct Port {
     pub(crate) pulled: VecDeque<Queued>,
     /// Messages taken from the outbox since the last pulled one.
     pub(super) pushes: usize,
+    pulls: usize,
     pub(super) controls: VecDeque<Numbered>,
     /// Lost data and the rest of the message being sent, and where that stood in line.
     pub(super) fragments: VecDeque<Numbered>,
@@ -65,6 +66,8 @@ pub(crate) struct Port {
     pub(super) told_pause: bool,
 
     heard_at: SimTime,
+    /// When the peer last asked for a message again that it had got.
+    pub(crate) refused_at: Option<SimTime>,
     /// Whether the strategy wants to know when the peer is next heard.
     pub(crate) is_missed: bool,
     /// When the last numbered packet came.
@@ -111,6 +114,7 @@ impl Port {
                 outbox: VecDeque::new(),
                 pulled: VecDeque::new(),
                 pushes: 0,
+                pulls: 0,
                 controls: VecDeque::new(),
                 fragments: VecDeque::new(),
                 sending: (0, 0),
@@ -124,6 +128,7 @@ impl Port {
                 told_credit: 0,
                 told_pause: false,
                 heard_at: SimTime::ZERO,
+                refused_at: None,
                 is_missed: false,
                 arrived_at: SimTime::NEVER,
                 messages: Reassembly::default(),
@@ -159,6 +164,15 @@ impl Port {
             self.messages.keep_only(header);
         }
         self.messages.push(header, packet, most)
+    }
+
+    /// Trees go before floods, but not so as to stop them.
+    pub(super) fn next_pulled(&mut self) -> Option<Queued> {
+        const TURNS_PER_FLOOD: usize = 4;
+        self.pulls += 1;
+        let flood = self.pulled.partition_point(|queued| queued.order.class < Class::Flooded);
+        let floods = self.pulls.is_multiple_of(TURNS_PER_FLOOD) && flood < self.pulled.len();
+        self.pulled.remove(if floods { flood } else { 0 })
     }
 
     /// A generation's place in the outbox.
@@ -210,6 +224,12 @@ impl Port {
 
     pub(crate) fn round_trip(&self) -> SimDuration {
         self.reliable.as_ref().map_or(SimDuration::ZERO, |reliable| reliable.sender.round_trip())
+    }
+
+    /// Whether its packets have been getting across, and none has had to be replaced of late.
+    pub(crate) fn is_sound(&self, now: SimTime, of_late: SimDuration) -> bool {
+        self.reliable.as_ref().is_some_and(|reliable| reliable.sender.is_sound(now))
+            && self.refused_at.is_none_or(|at| now - at > of_late)
     }
 
     /// Has an ack leave as soon as the link is free.

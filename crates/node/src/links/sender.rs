@@ -17,7 +17,7 @@ use crate::{SimDuration, SimTime, Transmit};
 /// A link that loses less than this is probed only when it has long been idle.
 const CLEAN: f64 = 1e-4;
 /// Packets over which the loss is averaged.
-const LOSS_MEMORY: f64 = 256.0;
+const LOSS_MEMORY: f64 = 128.0;
 /// The wait for a probe's answer grows to this share of the time without any.
 const BACKOFF: f64 = 0.125;
 /// The chance of losing every copy, beyond which no more are sent.
@@ -64,6 +64,7 @@ pub(crate) struct Sender {
     round_trip: SimDuration,
     packet_time: SimDuration,
     loss: f64,
+    known_loss: f64,
     /// The chance that a probe is answered, by what is known of the link beforehand.
     answered: f64,
     window: usize,
@@ -98,6 +99,7 @@ impl Sender {
             round_trip: (delay + packet_time) * 2,
             packet_time,
             loss: link.loss,
+            known_loss: link.loss,
             answered: ((1.0 - link.loss) * acked / burst).max(1e-5),
             window: 0,
             most_unacked,
@@ -120,6 +122,13 @@ impl Sender {
 
     pub(crate) fn round_trip(&self) -> SimDuration {
         self.round_trip
+    }
+
+    /// Whether it is answered, and loses little more than it was known to.
+    pub(crate) fn is_sound(&self, now: SimTime) -> bool {
+        let patience = self.round_trip.scaled(4.0 / self.answered);
+        self.loss < self.known_loss + (1.0 - self.known_loss) / 8.0
+            && self.unanswered_since.is_none_or(|since| self.is_idle() || now - since < patience)
     }
 
     #[inline]

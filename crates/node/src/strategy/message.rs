@@ -71,8 +71,10 @@ pub(super) struct Refusal {
 pub(super) enum Why {
     /// It was polluted, or what was made from it was. `again` asks for it once more.
     Bad { again: bool },
-    /// It was not what was expected, or there was no room for it.
+    /// It was not expected, at least not yet.
     Unwanted,
+    /// The node could not take it now.
+    NoRoom,
     /// This packet is held already.
     Holds(Name),
     /// Nothing of the generation is needed.

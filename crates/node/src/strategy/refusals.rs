@@ -5,7 +5,7 @@ use super::context::Context;
 use super::message::{Message, Refusal, Why};
 use super::pull::Pull;
 use crate::Header;
-use crate::pick::{Order, Pick};
+use crate::pick::{Class, Order, Pick};
 
 pub(super) fn refuse(context: &mut Context, port: usize, header: Header, why: Why) {
     let Header { sequence, generation, .. } = header;
@@ -33,10 +33,15 @@ pub(super) fn take(
     let is_same = generation == refusal.generation;
     let (again, is_bad) = match refusal.why {
         Why::Bad { again } => (again, true),
-        Why::Unwanted => (true, false),
+        // A plan can reach its receiver late, but a request cannot.
+        Why::Unwanted => (!is_same || order.class == Class::Pushed, false),
+        Why::NoRoom => (true, false),
         Why::Holds(name) => (!is_same || order.pick != Pick::Held(name), false),
         Why::HoldsAll => (!is_same, false),
     };
+    if again {
+        context.links.ports[port].refused_at = Some(context.now);
+    }
     if let Pick::Material(_) = order.pick {
         if again {
             context.order(generation, order);

@@ -301,7 +301,7 @@ impl Forwarder for Gossip {
                 } else if is_owed
                     && matches!(reason, DropReason::CpuQueueFull | DropReason::Quarantined)
                 {
-                    refuse(context, port, header, Why::Unwanted);
+                    refuse(context, port, header, Why::NoRoom);
                 }
             }
             Progress::Void { generation, order } => match order.pick {

@@ -29,6 +29,7 @@ const PRUNING: f64 = 0.7;
 const NEGLIGIBLE: f64 = 0.004;
 
 /// What a plan has to work with.
+#[derive(Clone)]
 pub(crate) struct Task<'a> {
     pub(crate) description: &'a Description,
     pub(crate) prices: &'a Prices,

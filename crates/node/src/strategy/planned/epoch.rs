@@ -19,6 +19,9 @@ const CPU_LEAD: f64 = 2.0;
 const MOST_PACKETS: usize = 1 << 16;
 /// How many times as long repairs may take for the sake of avoiding suspects.
 const CAUTION: f64 = 3.0;
+/// How many times slower a sink's faults may make the others: if it may have caused them, and else.
+const DOUBTED_DRAG: f64 = 1.25;
+const MOST_DRAG: f64 = 4.0;
 /// The plans that are kept for nodes that have not heard of them yet.
 const KEPT_PLANS: usize = 8;
 
@@ -123,11 +126,30 @@ impl Planner {
             Task { description, prices, rates, generations, is_sized: true, only_trees: false };
         let plan = (!facts.limits.is_empty()).then(|| Plan::new(&task).ok()).flatten();
         let plan = plan.map_or_else(|| self.first.clone(), Arc::new);
-        let repairs =
-            Self::cautious(task, &plan, &facts.suspects).map_or_else(|| plan.clone(), Arc::new);
+        let pushes = self.without_hindered(task.clone(), &plan, &facts.hindered);
+        let repairs = Self::cautious(task, &plan, &facts.suspects);
         made.truncate(KEPT_PLANS);
-        made.insert(0, (facts.clone(), [plan, repairs]));
+        let or_plan = |other: Option<Plan>| other.map_or_else(|| plan.clone(), Arc::new);
+        made.insert(0, (facts.clone(), [pushes, repairs].map(or_plan)));
         made[0].1.clone()
+    }
+
+    /// All sinks go at the pace of the slowest, which a sink could make as slow as it liked by
+    /// complaining. So those that hold the others back too much are left to pull.
+    fn without_hindered(&self, task: Task, plan: &Plan, hindered: &[(u32, bool)]) -> Option<Plan> {
+        let (description, time) = (task.description, plan.forecast.generation_time());
+        let without = |(only_doubted, most): (bool, f64)| {
+            let mut task = task.clone();
+            let sinks = hindered.iter().filter(|sink| sink.1 || !only_doubted);
+            let arcs = sinks.filter_map(|sink| description.arcs.get(sink.0 as usize)).flatten();
+            let is_changed =
+                arcs.filter(|&arc| std::mem::take(&mut task.rates[arc ^ 1]) > 0).count() > 0;
+            let is_slow = time > most * self.first.forecast.generation_time();
+            let other = (is_changed && is_slow).then(|| Plan::new(&task).ok())??;
+            let serves = (0..description.network.sinks.len()).any(|sink| other.serves(sink));
+            (serves && time > most * other.forecast.generation_time()).then_some(other)
+        };
+        [(true, DOUBTED_DRAG), (false, MOST_DRAG)].into_iter().find_map(without)
     }
 
     /// Trees that rely on no suspect that they can do without, unless they are far slower.

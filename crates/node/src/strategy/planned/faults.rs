@@ -3,7 +3,6 @@
 //! Either end of an arc can have that arc left out, and no other. Only two neighbours together can
 //! have a node left out.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::report::Facts;
@@ -31,6 +30,8 @@ pub(super) struct Faults {
     faults: BTreeMap<usize, Fault>,
     /// By node, how often it has been taken back.
     retries: BTreeMap<usize, u32>,
+    /// The arcs whose tails say that they deliver, whatever their heads say.
+    pub(super) denied: BTreeSet<usize>,
 }
 
 impl Faults {
@@ -89,6 +90,7 @@ impl Faults {
         let forgiven = self.faults.extract_if(.., |_, fault| nodes.contains(&fault.accused));
         let ends: BTreeSet<usize> =
             forgiven.flat_map(|(_, fault)| [fault.accuser, fault.accused]).collect();
+        self.denied.retain(|arc| self.faults.contains_key(arc));
         ends.into_iter().for_each(|node| *self.retries.entry(node).or_default() += 1);
     }
 
@@ -121,24 +123,26 @@ impl Faults {
         forgiven: &BTreeSet<usize>,
         generations: u32,
     ) -> Facts {
-        let faults = || self.faults.values().filter(|fault| !forgiven.contains(&fault.accused));
-        // One whom a second neighbour bears out is under no suspicion.
-        let is_alone = |fault: &&Fault| self.is_lone(fault);
-        let parties = faults()
-            .map(|fault| fault.accused)
-            .chain(faults().filter(is_alone).map(|fault| fault.accuser));
-        let mut seen = BTreeSet::from_iter(description.network.sources.iter().copied());
-        let mut parties: Vec<usize> = parties.collect();
-        let disputes =
-            |node| faults().filter(|fault| [fault.accused, fault.accuser].contains(&node)).count();
-        parties.sort_by_cached_key(|&node| Reverse(disputes(node)));
-        let suspects = parties
-            .into_iter()
-            .filter(|&node| seen.insert(node))
-            .map(|node| node as u32)
-            .take(MOST_SUSPECTS)
-            .collect();
-        Facts { limits: self.limits(description, forgiven), suspects, generations }
+        let faults = || self.faults.iter().filter(|(_, fault)| !forgiven.contains(&fault.accused));
+        let network = &description.network;
+        let sink = |(&arc, fault): (&usize, &Fault)| {
+            let head = network.head(arc);
+            let is_doubted = fault.accused == head || self.denied.contains(&arc);
+            description.sink_position(head).map(|_| (head as u32, is_doubted))
+        };
+        let mut hindered = BTreeMap::new();
+        faults()
+            .filter_map(sink)
+            .for_each(|(sink, doubt)| *hindered.entry(sink).or_default() |= doubt);
+        Facts {
+            limits: self.limits(description, forgiven),
+            suspects: suspects(
+                faults().map(|(_, fault)| [fault.accused, fault.accuser]).collect(),
+                &network.sources,
+            ),
+            hindered: hindered.into_iter().collect(),
+            generations,
+        }
     }
 
     /// The arcs not to count on in full, were some nodes `forgiven`.
@@ -165,4 +169,20 @@ impl Faults {
         }
         limits.into_iter().collect()
     }
+}
+
+/// Few nodes that explain all the disputes: whoever is in several, and both parties to the rest.
+fn suspects(mut disputes: Vec<[usize; 2]>, sources: &[usize]) -> Vec<u32> {
+    let mut suspects = Vec::new();
+    while suspects.len() < MOST_SUSPECTS {
+        let mut counts = BTreeMap::<usize, usize>::new();
+        let parties = disputes.iter().flatten().filter(|node| !sources.contains(node));
+        parties.for_each(|&node| *counts.entry(node).or_default() += 1);
+        let Some((node, 2..)) = counts.into_iter().max_by_key(|&(_, count)| count) else { break };
+        suspects.push(node);
+        disputes.retain(|parties| !parties.contains(&node));
+    }
+    suspects.extend([0, 1].iter().flat_map(|&side| disputes.iter().map(move |both| both[side])));
+    suspects.retain(|node| !sources.contains(node));
+    suspects.into_iter().take(MOST_SUSPECTS).map(|node| node as u32).collect()
 }

@@ -92,7 +92,8 @@ impl Planned {
     }
 
     fn pace(&self, context: &Context) -> Pace {
-        let is_pushing = self.push.floor < self.generations;
+        let is_pushing = self.push.floor < self.generations
+            || !self.epoch.plan.involved[context.node] && self.epoch.first < self.generations;
         self.epoch.timing.pulling(context.description.generation_size(), is_pushing)
     }
 
@@ -167,7 +168,13 @@ impl Planned {
                 if let Some(leader) = leader {
                     leader.hear(context, (&self.epoch, &self.push), author, complaint);
                 }
+                if let Some(denial) =
+                    self.reporter.deny(context, &self.epoch, author, complaint.arc)
+                {
+                    self.act(context, context.node, denial);
+                }
             }
+            (Report::Denial { arc, .. }, Some(leader)) => leader.denied(context.now, arc as usize),
             (Report::Recovery { arc, .. }, Some(leader)) => {
                 leader.recovered(arc as usize, author, &self.epoch)
             }
@@ -353,7 +360,7 @@ impl Forwarder for Planned {
                         DropReason::Redundant | DropReason::OutsideWindow => self
                             .push
                             .answer_to_copy(context, &self.epoch, (port, header.generation), name),
-                        _ => Some(Why::Unwanted),
+                        _ => Some(Why::NoRoom),
                     };
                 why.into_iter().for_each(|why| refuse(context, port, header, why));
             }

@@ -7,7 +7,7 @@ use tracing::info;
 use super::epoch::{Epoch, Planner};
 use super::faults::Faults;
 use super::push::Push;
-use super::report::{Complaint, Notice};
+use super::report::{Complaint, Facts, Notice};
 use crate::run_map::RunMap;
 use crate::strategy::context::Context;
 use crate::{SimDuration, SimTime};
@@ -29,15 +29,18 @@ pub(super) struct Leader {
     heard: BTreeMap<(usize, usize), Heard>,
     decides_at: SimTime,
     faults: Faults,
-    limits: Vec<(u32, u64)>,
+    /// What the last notice said, and when a denial has made that doubtful.
+    announced: Facts,
+    reviews_at: SimTime,
     /// When recent generations were ready to leave.
     ready_at: RunMap<SimTime>,
 }
 
 impl Leader {
     pub(super) fn new() -> Self {
-        let (heard, faults, limits, ready_at) = Default::default();
-        Self { heard, decides_at: SimTime::NEVER, faults, limits, ready_at }
+        let (heard, faults, announced, ready_at) = Default::default();
+        let (decides_at, reviews_at) = (SimTime::NEVER, SimTime::NEVER);
+        Self { heard, decides_at, faults, announced, reviews_at, ready_at }
     }
 
     /// A generation has been started, or later signed.
@@ -47,7 +50,11 @@ impl Leader {
     }
 
     pub(super) fn next_timeout(&self) -> SimTime {
-        if self.heard.is_empty() { self.faults.next_retry() } else { self.decides_at }
+        if self.heard.is_empty() {
+            self.faults.next_retry().min(self.reviews_at)
+        } else {
+            self.decides_at
+        }
     }
 
     pub(super) fn hear(
@@ -85,6 +92,12 @@ impl Leader {
         self.faults.recovered(arc, author, epoch.timing.cycle);
     }
 
+    pub(super) fn denied(&mut self, now: SimTime, arc: usize) {
+        if self.faults.denied.insert(arc) {
+            self.reviews_at = now;
+        }
+    }
+
     /// The next epoch, if its time has come and anything has changed.
     pub(super) fn handle_timeout(
         &mut self,
@@ -108,8 +121,16 @@ impl Leader {
         }
         self.faults.keep_a_path(description);
         let facts = self.faults.facts(description, &BTreeSet::new(), generations);
-        (facts.limits != self.limits).then(|| {
-            self.limits = facts.limits.clone();
+        self.reviews_at = SimTime::NEVER;
+        let serves_others = || {
+            let ([new, _], sinks) =
+                (planner.plan(description, &facts), 0..description.network.sinks.len());
+            sinks.into_iter().any(|sink| new.serves(sink) != epoch.plan.serves(sink))
+        };
+        let is_news = facts.limits != self.announced.limits
+            || facts.hindered != self.announced.hindered && serves_others();
+        is_news.then(|| {
+            self.announced = facts.clone();
             Notice { epoch: epoch.number + 1, first: frontier, facts }
         })
     }
@@ -130,7 +151,9 @@ impl Leader {
         let is_cause = |other: &&Heard| {
             let Complaint { arc, generation, name, .. } = other.complaint;
             let phase = epoch.plan.phase(description, generation);
-            let is_late = |arc: usize| arcs.contains(&(arc as u32));
+            // A node whose complaints nobody has borne out cannot excuse itself with another.
+            let is_credible = |arc| self.faults.lone_complaints(description.network.head(arc)) == 0;
+            let is_late = |arc: usize| arcs.contains(&(arc as u32)) && is_credible(arc);
             phase.hop(arc as usize, name).is_some_and(|hop| !phase.depends_on(hop, is_late))
         };
         let mut causes: Vec<&Heard> = heard.values().filter(is_fresh).filter(is_cause).collect();
@@ -161,6 +184,9 @@ impl Leader {
     ) {
         let (description, timing) = (&context.description, &epoch.timing);
         let nodes = self.faults.due(context.now);
+        if nodes.is_empty() {
+            return;
+        }
         let left = timing.generation * (description.generations - frontier) as usize;
         let gains = || {
             let facts = self.faults.facts(description, &nodes, generations);

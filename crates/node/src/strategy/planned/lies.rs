@@ -30,7 +30,7 @@ pub(super) fn tell(
             Some(Report::Complaint { serial, complaint })
         })
     };
-    let (report, author) = match stream.below(6) {
+    let (report, author) = match stream.below(7) {
         0 => (about(own_arc, 0), node),
         1 => (about(own_arc, stream.below(100) as u8), node),
         2 => (Some(Report::Recovery { serial, arc: own_arc as u32 }), node),
@@ -44,6 +44,7 @@ pub(super) fn tell(
                 network.sources[0],
             )
         }
+        5 => (Some(Report::Denial { serial, arc: own_arc as u32 }), node),
         _ => return false_wants(context, stream, epoch.timing.window),
     };
     if let Some(report) = report {

@@ -27,6 +27,8 @@ pub(super) struct Facts {
     pub(super) limits: Vec<(u32, u64)>,
     /// The parties to those complaints, those in most disputes first.
     pub(super) suspects: Vec<u32>,
+    /// The sinks that some of those arcs lead to, each with whether that may be its own doing.
+    pub(super) hindered: Vec<(u32, bool)>,
     /// About how many generations are left.
     pub(super) generations: u32,
 }
@@ -48,6 +50,11 @@ pub(super) enum Report {
     },
     /// An arc that had fallen silent is heard again.
     Recovery {
+        serial: u32,
+        arc: u32,
+    },
+    /// The tail of an arc that has been complained of finds nothing wrong with it.
+    Denial {
         serial: u32,
         arc: u32,
     },
@@ -75,6 +82,9 @@ impl Report {
         let network = &context.description.network;
         let could_know = match report {
             Self::Notice(_) => author == network.sources[0],
+            Self::Denial { arc, .. } => {
+                (arc as usize) < network.arc_count() && network.tail(arc as usize) == author
+            }
             Self::Complaint { complaint: Complaint { arc, .. }, .. }
             | Self::Recovery { arc, .. } => {
                 let arc = arc as usize;

@@ -59,6 +59,25 @@ impl Reporter {
         })
     }
 
+    /// Answers a complaint that `author` has made of this node, if the link shows no cause for it.
+    pub(super) fn deny(
+        &mut self,
+        context: &mut Context,
+        epoch: &Epoch,
+        author: usize,
+        arc: u32,
+    ) -> Option<Report> {
+        let port = context
+            .description
+            .port(context.node, arc as usize)
+            .filter(|_| author != context.node)?;
+        context.links.ports[port].is_sound(context.now, epoch.timing.due).then(|| {
+            let report = Report::Denial { serial: self.next_serial(), arc };
+            report.publish(context);
+            report
+        })
+    }
+
     /// A neighbour's report with its author, if it is news. It has then been passed on.
     pub(super) fn take(
         &mut self,
@@ -83,7 +102,9 @@ impl Reporter {
             Report::Complaint { serial, complaint } => {
                 complaint.epoch >= epoch.number && is_fresh(serial, complaint.arc)
             }
-            Report::Recovery { serial, arc } => is_fresh(serial, arc),
+            Report::Recovery { serial, arc } | Report::Denial { serial, arc } => {
+                is_fresh(serial, arc)
+            }
         };
         is_news.then(|| message.spread(context, Some(port))).map(|()| (author, report))
     }

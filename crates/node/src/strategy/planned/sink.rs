@@ -29,7 +29,8 @@ impl Sink {
         let position = context.description.sink_position(context.node);
         self.is_left_out = position.is_some_and(|sink| !epoch.plan.serves(sink));
         (self.is_stuck, self.moved.0) = (false, context.now);
-        self.rescue.restart(context.now, self.is_left_out, pace);
+        let has_no_tree = position.is_some_and(|sink| !epoch.repairs.serves(sink));
+        self.rescue.restart(context.now, has_no_tree, pace);
         self.fetch(context, pull, epoch, pace);
     }
 

@@ -130,7 +130,7 @@ impl Requests {
         let rows = rows.set();
         let mut rows: SlotSet =
             rows.iter().filter(|&row| description.has_row(generation, row.into())).collect();
-        // Trees come before floods, so each row is to be had that way only once.
+        // Trees go before floods, so each row is to be had that way only once.
         if self.class == Class::Routed {
             if self.granted.len() >= MOST_ROWS {
                 self.granted.pop_first();
