@@ -266,7 +266,9 @@ impl Links {
 
     /// Treats a numbered message as sent although it will not arrive, so that it comes back.
     pub(crate) fn keep_back(&mut self, now: SimTime, queued: Queued) {
-        if let Some(Reliable { sender, .. }) = &mut self.ports[queued.order.port].reliable {
+        let link = &mut self.ports[queued.order.port];
+        link.refused_at = Some(now);
+        if let Some(Reliable { sender, .. }) = &mut link.reliable {
             sender.sent(now, queued.header.sequence, false, Repair::Requeue(Box::new(queued)));
         }
     }

@@ -66,7 +66,7 @@ pub(crate) struct Port {
     pub(super) told_pause: bool,
 
     heard_at: SimTime,
-    /// When the peer last asked for a message again that it had got.
+    /// When a message last had to be replaced for another reason than loss.
     pub(crate) refused_at: Option<SimTime>,
     /// Whether the strategy wants to know when the peer is next heard.
     pub(crate) is_missed: bool,

@@ -205,6 +205,13 @@ impl Plan {
 }
 
 impl Task<'_> {
+    /// Gives the seconds that a generation would take to a sink, were that the only one.
+    pub(crate) fn time_alone(&self) -> impl FnMut(usize) -> f64 + use<> {
+        let view = View::new(self.description, self.prices, &self.rates);
+        let (mut cuts, bits) = (view.cuts(), 8 * self.description.layout.ip_bytes() * view.size());
+        move |sink| bits as f64 / cuts.min_cut(sink) as f64
+    }
+
     fn plan_on(
         &self,
         forecaster: &Forecaster,

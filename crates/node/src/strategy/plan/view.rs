@@ -1,6 +1,6 @@
 //! The network as the planners of flows and trees are to see it.
 
-use morpho_topology::{FlowPlan, Network, Session, TreePlan};
+use morpho_topology::{Capacity, Cuts, FlowPlan, Network, Session, TreePlan};
 
 use super::phase::{Hop, Origin, Phase};
 use super::prices::Prices;
@@ -65,6 +65,10 @@ impl View {
 
     pub(crate) fn flows(&self) -> Result<FlowPlan, morpho_topology::Error> {
         FlowPlan::new(&self.network, self.size(), &self.sessions)
+    }
+
+    pub(super) fn cuts(&self) -> Cuts {
+        Cuts::new(&self.network, Capacity::Delivered)
     }
 
     pub(super) fn trees(&self) -> Result<TreePlan, morpho_topology::Error> {

@@ -126,7 +126,7 @@ impl Planner {
             Task { description, prices, rates, generations, is_sized: true, only_trees: false };
         let plan = (!facts.limits.is_empty()).then(|| Plan::new(&task).ok()).flatten();
         let plan = plan.map_or_else(|| self.first.clone(), Arc::new);
-        let pushes = self.without_hindered(task.clone(), &plan, &facts.hindered);
+        let pushes = self.without_laggards(task.clone(), &plan, &facts.doubted);
         let repairs = Self::cautious(task, &plan, &facts.suspects);
         made.truncate(KEPT_PLANS);
         let or_plan = |other: Option<Plan>| other.map_or_else(|| plan.clone(), Arc::new);
@@ -135,21 +135,26 @@ impl Planner {
     }
 
     /// All sinks go at the pace of the slowest, which a sink could make as slow as it liked by
-    /// complaining. So those that hold the others back too much are left to pull.
-    fn without_hindered(&self, task: Task, plan: &Plan, hindered: &[(u32, bool)]) -> Option<Plan> {
+    /// complaining. So those whose faults would hold the others back too much are left to pull.
+    fn without_laggards(&self, mut task: Task, plan: &Plan, doubted: &[u32]) -> Option<Plan> {
         let (description, time) = (task.description, plan.forecast.generation_time());
-        let without = |(only_doubted, most): (bool, f64)| {
-            let mut task = task.clone();
-            let sinks = hindered.iter().filter(|sink| sink.1 || !only_doubted);
-            let arcs = sinks.filter_map(|sink| description.arcs.get(sink.0 as usize)).flatten();
-            let is_changed =
-                arcs.filter(|&arc| std::mem::take(&mut task.rates[arc ^ 1]) > 0).count() > 0;
-            let is_slow = time > most * self.first.forecast.generation_time();
-            let other = (is_changed && is_slow).then(|| Plan::new(&task).ok())??;
-            let serves = (0..description.network.sinks.len()).any(|sink| other.serves(sink));
-            (serves && time > most * other.forecast.generation_time()).then_some(other)
-        };
-        [(true, DOUBTED_DRAG), (false, MOST_DRAG)].into_iter().find_map(without)
+        let usual = self.first.forecast.generation_time();
+        let drag =
+            |node: usize| if doubted.contains(&(node as u32)) { DOUBTED_DRAG } else { MOST_DRAG };
+        let sinks =
+            description.network.sinks.iter().copied().filter(|&sink| time > drag(sink) * usual);
+        let mut sinks = sinks.peekable();
+        sinks.peek()?;
+        let mut alone = task.time_alone();
+        let laggards: Vec<usize> = sinks.filter(|&sink| alone(sink) > drag(sink) * usual).collect();
+        let least_drag = laggards.iter().map(|&sink| drag(sink)).reduce(f64::min)?;
+        laggards
+            .iter()
+            .flat_map(|&sink| description.ports(sink))
+            .for_each(|arc| task.rates[arc ^ 1] = 0);
+        let other = Plan::new(&task).ok()?;
+        let serves = (0..description.network.sinks.len()).any(|sink| other.serves(sink));
+        (serves && time > least_drag * other.forecast.generation_time()).then_some(other)
     }
 
     /// Trees that rely on no suspect that they can do without, unless they are far slower.
@@ -173,10 +178,17 @@ impl Planner {
 
     pub(super) fn epoch(&self, description: &Description, notice: &Notice, now: SimTime) -> Epoch {
         let [plan, repairs] = self.plan(description, &notice.facts);
+        let mut timing = Timing::new(description, [&plan, &repairs], &self.prices);
+        // Leaving a sink out must not speed the others up, as it needs the room to pull.
+        let usual = Timing::new(description, [&self.first; 2], &self.prices);
+        if timing.generation < usual.generation {
+            let Timing { generation, pace, slowest, .. } = usual;
+            timing = Timing { generation, pace, slowest, ..timing };
+        }
         Epoch {
             number: notice.epoch,
             first: notice.first.min(description.generations),
-            timing: Timing::new(description, [&plan, &repairs], &self.prices),
+            timing,
             plan,
             repairs,
             started_at: now,

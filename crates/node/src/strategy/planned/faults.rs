@@ -125,22 +125,18 @@ impl Faults {
     ) -> Facts {
         let faults = || self.faults.iter().filter(|(_, fault)| !forgiven.contains(&fault.accused));
         let network = &description.network;
-        let sink = |(&arc, fault): (&usize, &Fault)| {
+        let doubted = |(&arc, fault): (&usize, &Fault)| {
             let head = network.head(arc);
             let is_doubted = fault.accused == head || self.denied.contains(&arc);
-            description.sink_position(head).map(|_| (head as u32, is_doubted))
+            description.sink_position(head).filter(|_| is_doubted).map(|_| head as u32)
         };
-        let mut hindered = BTreeMap::new();
-        faults()
-            .filter_map(sink)
-            .for_each(|(sink, doubt)| *hindered.entry(sink).or_default() |= doubt);
         Facts {
             limits: self.limits(description, forgiven),
             suspects: suspects(
                 faults().map(|(_, fault)| [fault.accused, fault.accuser]).collect(),
                 &network.sources,
             ),
-            hindered: hindered.into_iter().collect(),
+            doubted: faults().filter_map(doubted).collect::<BTreeSet<_>>().into_iter().collect(),
             generations,
         }
     }

@@ -128,7 +128,7 @@ impl Leader {
             sinks.into_iter().any(|sink| new.serves(sink) != epoch.plan.serves(sink))
         };
         let is_news = facts.limits != self.announced.limits
-            || facts.hindered != self.announced.hindered && serves_others();
+            || facts.doubted != self.announced.doubted && serves_others();
         is_news.then(|| {
             self.announced = facts.clone();
             Notice { epoch: epoch.number + 1, first: frontier, facts }

@@ -27,8 +27,8 @@ pub(super) struct Facts {
     pub(super) limits: Vec<(u32, u64)>,
     /// The parties to those complaints, those in most disputes first.
     pub(super) suspects: Vec<u32>,
-    /// The sinks that some of those arcs lead to, each with whether that may be its own doing.
-    pub(super) hindered: Vec<(u32, bool)>,
+    /// The sinks that may themselves be the cause of the faults on their links.
+    pub(super) doubted: Vec<u32>,
     /// About how many generations are left.
     pub(super) generations: u32,
 }
