@@ -67,9 +67,10 @@ mod wire;
 mod work;
 
 pub use attack::{Action, Attack, AttackKind, AttackSpec, Scene};
-pub use codec::Mode;
+pub use codec::{Field, Mode};
 pub use description::{Description, Part};
 pub use event::{DropReason, Event, Job, JobId, Transmit};
+pub use links::Transport;
 pub use mark::Mark;
 pub use node::Node;
 pub use observer::Observer;
@@ -77,7 +78,9 @@ pub use payload::Payload;
 pub use protocol::{Protocol, Setup};
 pub use refusal::{Refusal, Subject};
 pub use settings::Settings;
-pub use strategy::{Context, Forwarder, ForwarderFactory, Gain, Outline, Strategy, StrategyKind};
+pub use strategy::{
+    Context, Flavour, Forwarder, ForwarderFactory, Gain, Gossipsub, Outline, Strategy, StrategyKind,
+};
 pub use time::{SimDuration, SimTime};
 pub use wire::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Packet};
 pub use work::{Cpu, Task, Work};

@@ -2,7 +2,7 @@
 
 use morpho_coding::Factors;
 
-use crate::{Mode, SimDuration, Strategy};
+use crate::{Field, Gossipsub, Mode, SimDuration, Strategy, Transport};
 
 /// How a transfer codes, forwards and defends itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,13 +14,28 @@ pub struct Settings {
     pub mode: Mode,
     /// How nodes decide what to send where.
     pub strategy: Strategy,
+    /// How many neighbours a strategy sends each packet to, in place of its own number.
+    pub fanout: Option<usize>,
+    /// The settings of the strategy `gossipsub`.
+    pub gossipsub: Gossipsub,
+    /// What links promise.
+    pub transport: Transport,
+    /// Whether a stream begins with a small congestion window.
+    pub slow_start: bool,
+    /// How many blocks of one length each file is made of. Each starts a new generation.
+    pub blocks: u32,
+    /// The time from the start of one block to that of the next.
+    pub interval: SimDuration,
+    /// The field that codes are over.
+    pub field: Field,
     /// Packets in a generation.
     pub generation_size: usize,
     /// What coding nodes multiply by.
     pub factors: Factors,
     /// Whether receivers report back.
     pub feedback: bool,
-    /// Without feedback, how many times its quota each link sends.
+    /// Without feedback, how many times its quota each link sends. Under Reed-Solomon, the shards
+    /// for each row.
     pub redundancy: f64,
     /// File bytes in a packet that is sent in fragments; `None` fills the MTU.
     pub chunk_bytes: Option<usize>,
@@ -42,6 +57,13 @@ impl Default for Settings {
             seed: 1,
             mode: Mode::Recode,
             strategy: Strategy::Planned,
+            fanout: None,
+            gossipsub: Gossipsub::default(),
+            transport: Transport::Datagram,
+            slow_start: false,
+            blocks: 1,
+            interval: SimDuration::ZERO,
+            field: Field::Scalar,
             generation_size: 16,
             factors: Factors::Narrow(8),
             feedback: true,

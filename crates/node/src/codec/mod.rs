@@ -25,6 +25,18 @@ pub enum Mode {
     SourceOnly,
     /// Nobody codes.
     Routing,
+    /// Sources add Reed-Solomon parity; relays forward shards unchanged.
+    ReedSolomon,
+}
+
+/// The field that random codes are over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Field {
+    /// That of BLS12-381's scalars, which homomorphic signatures need.
+    Scalar,
+    /// GF(256), whose symbols are bytes.
+    Gf256,
 }
 
 impl Mode {
@@ -49,7 +61,7 @@ impl Mode {
     ) -> Box<dyn Codec> {
         match self {
             Self::Recode => Box::new(recode::Recode(layout)),
-            Self::Routing => Box::new(routing::Routing(layout)),
+            Self::Routing | Self::ReedSolomon => Box::new(routing::Routing(layout)),
             Self::SourceOnly => {
                 let slots = slots.clamp(layout.shape.generation_size, u16::MAX.into());
                 Box::new(source_only::SourceOnly { layout, family, factors, seed, slots })

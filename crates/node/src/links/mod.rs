@@ -5,6 +5,7 @@ mod port;
 mod queued;
 mod receiver;
 mod sender;
+mod transport;
 
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use self::port::{Numbered, Reliable};
 pub(crate) use self::queued::Queued;
 pub(crate) use self::receiver::most_unacked;
 use self::sender::Repair;
+pub use self::transport::Transport;
 use crate::wire::{Ack, fragments};
 use crate::{
     Description, HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Mark, Packet, SimDuration,

@@ -145,6 +145,11 @@ impl Protocol {
         self.factory.stall_time(&self.description)
     }
 
+    /// The block that a generation belongs to.
+    pub fn block(&self, generation: u32) -> u32 {
+        generation / (self.generations() / self.settings.blocks).max(1)
+    }
+
     /// Which bytes of which files a generation holds.
     pub fn parts(&self, generation: u32) -> impl Iterator<Item = Part> + use<> {
         self.description.parts(generation)

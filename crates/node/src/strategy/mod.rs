@@ -4,6 +4,7 @@ mod context;
 mod duties;
 mod gathering;
 mod gossip;
+mod gossipsub;
 mod interface;
 mod message;
 mod open_loop;
@@ -20,6 +21,7 @@ use std::fmt;
 use morpho_schemes::Entry;
 
 pub use self::context::Context;
+pub use self::gossipsub::{Flavour, Gossipsub};
 pub use self::interface::{Forwarder, ForwarderFactory, Gain, Outline};
 pub(crate) use self::interface::{LinkNews, Progress};
 pub(crate) use self::refresh::{drop_data, enqueue, make, refresh_stale, update_runnable};
@@ -47,12 +49,24 @@ pub struct StrategyKind {
     name: &'static str,
     summary: &'static str,
     pub(crate) start: Start,
+    defaults: &'static [(&'static str, &'static str)],
 }
 
 impl StrategyKind {
     /// A strategy that `start` sets up for a transfer, or refuses to.
     pub const fn new(name: &'static str, summary: &'static str, start: Start) -> Self {
-        Self { name, summary, start }
+        Self { name, summary, start, defaults: &[] }
+    }
+
+    /// Gives it values of its own for keys that a scenario leaves out, such as
+    /// `("coding.mode", "routing")`.
+    pub const fn with_defaults(self, defaults: &'static [(&'static str, &'static str)]) -> Self {
+        Self { defaults, ..self }
+    }
+
+    /// Its own values for keys that a scenario leaves out.
+    pub fn defaults(self) -> &'static [(&'static str, &'static str)] {
+        self.defaults
     }
 
     /// Its name in scenarios and results.

@@ -1,0 +1,5 @@
+//! Gossipsub v1.2, as libp2p specifies it.
+
+mod settings;
+
+pub use self::settings::{Flavour, Gossipsub};
