@@ -49,6 +49,7 @@ pub(crate) fn setup(scenario: &Scenario) -> String {
     let mode = match coding.mode {
         Mode::Recode => "relays recode",
         Mode::SourceOnly => "only sources code",
+        Mode::ReedSolomon => "sources add Reed-Solomon parity",
         _ => "routing without coding",
     };
     let strategy = match coding.strategy {

@@ -109,27 +109,31 @@ impl Inputs {
     }
 }
 
-/// What each of `sources` sources sends.
+/// What each of `sources` sources sends: all its blocks, one after another.
 pub(super) fn payloads(
     checked: &Checked,
     sources: usize,
     inputs: &mut Inputs,
 ) -> Result<Vec<Payload>, Error> {
     let transfer = &checked.scenario.transfer;
-    let limit = LARGEST_TRANSFER / sources as u64;
+    let blocks = transfer.blocks as usize;
+    let limit = LARGEST_TRANSFER / sources as u64 / blocks as u64;
     let Some(paths) = &transfer.file else {
         let size = transfer.size.unwrap_or_default();
         if size.bytes > limit {
-            let cause = format!(
-                "{sources} sources of {size} each are past the limit of {}",
-                Size { bytes: LARGEST_TRANSFER }
-            );
+            let what = match (sources, blocks) {
+                (_, 1) => format!("{sources} sources"),
+                (1, _) => format!("{blocks} blocks"),
+                _ => format!("{sources} sources' {blocks} blocks"),
+            };
+            let limit = Size { bytes: LARGEST_TRANSFER };
+            let cause = format!("{what} of {size} each are past the limit of {limit}");
             return Err(checked.bad("transfer.size", cause, ""));
         }
         let seeded = |source: u64| {
             Payload::seeded(
                 Stream::new(checked.scenario.seed, "payload", source),
-                size.bytes as usize,
+                size.bytes as usize * blocks,
             )
         };
         return Ok((0..sources as u64).map(seeded).collect());
@@ -150,5 +154,8 @@ pub(super) fn payloads(
         }
         payloads.push(payload);
     }
-    Ok(payloads.into_iter().map(Payload::from).cycle().take(sources).collect())
+    let repeated = |file: Arc<[u8]>| {
+        if blocks == 1 { Payload::from(file) } else { file.repeat(blocks).into() }
+    };
+    Ok(payloads.into_iter().map(repeated).cycle().take(sources).collect())
 }

@@ -6,7 +6,34 @@ use serde_json::{Value as Json, json};
 
 /// The `oneOf` of `coding.strategy`.
 pub(super) fn strategies(registry: &Registry) -> Json {
-    registry.entries::<StrategyKind>().map(|kind| choice(kind.name(), kind.summary())).collect()
+    let described = |kind: &StrategyKind| {
+        let mut choice = choice(kind.name(), kind.summary());
+        for &(key, value) in kind.defaults() {
+            choice["defaults"][key] = value.into();
+        }
+        choice
+    };
+    registry.entries::<StrategyKind>().map(described).collect()
+}
+
+fn strategies_in(schema: &Json) -> impl Iterator<Item = &Json> {
+    let choices = &schema["properties"]["coding"]["properties"]["strategy"]["oneOf"];
+    choices.as_array().into_iter().flatten()
+}
+
+/// The names of the strategies that a schema allows.
+pub(super) fn strategy_names(schema: &Json) -> impl Iterator<Item = &str> {
+    strategies_in(schema).filter_map(|choice| choice["const"].as_str())
+}
+
+/// The keys to which a strategy gives values of its own, with those values.
+pub(super) fn defaults_of<'a>(
+    schema: &'a Json,
+    strategy: &Json,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let choice = strategies_in(schema).find(|choice| choice["const"] == *strategy);
+    let defaults = choice.and_then(|choice| choice["defaults"].as_object()).into_iter().flatten();
+    defaults.filter_map(|(key, value)| Some((key.as_str(), value.as_str()?)))
 }
 
 /// The `oneOf` of `attack.N.kind`.

@@ -17,10 +17,12 @@ pub struct Coding {
     /// Under [`Strategy::Registered`], which one.
     #[serde(skip)]
     registered: Option<String>,
-    /// Under `gossip`, the neighbours that hear of each innovative packet; 4 by default.
+    /// The neighbours to which a node sends each packet; 4 under `gossip`, or the strategy's own.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 100_000))]
     pub fanout: Option<u32>,
+    /// The field that random codes are over.
+    pub field: Field,
     /// Packets per generation.
     #[schemars(range(min = 1, max = 1024))]
     pub generation_size: u32,
@@ -28,7 +30,8 @@ pub struct Coding {
     pub coefficient_bits: CoefficientBits,
     /// Whether receivers report what has arrived.
     pub feedback: bool,
-    /// Without feedback, each link sends this multiple of its quota.
+    /// Without feedback, each link sends this multiple of its quota. Under `reed-solomon`, data and
+    /// parity together are this multiple of the data; 2 by default.
     #[schemars(range(min = 0.01, max = 100.0))]
     pub redundancy: f64,
     /// File bytes per packet, for packets larger than the MTU: fragmented, and verified whole.
@@ -43,6 +46,7 @@ impl Default for Coding {
             strategy: Strategy::Planned,
             registered: None,
             fanout: None,
+            field: Field::Scalar,
             generation_size: 16,
             coefficient_bits: CoefficientBits::Narrow(8),
             feedback: true,
@@ -74,6 +78,7 @@ struct Written {
     registered: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     fanout: Option<u32>,
+    field: Field,
     generation_size: u32,
     coefficient_bits: CoefficientBits,
     feedback: bool,
@@ -113,6 +118,19 @@ pub enum Mode {
     SourceOnly,
     /// Nobody.
     Routing,
+    /// Sources add Reed-Solomon parity; relays forward shards as they are.
+    ReedSolomon,
+}
+
+/// The field that random codes are over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Field {
+    /// That of BLS12-381's scalars, which homomorphic signatures need.
+    Scalar,
+    /// GF(256), whose symbols are bytes.
+    Gf256,
 }
 
 /// How a node chooses what to send where.
@@ -129,4 +147,4 @@ pub enum Strategy {
     Registered,
 }
 
-display_as_written!(Mode, Strategy);
+display_as_written!(Mode, Field, Strategy);

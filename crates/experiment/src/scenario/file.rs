@@ -6,7 +6,7 @@ use morpho_schemes::Registry;
 use serde_json::Value as Json;
 
 use super::{
-    check,
+    check, defaults,
     rules::{self, Unused},
     sections::Scenario,
     tree::{Item, Layer, Place, Source, normal_key},
@@ -143,7 +143,10 @@ impl ScenarioFile {
 impl Checked {
     pub(crate) fn new(mut root: Item, schema: &Json) -> Result<Self, Error> {
         check::check(&mut root, schema)?;
-        let unused = rules::remove_unused(&mut root)?;
+        if defaults::add(&mut root, schema)? {
+            check::check(&mut root, schema)?;
+        }
+        let unused = rules::remove_unused(&mut root, schema)?;
         let scenario = serde_json::from_value(root.to_json()).map_err(Error::bad_input)?;
         let mut checked = Self { scenario, root, unused };
         rules::fill_defaults(&mut checked.scenario);

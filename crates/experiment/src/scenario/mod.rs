@@ -7,7 +7,9 @@ mod attack_kind;
 mod check;
 pub(crate) mod choices;
 mod coding;
+mod defaults;
 mod file;
+mod gossipsub;
 mod network;
 mod rules;
 mod sections;
@@ -16,10 +18,11 @@ mod values;
 
 pub use attack_kind::AttackKind;
 pub use check::{schema, schema_with};
-pub use coding::{Coding, Mode, Strategy};
+pub use coding::{Coding, Field, Mode, Strategy};
 pub(crate) use file::Checked;
 pub use file::ScenarioFile;
-pub use network::{Edge, Event, Links, NodeCpu, NodeSettings, Topology, TopologyKind};
+pub use gossipsub::{Flavour, Gossipsub};
+pub use network::{Edge, Event, Links, NodeCpu, NodeSettings, Topology, TopologyKind, Transport};
 pub(crate) use rules::{LARGEST_TRANSFER, Unused};
 pub use sections::{
     Attack, Case, Cpu, Crypto, FORMAT, Scenario, Security, Sweep, Transfer, Verify,

@@ -185,6 +185,21 @@ pub struct Links {
     /// The largest IP packet, in bytes.
     #[schemars(range(min = MIN_MTU, max = MAX_MTU))]
     pub mtu: u32,
+    /// What every link promises. gossipsub always uses streams.
+    pub transport: Transport,
+    /// Whether a stream begins with a congestion window of ten segments.
+    pub slow_start: bool,
+}
+
+/// What a link promises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Transport {
+    /// Messages are used as they come, and the strategy decides what is sent again.
+    Datagram,
+    /// Every message arrives, in the order of sending.
+    Stream,
 }
 
 impl Default for Links {
@@ -197,6 +212,8 @@ impl Default for Links {
             loss_burst: None,
             queue: 100,
             mtu: 1500,
+            transport: Transport::Datagram,
+            slow_start: false,
         }
     }
 }
@@ -260,4 +277,4 @@ pub struct Event {
     pub up: bool,
 }
 
-display_as_written!(TopologyKind);
+display_as_written!(TopologyKind, Transport);

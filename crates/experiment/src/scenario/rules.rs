@@ -3,17 +3,23 @@
 use serde_json::Value as Json;
 
 use super::{
-    coding::{Coding, Mode, Strategy},
-    network::TopologyKind as Kind,
+    choices,
+    coding::{Coding, Field, Mode, Strategy},
+    network::{TopologyKind as Kind, Transport},
     sections::{Scenario, Security, Verify},
-    tree::{Item, Layer, Place},
-    values::Size,
+    tree::{Item, Layer, Place, Value},
+    values::{LONGEST_NS, Size},
 };
 use crate::error::Error;
 
 /// The most bytes that the sources may send together.
 pub(crate) const LARGEST_TRANSFER: u64 = 4_000_000_000;
 const LARGEST_CHUNK: u64 = 4_000_000;
+/// A shorter heartbeat would fill a run with nothing else.
+const SHORTEST_HEARTBEAT_NS: u64 = 1_000_000;
+
+/// The strategies whose own rules say to whom a node sends.
+const WITHOUT_FANOUT: &[&str] = &["planned", "gossipsub", "rotor"];
 
 /// The keys of `[topology]` that only some kinds take.
 const KIND_KEYS: &[(Kind, &[&str])] = &[
@@ -40,8 +46,9 @@ pub(crate) struct Unused {
 }
 
 /// Takes out the keys to which another key's value leaves no meaning, and says which they were.
-pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
+pub(super) fn remove_unused(root: &mut Item, schema: &Json) -> Result<Vec<Unused>, Error> {
     let mut unused = Vec::new();
+    let sweeps_strategy = root.get("sweep").is_some_and(|sweep| sets(sweep, "", "coding.strategy"));
     let mut only_with = |key: &str, selector: &str, default: &str, takers: &[String]| {
         let written = root.get(selector).map(|item| (item.to_json(), item.layer));
         let (chosen, layer) = written.unwrap_or((default.into(), Layer::File));
@@ -54,7 +61,7 @@ pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
                 key: key.into(),
                 cause: format!("`{key}` does not apply when {selector} is {chosen}"),
                 help: format!("remove it, or set {selector} to {}", takers.join(" or ")),
-                overridden: layer > item.layer,
+                overridden: layer > item.layer || sweeps_strategy && selector == "coding.strategy",
                 place: item.key_place,
             });
         }
@@ -64,7 +71,10 @@ pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
         let takers: Vec<String> = takers.map(|(kind, _)| kind.to_string()).collect();
         only_with(&format!("topology.{key}"), "topology.kind", "butterfly", &takers);
     }
-    only_with("coding.fanout", "coding.strategy", "planned", &["gossip".into()]);
+    let takers = choices::strategy_names(schema).filter(|name| !WITHOUT_FANOUT.contains(name));
+    let takers: Vec<String> = takers.map(String::from).collect();
+    only_with("coding.fanout", "coding.strategy", "planned", &takers);
+    only_with("gossipsub", "coding.strategy", "planned", &["gossipsub".into()]);
 
     unused.extend(either(root, "transfer", ["size", "file"])?);
     for (list, keys) in [("event", ["link", "node"]), ("attack", ["node", "random_relays"])] {
@@ -74,6 +84,17 @@ pub(super) fn remove_unused(root: &mut Item) -> Result<Vec<Unused>, Error> {
         }
     }
     Ok(unused)
+}
+
+/// Whether a part of `[sweep]`, at `path`, varies or sets `key`, written with dots or as tables.
+fn sets(item: &Item, path: &str, key: &str) -> bool {
+    path.ends_with(key)
+        || match &item.value {
+            Value::Table(entries) => {
+                entries.iter().any(|(name, item)| sets(item, &format!("{path}.{name}"), key))
+            }
+            _ => item.entries().iter().any(|item| sets(item, path, key)),
+        }
 }
 
 /// Of two keys that exclude each other, an override replaces the other one.
@@ -140,6 +161,9 @@ pub(super) fn fill_defaults(scenario: &mut Scenario) {
     if scenario.coding.strategy == Strategy::Gossip {
         fill(&mut scenario.coding.fanout, 4);
     }
+    if scenario.coding.strategy_name() == "gossipsub" {
+        scenario.gossipsub.get_or_insert_default();
+    }
 }
 
 pub(super) fn check_values(scenario: &Scenario, root: &Item) -> Result<(), Error> {
@@ -171,6 +195,41 @@ pub(super) fn check_values(scenario: &Scenario, root: &Item) -> Result<(), Error
         &format!("is past the limit of {}", Size { bytes: LARGEST_TRANSFER }),
         "",
     );
+    let transfer = &scenario.transfer;
+    require(
+        transfer.start_ns(transfer.blocks - 1) <= LONGEST_NS,
+        "transfer.interval",
+        "puts the last block more than 365 days after the first",
+        "shorten it, or send fewer blocks",
+    );
+    require(
+        transfer.deadline.is_none_or(|time| time.nanos > 0),
+        "transfer.deadline",
+        "must be more than zero",
+        "leave it out for no deadline",
+    );
+    require(
+        scenario.coding.mode != Mode::ReedSolomon || scenario.coding.redundancy >= 1.0,
+        "coding.redundancy",
+        "must be at least 1 under reed-solomon",
+        "it counts data and parity together, so 2 adds as much parity as there is data",
+    );
+    if let Some(gossipsub) = &scenario.gossipsub {
+        let (low, mesh, high) = (gossipsub.mesh_low, gossipsub.mesh, gossipsub.mesh_high);
+        let bound = if low > mesh { "gossipsub.mesh_low" } else { "gossipsub.mesh_high" };
+        require(
+            (low..=high).contains(&mesh),
+            if root.get(bound).is_some() { bound } else { "gossipsub.mesh" },
+            &format!("is out of order: mesh_low is {low}, mesh {mesh} and mesh_high {high}"),
+            "set all three, so that mesh_low <= mesh <= mesh_high",
+        );
+        require(
+            gossipsub.heartbeat.nanos >= SHORTEST_HEARTBEAT_NS,
+            "gossipsub.heartbeat",
+            "must be at least 1 ms",
+            "for no gossip, set lazy and gossip_factor to 0",
+        );
+    }
     let chunk_fits =
         scenario.coding.chunk_size.is_none_or(|chunk| (1..=LARGEST_CHUNK).contains(&chunk.bytes));
     require(
@@ -221,6 +280,9 @@ impl Scenario {
         let lossless = self.links.loss == 0.0
             && self.topology.kind != Kind::File
             && edges.into_iter().all(|edge| edge.loss.is_none());
+        let is_fixed_code = coding.mode == Mode::ReedSolomon;
+        let is_random_code = matches!(coding.mode, Mode::Recode | Mode::SourceOnly);
+        let has_streams = self.links.transport == Transport::Stream || self.gossipsub.is_some();
         let idle = [
             (
                 "coding.coefficient_bits",
@@ -229,9 +291,36 @@ impl Scenario {
                 "under routing, which does not code",
             ),
             (
+                "coding.coefficient_bits",
+                coding.coefficient_bits != usual_coding.coefficient_bits && is_fixed_code,
+                "under reed-solomon, which draws no coefficients",
+            ),
+            (
+                "coding.coefficient_bits",
+                coding.coefficient_bits != usual_coding.coefficient_bits
+                    && is_random_code
+                    && coding.field == Field::Gf256,
+                "over gf256, where a coefficient is one byte",
+            ),
+            (
+                "coding.field",
+                coding.field != usual_coding.field && !is_random_code,
+                "unless the mode is recode or source-only",
+            ),
+            (
                 "coding.redundancy",
-                coding.redundancy != usual_coding.redundancy && coding.feedback,
+                coding.redundancy != usual_coding.redundancy && coding.feedback && !is_fixed_code,
                 "while coding.feedback is true",
+            ),
+            (
+                "links.slow_start",
+                self.links.slow_start && !has_streams,
+                "without streams; set links.transport to \"stream\"",
+            ),
+            (
+                "transfer.interval",
+                self.transfer.interval.nanos > 0 && self.transfer.blocks == 1,
+                "with a single block",
             ),
             (
                 "security.verify_probability",
@@ -259,6 +348,9 @@ impl Scenario {
         let idle = idle.into_iter().filter(|(_, idle, _)| *idle);
         let mut warnings: Vec<String> =
             idle.map(|(key, _, when)| format!("{key} has no effect {when}")).collect();
+        if self.transfer.start_ns(self.transfer.blocks - 1) >= self.time_limit.nanos {
+            warnings.push("the last block starts after the time limit; raise time_limit".into());
+        }
         for (index, attack) in self.attack.iter().enumerate() {
             if attack.start >= self.time_limit {
                 warnings.push(format!("attack.{index} starts after the time limit"));

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     attack_kind::AttackKind,
     coding::Coding,
+    gossipsub::Gossipsub,
     network::{
         Event, Links, MAX_CORES, MAX_QUEUE, MAX_SLOWDOWN, MIN_SLOWDOWN, NodeSettings, Topology,
     },
@@ -37,6 +38,9 @@ pub struct Scenario {
     pub transfer: Transfer,
     /// How packets are coded and forwarded.
     pub coding: Coding,
+    /// The settings of the strategy `gossipsub`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gossipsub: Option<Gossipsub>,
     /// How packets are signed and verified.
     pub security: Security,
     /// Every node's processor.
@@ -65,6 +69,7 @@ impl Default for Scenario {
             links: Links::default(),
             transfer: Transfer::default(),
             coding: Coding::default(),
+            gossipsub: None,
             security: Security::default(),
             cpu: Cpu::default(),
             node: Vec::new(),
@@ -76,7 +81,7 @@ impl Default for Scenario {
 }
 
 /// What the sources send.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Transfer {
@@ -86,6 +91,27 @@ pub struct Transfer {
     /// In place of `size`: a file that each source sends, or one of equal length per source.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<Names>,
+    /// How many blocks each source sends, one after another, each of `size` or a copy of `file`.
+    #[schemars(range(min = 1, max = 10_000))]
+    pub blocks: u32,
+    /// The time from the start of one block to that of the next.
+    pub interval: Duration,
+    /// The time from a block's start within which a sink must have it, for `on_time_share`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deadline: Option<Duration>,
+}
+
+impl Default for Transfer {
+    fn default() -> Self {
+        Self { size: None, file: None, blocks: 1, interval: Duration::default(), deadline: None }
+    }
+}
+
+impl Transfer {
+    /// When a block starts, in nanoseconds.
+    pub(crate) fn start_ns(&self, block: u32) -> u64 {
+        self.interval.nanos.saturating_mul(block.into())
+    }
 }
 
 /// How packets are signed and verified.

@@ -24,6 +24,8 @@ pub(crate) struct Source {
 /// Who wrote a value. A later layer overrides an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Layer {
+    /// A default that follows from another key.
+    Default,
     File,
     CommandLine,
     Sweep,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 use serde_json::{Value as Json, json};
 
 /// A year. Sums of such times stay far inside 64 bits of nanoseconds.
-const LONGEST_NS: u64 = 365 * 86_400 * 1_000_000_000;
+pub(super) const LONGEST_NS: u64 = 365 * 86_400 * 1_000_000_000;
 const FASTEST_BPS: u64 = 1_000_000_000_000_000;
 
 /// A rate, written like `"10 Mbit/s"`.

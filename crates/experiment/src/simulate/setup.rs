@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use morpho_coding::Factors;
 use morpho_engine::{Change, Simulation};
-use morpho_node::{AttackSpec, Mode, Protocol, Settings, Setup, SimDuration, SimTime, Subject};
+use morpho_node::{
+    AttackSpec, Field, Flavour, Gossipsub, Mode, Protocol, Settings, Setup, SimDuration, SimTime,
+    Subject, Transport,
+};
 
 use crate::prepare::{Attacker, Target};
 use crate::scenario::{self, CoefficientBits, Scenario, Verify};
@@ -46,14 +49,28 @@ fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
 }
 
 fn settings(scenario: &Scenario) -> Settings {
-    let Scenario { coding, security, .. } = scenario;
+    let Scenario { links, transfer, coding, security, .. } = scenario;
     let mut settings = Settings::default();
     settings.seed = scenario.seed;
     settings.mode = match coding.mode {
         scenario::Mode::Recode => Mode::Recode,
         scenario::Mode::SourceOnly => Mode::SourceOnly,
         scenario::Mode::Routing => Mode::Routing,
+        scenario::Mode::ReedSolomon => Mode::ReedSolomon,
     };
+    settings.field = match coding.field {
+        scenario::Field::Scalar => Field::Scalar,
+        scenario::Field::Gf256 => Field::Gf256,
+    };
+    settings.fanout = coding.fanout.map(|fanout| fanout as usize);
+    settings.gossipsub = scenario.gossipsub.as_ref().map(gossipsub).unwrap_or_default();
+    settings.transport = match links.transport {
+        scenario::Transport::Datagram => Transport::Datagram,
+        scenario::Transport::Stream => Transport::Stream,
+    };
+    settings.slow_start = links.slow_start;
+    settings.blocks = transfer.blocks;
+    settings.interval = SimDuration::from_nanos(transfer.interval.nanos);
     settings.generation_size = coding.generation_size as usize;
     settings.factors = match coding.coefficient_bits {
         CoefficientBits::Narrow(bits) => Factors::Narrow(bits.into()),
@@ -70,6 +87,25 @@ fn settings(scenario: &Scenario) -> Settings {
     settings.shrink_batches = security.shrink_batches;
     settings.quarantine = security.quarantine.map(|time| SimDuration::from_nanos(time.nanos));
     settings.group_size = security.group_size.map(|size| size as usize);
+    settings
+}
+
+fn gossipsub(section: &scenario::Gossipsub) -> Gossipsub {
+    let mut settings = Gossipsub::default();
+    settings.mesh = section.mesh as usize;
+    settings.mesh_low = section.mesh_low as usize;
+    settings.mesh_high = section.mesh_high as usize;
+    settings.lazy = section.lazy as usize;
+    settings.gossip_factor = section.gossip_factor;
+    settings.heartbeat = SimDuration::from_nanos(section.heartbeat.nanos);
+    settings.flood_publish = section.flood_publish;
+    settings.idontwant = section.idontwant;
+    settings.flavour = match section.flavour {
+        scenario::Flavour::Go => Flavour::Go,
+        scenario::Flavour::Rust => Flavour::Rust,
+    };
+    settings.chunks = section.chunks as usize;
+    settings.validation = SimDuration::from_nanos(section.validation.nanos);
     settings
 }
 

@@ -36,7 +36,7 @@ impl Protocol {
         // Parity can make up for different packets at different sinks, unless it keeps to trees.
         let is_lossy = || network.edges.iter().any(|edge| edge.link.loss > 0.0);
         multicast.codes = match self.settings.mode {
-            Mode::Recode => true,
+            Mode::Recode | Mode::ReedSolomon => true,
             Mode::Routing => false,
             Mode::SourceOnly => {
                 self.settings.strategy != Strategy::Planned || !description.feedback && is_lossy()
