@@ -2,7 +2,7 @@
 
 use petgraph::graph::DiGraph;
 
-use crate::Network;
+use crate::{Link, Network};
 
 /// The sinks that build on one another's flow in the search for the weakest.
 const SINKS_PER_FLOW: usize = 256;
@@ -35,6 +35,8 @@ pub struct Bottleneck {
 
 /// Finds min-cuts in one network. Sinks are given as nodes.
 ///
+/// In a complete network a node's links count as one, so that leaving out relays changes no cut.
+///
 /// ```
 /// use morpho_topology::{Capacity, Cuts, Link, Network, generate};
 ///
@@ -57,6 +59,8 @@ pub struct Cuts {
     seen: Vec<(u64, usize)>,
     search: u64,
     used: Vec<usize>,
+    /// In a complete network, the most that each node can take in.
+    intakes: Option<Vec<u64>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,6 +74,8 @@ enum Part {
     Arc(usize),
     Uplink(usize),
     Downlink(usize),
+    /// All the links that leave a node of a complete network, or all that enter it.
+    Links,
 }
 
 impl Cuts {
@@ -84,6 +90,7 @@ impl Cuts {
             seen: Vec::new(),
             search: 0,
             used: Vec::new(),
+            intakes: None,
         };
         let mut exit: Vec<usize> = (0..count).collect();
         let mut entry = exit.clone();
@@ -97,15 +104,25 @@ impl Cuts {
                 cuts.add(entry[index], index, rate, Part::Downlink(index));
             }
         }
+        let value = |link: &Link| match capacity {
+            Capacity::Unit => 1,
+            Capacity::Rate => link.rate_bps,
+            Capacity::Delivered => libm::round(link.rate_bps as f64 * (1.0 - link.loss)) as u64,
+        };
+        if network.is_complete() {
+            // One vertex stands for all the links.
+            let (hub, all) = (cuts.add_vertex(), value(network.link(0)));
+            let all = all.saturating_mul(count as u64 - 1);
+            for node in 0..count {
+                cuts.add(exit[node], hub, all, Part::Links);
+                cuts.add(hub, entry[node], all, Part::Links);
+            }
+            let downlinks = network.nodes.iter().map(|node| node.downlink_bps.unwrap_or(all));
+            cuts.intakes = Some(downlinks.collect());
+        }
         for arc in network.data_arcs() {
-            let link = network.link(arc);
-            let value = match capacity {
-                Capacity::Unit => 1,
-                Capacity::Rate => link.rate_bps,
-                Capacity::Delivered => libm::round(link.rate_bps as f64 * (1.0 - link.loss)) as u64,
-            };
             let (tail, head) = (exit[network.tail(arc)], entry[network.head(arc)]);
-            cuts.add(tail, head, value, Part::Arc(arc));
+            cuts.add(tail, head, value(network.link(arc)), Part::Arc(arc));
         }
         cuts.seen = vec![(0, 0); cuts.entering.len()];
         cuts.with_sources(&network.sources)
@@ -150,6 +167,7 @@ impl Cuts {
                     Part::Arc(arc) => cut.arcs.push(arc),
                     Part::Uplink(node) => cut.uplinks.push(node),
                     Part::Downlink(node) => cut.downlinks.push(node),
+                    Part::Links => {}
                 }
             }
         }
@@ -193,6 +211,11 @@ impl Cuts {
 
     /// A reachable sink with the least min-cut, and that min-cut.
     pub fn weakest(&mut self, sinks: &[usize]) -> Option<(usize, u64)> {
+        if let Some(intakes) = &self.intakes {
+            let sinks = sinks.iter().copied().filter(|&sink| !self.is_source[sink]);
+            let sink = sinks.min_by_key(|&sink| intakes[sink])?;
+            return Some((sink, self.min_cut(sink))).filter(|&(_, value)| value > 0);
+        }
         // The smallest cut has a first sink on its far side, and all earlier ones on the near side.
         // So each sink can join the sources once done and its flow can stay, which keeps later
         // searches short (Hao and Orlin 1994).

@@ -6,7 +6,11 @@ use morpho_coding::Stream;
 use petgraph::unionfind::UnionFind;
 
 use crate::limits::check_size;
-use crate::{Error, Graph, LinkSpec, Position};
+use crate::pairs::AllPairs;
+use crate::{Error, Graph, LinkSpec, Position, Regions};
+
+/// Up to this many nodes, all pairs are stored as edges, so that plans can be made over them.
+const MOST_NODES_WITH_STORED_PAIRS: usize = 64;
 
 /// The directed butterfly: `s`, `a`, `b`, `c`, `d`, `t1`, `t2`, with `c -> d` as its bottleneck.
 pub fn butterfly() -> Graph {
@@ -200,6 +204,78 @@ pub fn random_geometric(node_count: usize, radius: f64, seed: u64) -> Result<Gra
     }
     pairs.sort_unstable();
     finish(graph, pairs, false, (1..node_count).collect())
+}
+
+/// A connected overlay whose nodes lie in regions, which give its links their delays. The source is
+/// `n0` and the rest are sinks.
+///
+/// Each node in turn dials random others until it has `peers` neighbours, so some end up with more.
+/// An edge is undirected, and runs from the node that dialled. Without `peers` all pairs are joined,
+/// and past 64 nodes the network is then [complete](crate::Network::is_complete).
+pub fn overlay(
+    node_count: usize,
+    peers: Option<usize>,
+    regions: &Regions,
+    seed: u64,
+) -> Result<Graph, Error> {
+    at_least(2, [("node_count", node_count)])?;
+    check_size(node_count, 0)?;
+    let mut graph = Graph::new();
+    numbered(&mut graph, "n", 0..node_count)?;
+    (graph.sources, graph.sinks) = (vec![0], (1..node_count).collect());
+    graph.notes.clone_from(&regions.notes);
+    let mut stream = Stream::new(seed, "regions", 0);
+    let region_of: Vec<usize> = (0..node_count).map(|_| regions.draw(&mut stream)).collect();
+    for (node, &region) in graph.nodes.iter_mut().zip(&region_of) {
+        node.region = Some(regions.names[region].clone());
+    }
+    let delays = AllPairs::new(region_of, regions.names.len(), |a, b| regions.delay_ns(a, b));
+    if peers.is_none() && node_count > MOST_NODES_WITH_STORED_PAIRS {
+        graph.all_pairs = Some(delays);
+        return Ok(graph);
+    }
+    for (from, to) in dial(node_count, peers.unwrap_or(node_count - 1), seed)? {
+        let link = LinkSpec { delay_ns: Some(*delays.between(from, to)), ..LinkSpec::default() };
+        graph.join(from, to, false, link)?;
+    }
+    Ok(graph)
+}
+
+/// Who dials whom.
+fn dial(node_count: usize, peers: usize, seed: u64) -> Result<Vec<(usize, usize)>, Error> {
+    at_least(1, [("peers", peers)])?;
+    if peers >= node_count {
+        return Err(Error::new(
+            format!("none of {node_count} nodes can have {peers} peers"),
+            "make `peers` less than `node_count`, or \"all\"",
+        ));
+    }
+    let check = |edges: usize| {
+        let fix = "use fewer nodes or peers, or `peers = \"all\"`, which stores no edges";
+        check_size(0, edges).map_err(|error| Error::new(error.cause, fix))
+    };
+    check(node_count * peers / 2)?;
+    let mut stream = Stream::new(seed, "overlay", 0);
+    let (mut neighbours, mut pairs) = (vec![BTreeSet::new(); node_count], Vec::new());
+    let mut parts = UnionFind::new(node_count);
+    for node in 0..node_count {
+        while neighbours[node].len() < peers {
+            let other = stream.below(node_count as u64) as usize;
+            if other != node && neighbours[node].insert(other) {
+                neighbours[other].insert(node);
+                parts.union(node, other);
+                pairs.push((node, other));
+            }
+        }
+        check(pairs.len())?;
+    }
+    // With very few peers there may be islands. The first node of each dials one before it.
+    for node in 1..node_count {
+        if parts.union(0, node) {
+            pairs.push((node, stream.below(node as u64) as usize));
+        }
+    }
+    Ok(pairs)
 }
 
 fn at_least<const N: usize>(least: usize, values: [(&str, usize); N]) -> Result<(), Error> {

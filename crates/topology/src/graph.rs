@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::pairs::AllPairs;
 use crate::text::{excerpt, fold, nearest};
 use crate::{Error, limits};
 
@@ -40,6 +41,8 @@ pub struct Node {
     pub uplink_bps: Option<u64>,
     /// The rate that all its incoming arcs share.
     pub downlink_bps: Option<u64>,
+    /// The name of its region, in an overlay.
+    pub region: Option<String>,
 }
 
 /// What a graph says about one link. The fields are those of [`Link`](crate::Link).
@@ -81,6 +84,8 @@ pub struct EdgeSpec {
 pub struct Graph {
     pub(crate) nodes: Vec<Node>,
     pub(crate) edges: Vec<EdgeSpec>,
+    /// In place of edges, the delays of a graph in which all pairs are joined.
+    pub(crate) all_pairs: Option<AllPairs<u64>>,
     pub(crate) by_id: BTreeMap<String, usize>,
     /// The sources to use when a scenario names none. Empty if the graph does not say.
     pub sources: Vec<usize>,

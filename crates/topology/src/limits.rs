@@ -16,6 +16,10 @@ pub const MAX_DELAY_NS: u64 = 86_400_000_000_000;
 pub const MAX_NODES: usize = 200_000;
 /// Edges in a graph.
 pub const MAX_EDGES: usize = 2_000_000;
+/// Regions in a matrix of delays.
+pub const MAX_REGIONS: usize = 500;
+/// Bytes in the file of such a matrix.
+pub const MAX_MATRIX_BYTES: u64 = 16_000_000;
 /// Sessions x sinks x (nodes + arcs) in a plan.
 pub const MAX_PLAN_SIZE: usize = 10_000_000;
 /// [`MAX_PLAN_SIZE`]'s product, times the mean number of links by which a sink can be fed.

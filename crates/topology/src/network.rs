@@ -1,6 +1,7 @@
 //! A graph with every link's properties settled, and its sources and sinks chosen.
 
 use crate::graph::find_node;
+use crate::pairs::AllPairs;
 use crate::text::excerpt;
 use crate::{Error, Graph, LinkSpec, Node};
 
@@ -83,7 +84,8 @@ pub struct Fallbacks {
 /// The network that a transfer runs on.
 ///
 /// Edge `e` has two *arcs*: `2 * e` runs from `from` to `to`, and `2 * e + 1` back. So `arc / 2` is
-/// an arc's edge and `arc ^ 1` its reverse.
+/// an arc's edge and `arc ^ 1` its reverse. A [complete](Self::is_complete) network stores no edges,
+/// and [`arc_between`](Self::arc_between) gives the numbers of its arcs.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Network {
@@ -97,6 +99,7 @@ pub struct Network {
     pub sinks: Vec<usize>,
     /// Which edges fell back to the defaults. Self-loops are not listed.
     pub fallbacks: Fallbacks,
+    pub(crate) all_pairs: Option<AllPairs<Link>>,
 }
 
 impl Network {
@@ -112,12 +115,17 @@ impl Network {
         sinks: &[usize],
     ) -> Result<Self, Error> {
         check_terminals(graph.nodes(), sources, sinks)?;
+        let delayed = |&delay_ns: &u64| match override_links {
+            true => *defaults,
+            false => Link { delay_ns, ..*defaults },
+        };
         let mut network = Self {
             nodes: graph.nodes().to_vec(),
             edges: Vec::with_capacity(graph.edges().len()),
             sources: sources.to_vec(),
             sinks: sinks.to_vec(),
             fallbacks: Fallbacks::default(),
+            all_pairs: graph.all_pairs.as_ref().map(|delays| delays.map(delayed)),
         };
         for (index, edge) in graph.edges().iter().enumerate() {
             let mut link = *defaults;
@@ -186,15 +194,69 @@ impl Network {
         find_node(&self.nodes, name)
     }
 
-    /// The number of arcs: twice that of edges.
+    /// Leaves the nodes' uplinks and downlinks as the only limits, as in an overlay. A node that
+    /// lacks either gets `usual_bps`, and every link becomes as fast as its faster end, or in a
+    /// complete network as the fastest node.
+    pub fn limit_at_nodes(&mut self, usual_bps: u64) {
+        let fastest = |node: &mut Node| {
+            *node
+                .uplink_bps
+                .get_or_insert(usual_bps)
+                .max(node.downlink_bps.get_or_insert(usual_bps))
+        };
+        let rates: Vec<u64> = self.nodes.iter_mut().map(fastest).collect();
+        for edge in &mut self.edges {
+            edge.link.rate_bps = rates[edge.from].max(rates[edge.to]);
+        }
+        if let Some((links, rate_bps)) = self.all_pairs.as_mut().zip(rates.into_iter().max()) {
+            *links = links.map(|link| Link { rate_bps, ..*link });
+        }
+        self.fallbacks.rate.clear();
+    }
+
+    /// Whether all pairs of nodes are joined by links that are not stored. Then `edges` is empty,
+    /// there are no arcs to count or list, and links differ only in their delays.
+    pub fn is_complete(&self) -> bool {
+        self.all_pairs.is_some()
+    }
+
+    /// The arc from one node to another: by arithmetic in a complete network, and otherwise that of
+    /// the first edge between them, which takes a search of all edges.
+    ///
+    /// # Panics
+    /// If no edge joins them.
+    pub fn arc_between(&self, from: usize, to: usize) -> usize {
+        if self.is_complete() {
+            return 2 * (from.min(to) * self.nodes.len() + from.max(to)) + usize::from(from > to);
+        }
+        let joins = |&arc: &usize| self.tail(arc) == from && self.head(arc) == to;
+        (0..self.arc_count()).find(joins).expect("an edge joins the two nodes")
+    }
+
+    /// The links that join different nodes: each edge's or, in a complete network, each of those
+    /// between two regions.
+    pub fn links(&self) -> impl Iterator<Item = &Link> {
+        let stored = self.edges.iter().filter(|edge| edge.from != edge.to).map(|edge| &edge.link);
+        stored.chain(self.all_pairs.iter().flat_map(AllPairs::in_use))
+    }
+
+    /// The first and second node of an arc's edge.
+    #[inline]
+    fn ends(&self, arc: usize) -> [usize; 2] {
+        match self.all_pairs {
+            Some(_) => [arc / 2 / self.nodes.len(), arc / 2 % self.nodes.len()],
+            None => [self.edges[arc / 2].from, self.edges[arc / 2].to],
+        }
+    }
+
+    /// The number of stored arcs: twice that of edges.
     pub fn arc_count(&self) -> usize {
         2 * self.edges.len()
     }
 
     /// The node that sends on an arc.
     pub fn tail(&self, arc: usize) -> usize {
-        let edge = &self.edges[arc / 2];
-        [edge.from, edge.to][arc % 2]
+        self.ends(arc)[arc % 2]
     }
 
     /// The node that receives from an arc.
@@ -204,16 +266,19 @@ impl Network {
 
     /// An arc's link.
     pub fn link(&self, arc: usize) -> &Link {
-        &self.edges[arc / 2].link
+        match &self.all_pairs {
+            Some(links) => links.between(self.tail(arc), self.head(arc)),
+            None => &self.edges[arc / 2].link,
+        }
     }
 
     /// Whether data may cross an arc: not on a self-loop, nor against a directed edge.
     pub fn carries_data(&self, arc: usize) -> bool {
-        let edge = &self.edges[arc / 2];
-        edge.from != edge.to && (arc.is_multiple_of(2) || !edge.directed)
+        let [from, to] = self.ends(arc);
+        from != to && (arc.is_multiple_of(2) || self.is_complete() || !self.edges[arc / 2].directed)
     }
 
-    /// The arcs that carry data, in order.
+    /// The stored arcs that carry data, in order.
     pub fn data_arcs(&self) -> impl Iterator<Item = usize> {
         (0..self.arc_count()).filter(|&arc| self.carries_data(arc))
     }

@@ -1,5 +1,8 @@
 //! A network at a glance: each sink's min-cut, the bottleneck, and what plans make of it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
 use serde_json::{Map, Value, json};
 
 use crate::{Bottleneck, Capacity, Cuts, Error, FlowPlan, Graph, Network, Session, TreePlan};
@@ -78,6 +81,23 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
+    /// How many edges there are, stored or not.
+    pub fn edge_count(&self) -> usize {
+        let nodes = self.network.nodes.len();
+        if self.network.is_complete() { nodes * (nodes - 1) / 2 } else { self.network.edges.len() }
+    }
+
+    /// The regions of an overlay with their numbers of nodes, the largest first.
+    pub fn regions(&self) -> Vec<(&'a str, usize)> {
+        let mut counts = BTreeMap::<&str, usize>::new();
+        for region in self.network.nodes.iter().filter_map(|node| node.region.as_deref()) {
+            *counts.entry(region).or_default() += 1;
+        }
+        let mut counts = Vec::from_iter(counts);
+        counts.sort_by_key(|&(_, count)| Reverse(count));
+        counts
+    }
+
     /// How many edges end where they start.
     pub fn self_loops(&self) -> usize {
         self.network.edges.iter().filter(|edge| edge.from == edge.to).count()
@@ -124,10 +144,16 @@ impl<'a> Survey<'a> {
                 "uplinks": ids(&cut.uplinks), "downlinks": ids(&cut.downlinks),
             })
         });
+        let regions = network
+            .nodes
+            .iter()
+            .filter_map(|node| Some((node.id.clone(), node.region.clone()?.into())));
         json!({
             "format": 1,
             "nodes": network.nodes.len(),
-            "edges": network.edges.len(),
+            "edges": self.edge_count(),
+            "complete": network.is_complete(),
+            "regions": Map::from_iter(regions),
             "self_loops": self.self_loops(),
             "directed": self.directed_edges() > 0,
             "sources": ids(&network.sources),

@@ -56,7 +56,7 @@ fn split(resources: &Resources) -> Network {
     let link = |arc| edge(network.tail(arc), entry(network.head(arc)), resources.capacity(arc));
     edges.extend(resources.arcs().map(link));
     let (sources, sinks) = (vec![2 * count], multicast.sinks.clone());
-    Network { nodes, edges, sources, sinks, fallbacks: Fallbacks::default() }
+    Network { nodes, edges, sources, sinks, fallbacks: Fallbacks::default(), all_pairs: None }
 }
 
 /// Rounds up, which keeps the bound true.

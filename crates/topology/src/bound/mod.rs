@@ -4,6 +4,7 @@
 //! uplinks, and prices on the resources.
 
 mod ascent;
+mod complete;
 mod cuts;
 mod prices;
 mod resources;
@@ -30,6 +31,9 @@ impl Multicast<'_> {
     /// # Panics
     /// If a list has been given another length, or a sink is not a node.
     pub fn bound(&self) -> f64 {
+        if self.network.is_complete() && !self.sinks.is_empty() {
+            return complete::bound(self);
+        }
         let resources = Resources::new(self);
         if self.sinks.is_empty()
             || !self.network.sources.iter().all(|&s| resources.reaches_sinks(s))

@@ -22,6 +22,7 @@ pub struct Multicast<'a> {
     /// The nodes that must get everything, each listed once.
     pub sinks: Vec<usize>,
     /// By arc, the share of what is sent that is of use at the other end; 0 takes the arc out.
+    /// In a complete network this is by node, for all the arcs that leave it.
     pub delivered: Vec<f64>,
     /// By node, what its CPU spends.
     pub cpus: Vec<CpuCost>,
@@ -32,10 +33,11 @@ pub struct Multicast<'a> {
 impl<'a> Multicast<'a> {
     /// A coded transfer to all the network's sinks, with CPUs that take no time.
     pub fn new(network: &'a Network) -> Self {
+        let count = if network.is_complete() { network.nodes.len() } else { network.arc_count() };
         Self {
             network,
             sinks: network.sinks.clone(),
-            delivered: (0..network.arc_count()).map(|arc| 1.0 - network.link(arc).loss).collect(),
+            delivered: (0..count).map(|arc| 1.0 - network.link(arc).loss).collect(),
             cpus: vec![CpuCost::default(); network.nodes.len()],
             codes: true,
         }

@@ -50,6 +50,10 @@ impl<'a> Problem<'a> {
         generation_size: usize,
         sessions: &[Session],
     ) -> Result<Self, Error> {
+        if network.is_complete() {
+            let cause = "a plan needs stored links, and with `peers = \"all\"` past 64 nodes there are none";
+            return Err(Error::new(cause, "give `peers` a number, or use fewer nodes"));
+        }
         check_sessions(network, generation_size, sessions)?;
         let count = network.nodes.len();
         let owners = |session: &Session| session.iter().copied().filter(|s| s.1 > 0).collect();

@@ -7,6 +7,7 @@ mod draft;
 mod gml;
 mod graphml;
 mod json;
+mod matrix;
 mod quantity;
 mod rows;
 mod table;
