@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, path::Path, sync::Arc};
 
 use morpho_curve::Profile;
 use morpho_node::Cpu;
-use morpho_topology::{Graph, text};
+use morpho_topology::{Graph, Network, text};
 
-use super::{inputs::Inputs, network::find_all};
+use super::{inputs::Inputs, network::members};
 use crate::{
     Error,
     error::nearest,
@@ -44,6 +44,7 @@ pub(super) fn normalise_names(scenario: &mut Scenario) {
 pub(super) fn processors(
     checked: &Checked,
     graph: &Graph,
+    network: &Network,
     saved_reference: Option<&[u8]>,
     inputs: &mut Inputs,
 ) -> Result<Vec<Cpu>, Error> {
@@ -100,14 +101,15 @@ pub(super) fn processors(
     (usual.cores, usual.slowdown, usual.queue) =
         (cpu.cores as usize, cpu.slowdown, cpu.queue as usize);
     let mut processors = vec![usual; graph.nodes().len()];
-    for (index, settings) in checked.scenario.node.iter().enumerate() {
+    let members = members(checked, graph, &network.sources)?;
+    for (index, (settings, nodes)) in checked.scenario.node.iter().zip(members).enumerate() {
         let cpu = &settings.cpu;
         let own = cpu
             .profile
             .as_ref()
             .map(|name| profile(&format!("node.{index}.cpu.profile"), name))
             .transpose()?;
-        for node in find_all(checked, graph, &format!("node.{index}.match"), &settings.nodes)? {
+        for node in nodes {
             let processor = &mut processors[node];
             processor.profile = Arc::clone(own.as_ref().unwrap_or(&processor.profile));
             processor.cores = cpu.cores.map_or(processor.cores, |cores| cores as usize);

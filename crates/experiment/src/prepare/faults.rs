@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use morpho_coding::Stream;
 use morpho_topology::{Graph, Network};
 
-use super::network::{find, find_all};
+use super::{
+    network::{find, find_all},
+    shares,
+};
 use crate::{
     error::Error,
     scenario::{AttackKind, Checked},
@@ -54,7 +57,11 @@ pub struct Attacker {
 }
 
 /// The scenario's events in order of time, and as written where times are equal.
-pub(super) fn changes(checked: &Checked, graph: &Graph) -> Result<Vec<Change>, Error> {
+pub(super) fn changes(
+    checked: &Checked,
+    graph: &Graph,
+    network: &Network,
+) -> Result<Vec<Change>, Error> {
     let mut changes = Vec::new();
     for (entry, event) in checked.scenario.event.iter().enumerate() {
         let mut targets = Vec::new();
@@ -71,7 +78,14 @@ pub(super) fn changes(checked: &Checked, graph: &Graph) -> Result<Vec<Change>, E
                 find(checked, graph, &format!("{key}.0"), from)?,
                 find(checked, graph, &format!("{key}.1"), to)?,
             );
-            let edges = edges_between(graph, ends);
+            let edges = match network.is_complete() {
+                true if ends.0 == ends.1 => {
+                    let cause = format!("there is no link from `{from}` to itself");
+                    return Err(checked.bad(&key, cause, "name two different nodes"));
+                }
+                true => vec![network.arc_between(ends.0, ends.1) / 2],
+                false => edges_between(graph, ends),
+            };
             if edges.is_empty() {
                 return Err(checked.bad(
                     &key,
@@ -146,6 +160,7 @@ pub(super) fn attackers(
         places[entry] = free.split_off(kept);
         places[entry].sort_unstable();
     }
+    place_shares(checked, network, &mut places)?;
     let mut attackers = Vec::new();
     for (entry, (attack, nodes)) in attacks.iter().zip(places).enumerate() {
         attackers.extend(nodes.into_iter().map(|node| Attacker {
@@ -160,9 +175,36 @@ pub(super) fn attackers(
     Ok(attackers)
 }
 
+/// Gives each entry with a share its nodes, from those that no other entry has.
+fn place_shares(
+    checked: &Checked,
+    network: &Network,
+    places: &mut [Vec<usize>],
+) -> Result<(), Error> {
+    // One order for all shares, so that a sweep over the share only ever adds attackers.
+    let stream = Stream::new(checked.scenario.seed, "attackers", 1);
+    let mut free = shares::candidates(network.nodes.len(), &network.sources, stream);
+    let counts = shares::counts(checked.scenario.attack.iter().map(|it| it.share), free.len());
+    let taken: BTreeSet<usize> = places.iter().flatten().copied().collect();
+    free.retain(|node| !taken.contains(node));
+    for (entry, count) in counts.into_iter().enumerate().filter(|&(_, count)| count > 0) {
+        let Some(kept) = free.len().checked_sub(count) else {
+            let cause = format!("this share is {count} nodes, and only {} are honest", free.len());
+            let help = "lower it, or name fewer attackers in the other entries";
+            return Err(checked.bad(&format!("attack.{entry}.share"), cause, help));
+        };
+        places[entry] = free.split_off(kept);
+        places[entry].sort_unstable();
+    }
+    Ok(())
+}
+
 /// The nodes that only forward or, where every node is a source or a sink, the sinks that forward.
 fn relays(network: &Network) -> Vec<usize> {
     let mut senders: BTreeSet<usize> = network.data_arcs().map(|arc| network.tail(arc)).collect();
+    if network.is_complete() {
+        senders.extend(0..network.nodes.len());
+    }
     for source in &network.sources {
         senders.remove(source);
     }

@@ -83,6 +83,11 @@ impl Inputs {
             }
         };
         scenario.topology.path.iter_mut().for_each(|path| point("topology.path".into(), path));
+        scenario
+            .topology
+            .regions
+            .iter_mut()
+            .for_each(|path| point("topology.regions".into(), path));
         for (index, path) in
             scenario.transfer.file.iter_mut().flat_map(|names| &mut names.0).enumerate()
         {

@@ -5,6 +5,7 @@ mod faults;
 mod inputs;
 mod network;
 mod registered;
+mod shares;
 mod sinks;
 
 use std::{
@@ -99,8 +100,8 @@ impl Prepared {
         }
         let graph = network::graph(&checked, &mut inputs)?;
         let network = network::network(&checked, &graph, &mut warnings)?;
-        let cpus = cpu::processors(&checked, &graph, saved_reference, &mut inputs)?;
-        let changes = faults::changes(&checked, &graph)?;
+        let cpus = cpu::processors(&checked, &graph, &network, saved_reference, &mut inputs)?;
+        let changes = faults::changes(&checked, &graph, &network)?;
         let attackers = faults::attackers(&checked, &graph, &network)?;
         warnings.extend(sinks::warnings(&checked.scenario, &network, &attackers));
         let payloads = inputs::payloads(&checked, network.sources.len(), &mut inputs)?;

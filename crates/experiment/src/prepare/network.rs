@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use morpho_topology::{Graph, Link, LinkSpec, Network, Node, generate, limits::MAX_FILE_BYTES};
+use morpho_coding::Stream;
+use morpho_topology::{
+    Graph, Link, LinkSpec, Network, Node, Regions, generate,
+    limits::{MAX_FILE_BYTES, MAX_MATRIX_BYTES},
+};
 use wildmatch::WildMatch;
 
-use super::inputs::Inputs;
+use super::{inputs::Inputs, shares};
 use crate::{
     error::Error,
-    scenario::{Checked, Edge, Links, Names, TopologyKind as Kind},
+    scenario::{Checked, Edge, Links, Names, Peers, TopologyKind as Kind, WORLD},
 };
 
 /// The scenario's graph as its file or generator states it.
@@ -36,6 +40,19 @@ pub(super) fn graph(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Err
         ),
         Kind::Inline => inline(topology.edges.iter().flatten(), topology.directed == Some(true)),
         Kind::File => return from_file(checked, inputs),
+        Kind::Overlay => {
+            let peers = match topology.peers {
+                Some(Peers::AtLeast(count)) => Some(count as usize),
+                _ => None,
+            };
+            return generate::overlay(
+                n(topology.node_count),
+                peers,
+                &regions(checked, inputs)?,
+                seed,
+            )
+            .map_err(|error| checked.bad("topology.peers", error.cause, error.fix));
+        }
     };
     built.map_err(|error| checked.bad("topology.kind", error.cause, error.fix))
 }
@@ -47,10 +64,27 @@ fn from_file(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Error> {
     let path = checked.path(key, written);
     // The name hints at the format. The folder must not, as the saved copy is in another.
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    Graph::parse(&bytes, &name).map_err(|error| {
-        let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
-        checked.bad(key, format!("{}{line}: {}", path.display(), error.cause), error.fix)
-    })
+    Graph::parse(&bytes, &name).map_err(|error| bad_file(checked, key, written, error))
+}
+
+fn regions(checked: &Checked, inputs: &mut Inputs) -> Result<Regions, Error> {
+    let key = "topology.regions";
+    let written = checked.scenario.topology.regions.as_deref().unwrap_or(WORLD);
+    if written == WORLD {
+        return Ok(Regions::world());
+    } else if !written.contains(['.', '/']) && !checked.path(key, written).exists() {
+        let help = format!("it takes \"{WORLD}\", or the path of a CSV file of one-way delays");
+        return Err(checked.bad(key, format!("there are no regions or file `{written}`"), help));
+    }
+    let bytes = inputs.read(checked, "topology", key, written, MAX_MATRIX_BYTES)?;
+    Regions::parse(&bytes, written).map_err(|error| bad_file(checked, key, written, error))
+}
+
+/// A mistake in the file whose path is `written` at `key`.
+fn bad_file(checked: &Checked, key: &str, written: &str, error: morpho_topology::Error) -> Error {
+    let line = error.line.map(|line| format!(":{line}")).unwrap_or_default();
+    let path = checked.path(key, written);
+    checked.bad(key, format!("{}{line}: {}", path.display(), error.cause), error.fix)
 }
 
 fn inline<'a>(
@@ -102,8 +136,12 @@ pub(super) fn network(
             };
             checked.bad(key, error.cause, error.fix)
         })?;
-    for (index, settings) in scenario.node.iter().enumerate() {
-        for node in find_all(checked, graph, &format!("node.{index}.match"), &settings.nodes)? {
+    let members = members(checked, graph, &sources)?;
+    for (index, (settings, nodes)) in scenario.node.iter().zip(members).enumerate() {
+        if nodes.is_empty() && settings.share > Some(0.0) {
+            warnings.push(format!("node.{index}.share has no effect, as it is less than one node"));
+        }
+        for node in nodes {
             let node = &mut network.nodes[node];
             node.uplink_bps = settings.uplink.map(|rate| rate.bps).or(node.uplink_bps);
             node.downlink_bps = settings.downlink.map(|rate| rate.bps).or(node.downlink_bps);
@@ -112,15 +150,37 @@ pub(super) fn network(
     check_bursts(checked, &network)?;
     if !override_links {
         warnings.extend(graph.notes.iter().cloned());
+    }
+    if scenario.topology.kind == Kind::Overlay {
+        network.limit_at_nodes(scenario.links.rate.bps);
+    } else if !override_links {
         warn_of_link_defaults(&scenario.links, scenario.topology.kind, &network, warnings);
     }
     Ok(network)
 }
 
+/// The nodes of each `[[node]]`.
+pub(super) fn members(
+    checked: &Checked,
+    graph: &Graph,
+    sources: &[usize],
+) -> Result<Vec<Vec<usize>>, Error> {
+    let (entries, seed) = (&checked.scenario.node, checked.scenario.seed);
+    let mut free =
+        shares::candidates(graph.nodes().len(), sources, Stream::new(seed, "classes", 0));
+    let counts = shares::counts(entries.iter().map(|entry| entry.share), free.len());
+    let nodes = |(index, count): (usize, usize)| match entries[index].share {
+        Some(_) => Ok(free.split_off(free.len() - count)),
+        None => find_all(checked, graph, &format!("node.{index}.match"), &entries[index].nodes),
+    };
+    counts.into_iter().enumerate().map(nodes).collect()
+}
+
 /// Bursts of mean length b are at least a packet apart, so they lose at most b / (b + 1).
 fn check_bursts(checked: &Checked, network: &Network) -> Result<(), Error> {
-    for (index, edge) in network.edges.iter().enumerate() {
-        let Link { loss, loss_burst: Some(burst), .. } = edge.link else { continue };
+    let unstored = network.is_complete().then(|| network.link(0));
+    for (index, link) in network.edges.iter().map(|edge| &edge.link).chain(unstored).enumerate() {
+        let Link { loss, loss_burst: Some(burst), .. } = *link else { continue };
         if loss < 1.0 && loss > burst / (burst + 1.0) {
             let own = format!("topology.edges.{index}.loss_burst");
             let key = if checked.root.get(&own).is_some() { &own } else { "links.loss_burst" };

@@ -26,7 +26,11 @@ pub(super) fn warnings(
     let all_attack = attacking(network, attackers).len() == network.sinks.len();
     let nobody =
         all_attack.then(|| "no sink is honest, so the figures cover those that attack".into());
-    nobody.into_iter().chain(sampling(scenario, network)).collect()
+    let placed = BTreeSet::from_iter(attackers.iter().map(|attacker| attacker.entry));
+    let too_small = (0..scenario.attack.len())
+        .filter(|entry| scenario.attack[*entry].share > Some(0.0) && !placed.contains(entry))
+        .map(|entry| format!("attack.{entry}.share has no effect, as it is less than one node"));
+    nobody.into_iter().chain(too_small).chain(sampling(scenario, network)).collect()
 }
 
 /// Sinks verify everything, so sampling misses those of them that forward.
@@ -47,8 +51,11 @@ fn sampling(scenario: &Scenario, network: &Network) -> Option<String> {
         let to = network.head(arc);
         network.sources != [to] && heard_from[network.tail(arc)].iter().any(|&from| from != to)
     };
-    let forwarders =
+    let mut forwarders =
         BTreeSet::from_iter(network.data_arcs().filter(passes_on).map(|arc| network.tail(arc)));
+    if network.is_complete() {
+        forwarders.extend((0..network.nodes.len()).filter(|&node| network.sources != [node]));
+    }
     let sinks = network.sinks.iter().filter(|sink| forwarders.contains(sink)).count();
     let (all, others) = (forwarders.len(), forwarders.len() - sinks);
     (sinks > 0 || all == 0).then(|| {

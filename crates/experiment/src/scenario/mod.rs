@@ -23,9 +23,9 @@ pub(crate) use file::Checked;
 pub use file::ScenarioFile;
 pub use gossipsub::{Flavour, Gossipsub};
 pub use network::{Edge, Event, Links, NodeCpu, NodeSettings, Topology, TopologyKind, Transport};
-pub(crate) use rules::{LARGEST_TRANSFER, Unused};
+pub(crate) use rules::{LARGEST_TRANSFER, Unused, WORLD};
 pub use sections::{
     Attack, Case, Cpu, Crypto, FORMAT, Scenario, Security, Sweep, Transfer, Verify,
 };
 pub(crate) use values::display_as_written;
-pub use values::{CoefficientBits, Duration, Names, Rate, Size};
+pub use values::{CoefficientBits, Duration, Names, Peers, Rate, Size};

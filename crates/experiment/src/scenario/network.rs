@@ -4,7 +4,7 @@ use morpho_topology::limits::{MAX_EDGES, MAX_NODES};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::values::{Duration, Names, Rate, display_as_written};
+use super::values::{Duration, Names, Peers, Rate, display_as_written};
 
 pub(super) const MAX_CORES: u32 = 1024;
 pub(super) const MAX_QUEUE: u32 = 1_000_000;
@@ -46,7 +46,7 @@ pub struct Topology {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = MAX_NODES))]
     pub hops: Option<u32>,
-    /// `random-regular` and `random-geometric`: nodes.
+    /// `random-regular`, `random-geometric` and `overlay`: nodes.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 2, max = MAX_NODES))]
     pub node_count: Option<u32>,
@@ -58,6 +58,12 @@ pub struct Topology {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 0.0, max = 2.0))]
     pub radius: Option<f64>,
+    /// `overlay`: the fewest neighbours that a node has, or "all".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peers: Option<Peers>,
+    /// `overlay`: "world", or a CSV file with the one-way delays between named regions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub regions: Option<String>,
     /// `grid`: rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = MAX_NODES))]
@@ -123,6 +129,8 @@ pub enum TopologyKind {
     Inline,
     /// The graph in the file at `path`.
     File,
+    /// Peers in regions, limited by their own uplinks and downlinks.
+    Overlay,
 }
 
 /// An edge of an inline graph. What it leaves out comes from `[links]`.
@@ -166,7 +174,7 @@ pub struct Edge {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Links {
-    /// The rate of each direction, IP and UDP headers included.
+    /// The rate of each direction, IP and UDP headers included. In an overlay, that of each node.
     pub rate: Rate,
     /// The one-way delay.
     pub delay: Duration,
@@ -224,8 +232,12 @@ impl Default for Links {
 #[non_exhaustive]
 pub struct NodeSettings {
     /// Which nodes: an id, a glob or a list.
-    #[serde(rename = "match")]
+    #[serde(rename = "match", default = "Names::none", skip_serializing_if = "Names::is_empty")]
     pub nodes: Names,
+    /// In place of `match`: this share of the nodes that are not sources, picked by the seed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub share: Option<f64>,
     /// A rate shared by the node's outgoing links.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub uplink: Option<Rate>,

@@ -5,10 +5,10 @@ use serde_json::Value as Json;
 use super::{
     choices,
     coding::{Coding, Field, Mode, Strategy},
-    network::{TopologyKind as Kind, Transport},
+    network::{Links, TopologyKind as Kind, Transport},
     sections::{Scenario, Security, Verify},
     tree::{Item, Layer, Place, Value},
-    values::{LONGEST_NS, Size},
+    values::{LONGEST_NS, Peers, Size},
 };
 use crate::error::Error;
 
@@ -17,6 +17,13 @@ pub(crate) const LARGEST_TRANSFER: u64 = 4_000_000_000;
 const LARGEST_CHUNK: u64 = 4_000_000;
 /// A shorter heartbeat would fill a run with nothing else.
 const SHORTEST_HEARTBEAT_NS: u64 = 1_000_000;
+
+/// The name of the built-in regions.
+pub(crate) const WORLD: &str = "world";
+/// As in the published Shadow runs of gossipsub.
+const USUAL_PEERS: u32 = 35;
+/// Shares written as decimals may add up to a little more than they mean.
+const WHOLE: f64 = 1.0 + 1e-9;
 
 /// The strategies whose own rules say to whom a node sends.
 const WITHOUT_FANOUT: &[&str] = &["planned", "gossipsub", "rotor"];
@@ -30,6 +37,7 @@ const KIND_KEYS: &[(Kind, &[&str])] = &[
     (Kind::Combination, &["relays", "choose"]),
     (Kind::RandomRegular, &["node_count", "degree"]),
     (Kind::RandomGeometric, &["node_count", "radius"]),
+    (Kind::Overlay, &["node_count", "peers", "regions"]),
     (Kind::Inline, &["directed", "edges"]),
     (Kind::File, &["path", "override_links"]),
 ];
@@ -77,7 +85,13 @@ pub(super) fn remove_unused(root: &mut Item, schema: &Json) -> Result<Vec<Unused
     only_with("gossipsub", "coding.strategy", "planned", &["gossipsub".into()]);
 
     unused.extend(either(root, "transfer", ["size", "file"])?);
-    for (list, keys) in [("event", ["link", "node"]), ("attack", ["node", "random_relays"])] {
+    for (list, keys) in [
+        ("event", ["link", "node"]),
+        ("node", ["match", "share"]),
+        ("attack", ["node", "random_relays"]),
+        ("attack", ["node", "share"]),
+        ("attack", ["random_relays", "share"]),
+    ] {
         let count = root.get(list).map_or(0, |item| item.entries().len());
         for index in 0..count {
             unused.extend(either(root, &format!("{list}.{index}"), keys)?);
@@ -151,6 +165,14 @@ pub(super) fn fill_defaults(scenario: &mut Scenario) {
         Kind::RandomGeometric => {
             fill(&mut topology.node_count, 50);
             fill(&mut topology.radius, 0.3);
+        }
+        Kind::Overlay => {
+            let others = *topology.node_count.get_or_insert(1000) - 1;
+            fill(&mut topology.peers, Peers::AtLeast(USUAL_PEERS.min(others)));
+            let regions = topology.regions.get_or_insert(WORLD.into());
+            if regions.trim().eq_ignore_ascii_case(WORLD) {
+                *regions = WORLD.into();
+            }
         }
         Kind::Inline => fill(&mut topology.directed, true),
         Kind::File => fill(&mut topology.override_links, false),
@@ -258,11 +280,31 @@ pub(super) fn check_values(scenario: &Scenario, root: &Item) -> Result<(), Error
             r#"for instance link = ["c", "d"]"#,
         );
     }
+    for (index, node) in scenario.node.iter().enumerate() {
+        require(
+            !node.nodes.is_empty() || node.share.is_some(),
+            &format!("node.{index}"),
+            "needs a `match` or a `share`",
+            r#"for instance match = "t*""#,
+        );
+    }
+    let of_nodes = Vec::from_iter(scenario.node.iter().map(|node| node.share));
+    let of_attacks = Vec::from_iter(scenario.attack.iter().map(|attack| attack.share));
+    for (list, shares) in [("node", of_nodes), ("attack", of_attacks)] {
+        let sum: f64 = shares.iter().flatten().sum();
+        let last = shares.iter().rposition(Option::is_some).unwrap_or_default();
+        require(
+            sum <= WHOLE,
+            &format!("{list}.{last}.share"),
+            &format!("brings the shares of [[{list}]] to {}", sum as f32),
+            "they do not overlap, so they must add up to 1 at most",
+        );
+    }
     for (index, attack) in scenario.attack.iter().enumerate() {
         require(
-            attack.node.is_some() || attack.random_relays.is_some(),
+            attack.node.is_some() || attack.random_relays.is_some() || attack.share.is_some(),
             &format!("attack.{index}"),
-            "needs a `node` or `random_relays`",
+            "needs a `node`, `random_relays` or a `share`",
             r#"for instance node = "c""#,
         );
     }
@@ -316,6 +358,11 @@ impl Scenario {
                 "links.slow_start",
                 self.links.slow_start && !has_streams,
                 "without streams; set links.transport to \"stream\"",
+            ),
+            (
+                "links.delay",
+                self.links.delay != Links::default().delay && self.topology.kind == Kind::Overlay,
+                "in an overlay, whose delays come from topology.regions",
             ),
             (
                 "transfer.interval",

@@ -207,7 +207,7 @@ impl Default for Cpu {
     }
 }
 
-/// One misbehaviour, by named nodes or by relays picked at random.
+/// One misbehaviour, by named nodes or by nodes picked at random.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -218,6 +218,10 @@ pub struct Attack {
     /// In place of `node`: this many relays, picked by the seed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub random_relays: Option<u32>,
+    /// In place of `node`: this share of the nodes that are not sources, picked by the seed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 0.0, max = 1.0))]
+    pub share: Option<f64>,
     /// What the attacker does.
     pub kind: AttackKind,
     /// The chance that it replaces a packet that it sends.

@@ -1,4 +1,4 @@
-//! Values with a spelling of their own: quantities with units, names, and coefficient widths.
+//! Values with a spelling of their own: quantities with units, names, widths and peers.
 
 use std::{borrow::Cow, fmt};
 
@@ -46,6 +46,16 @@ pub enum CoefficientBits {
     Full,
 }
 
+/// How many neighbours each node of an overlay has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Peers {
+    /// At least this many.
+    AtLeast(u32),
+    /// Every other node.
+    All,
+}
+
 fn text(json: &Json) -> String {
     json.as_str().map_or_else(|| json.to_string(), str::to_string)
 }
@@ -88,6 +98,14 @@ impl Size {
 }
 
 impl Names {
+    pub(super) fn none() -> Self {
+        Self(Vec::new())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     fn read(json: &Json) -> Result<Self, String> {
         let items = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
         // Many graph files number their nodes.
@@ -120,6 +138,24 @@ impl CoefficientBits {
         match self {
             Self::Narrow(bits) => json!(bits),
             Self::Full => json!("full"),
+        }
+    }
+}
+
+impl Peers {
+    fn read(json: &Json) -> Result<Self, String> {
+        let text = text(json).trim().to_lowercase();
+        match text.parse() {
+            Ok(count @ 1..) => Ok(Self::AtLeast(count)),
+            _ if text == "all" => Ok(Self::All),
+            _ => Err(format!("it takes a whole number from 1, or \"all\", not `{text}`")),
+        }
+    }
+
+    fn write(&self) -> Json {
+        match self {
+            Self::AtLeast(count) => json!(count),
+            Self::All => json!("all"),
         }
     }
 }
@@ -175,6 +211,7 @@ written_values! {
     Size, "A size", { "type": ["string", "integer"], "minimum": 0, "examples": ["1 MB"] };
     Names, "One name or several", { "type": ["string", "integer", "array"], "minItems": 1, "items": { "type": ["string", "integer"] } };
     CoefficientBits, "A coefficient width", { "type": ["integer", "string"], "minimum": 1, "maximum": 64, "pattern": "^full$" };
+    Peers, "A number of peers", { "type": ["integer", "string"], "minimum": 1, "pattern": "^all$" };
 }
 
 /// Shows each choice as a scenario spells it.
