@@ -2,7 +2,8 @@
 //!
 //! A file is cut into *generations* of rows. Each row travels as a [`CodedPacket`]: its payload
 //! behind a unit vector, so that any linear combination records how it was made. This crate knows
-//! nothing of signatures, networks or time; it counts its work on a [`Meter`].
+//! nothing of signatures, networks or time; it counts its work on a [`Meter`]. [`gf256`] and
+//! [`reed_solomon`] are the codes over plain bytes that it is compared with.
 //!
 //! ```
 //! use morpho_coding::{CodedPacket, Decoder, Factors, Meter, Shape, Stream, combine};
@@ -25,7 +26,9 @@
 
 mod decoder;
 mod factors;
+pub mod gf256;
 mod packet;
+pub mod reed_solomon;
 mod rows;
 mod span;
 mod stream;

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use cpu_time::ThreadTime;
-use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol};
+use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol, gf256, reed_solomon};
 use nalgebra::DMatrix;
 
 use crate::backend::{Kind, Raw};
+use crate::ed25519::{self, SigningKey};
 use crate::price::{Grid, Price};
 use crate::{
     Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret, pairing,
@@ -23,6 +24,8 @@ const SHARED: usize = 5;
 /// Time steps up wherever a batch needs one more vector of eight lanes.
 const BATCHES: [u32; 10] = [1, 2, 3, 4, 8, 9, 16, 17, 32, 64];
 const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 255];
+/// The bytes of all shards of a Reed-Solomon code that is measured.
+const CODEWORD_BYTES: usize = 1 << 18;
 
 /// Times every metered operation on the calling thread, which takes some seconds.
 ///
@@ -38,6 +41,9 @@ pub fn calibrate(mut progress: impl FnMut(usize, usize)) -> Profile {
     probes.group::<<Real as crate::Backend>::RawGt>(&[1, 2, 4, 16, 64]);
     probes.fixed_bases();
     probes.pairings();
+    probes.ed25519();
+    probes.gf256();
+    probes.reed_solomon();
     let mut probes = probes.all;
 
     let steps = ROUNDS * probes.len();
@@ -74,6 +80,10 @@ fn price(op: Op, times: &BTreeMap<Key, u64>) -> Price {
     let first_output = groups.iter().find(|ops| ops.msm_shared == op);
     let cell = |size: u32, bits: u32| match first_output {
         Some(ops) => time(op, size, bits).saturating_sub(time(ops.msm, size, bits)) / SHARED as u64,
+        None if op == Op::ReedSolomonDecode => {
+            let locator = time(Op::ReedSolomonLocate, 0, 0) / columns(size) as u64;
+            time(op, size, bits).saturating_sub(locator)
+        }
         None => time(op, size, bits),
     };
     let axis = |coordinate: fn(&Key) -> u32| {
@@ -85,6 +95,11 @@ fn price(op: Op, times: &BTreeMap<Key, u64>) -> Price {
     let (sizes, bits) = (axis(|key| key.1), axis(|key| key.2));
     let picoseconds = DMatrix::from_fn(sizes.len(), bits.len(), |i, j| cell(sizes[i], bits[j]));
     Price::Sized(Grid { sizes, bits, picoseconds })
+}
+
+/// How many metered columns long each of so many measured shards is.
+fn columns(shards: u32) -> usize {
+    CODEWORD_BYTES / shards as usize / reed_solomon::COLUMN_BYTES
 }
 
 /// Names this machine: the processor where the system gives one, with the architecture and system.
@@ -328,6 +343,69 @@ impl Probes {
                 let terms: Vec<_> = points.iter().map(|&point| (point, &prepared)).collect();
                 pairing(&terms, meter)
             });
+        }
+    }
+
+    fn bytes(&mut self, length: usize) -> Vec<u8> {
+        let mut bytes = vec![0; length];
+        self.stream.fill(&mut bytes);
+        bytes
+    }
+
+    fn ed25519(&mut self) {
+        let key = Rc::new(SigningKey::<Real>::random(&mut self.stream));
+        let sign = |message: Vec<u8>| (key.sign(&message, &mut Meter::new()), message);
+        let signed: Rc<Vec<_>> = Rc::new((0..320).map(|_| sign(self.bytes(32))).collect());
+        for size in [2, 4, 8, 16, 32, 64, 128, 256] {
+            let (public, signed) = (key.verifying_key(), signed.clone());
+            self.push((Op::Ed25519Batch, size, Symbol::BITS), 1, move |call, meter| {
+                let signed = signed[call % 64..][..size as usize].iter();
+                let batch = signed.map(|(signature, message)| (&public, &message[..], signature));
+                ed25519::verify_batch(&batch.collect::<Vec<_>>(), meter)
+            });
+        }
+        let public = key.verifying_key();
+        self.fixed(Op::Ed25519Verify, move |call, meter| {
+            let (signature, message) = &signed[call % signed.len()];
+            public.verify(message, signature, meter)
+        });
+        self.fixed(Op::Ed25519Sign, move |call, meter| key.sign(&[call as u8; 32], meter));
+    }
+
+    fn gf256(&mut self) {
+        const ROWS: usize = 16;
+        for size in [16, 64, 256, 1024, 4096, 16384] {
+            let rows: Vec<_> = (0..ROWS).map(|_| self.bytes(size as usize)).collect();
+            let mut sum = self.bytes(size as usize);
+            self.push((Op::Gf256MulAdd, size, gf256::BITS), ROWS, move |call, meter| {
+                for (at, row) in rows.iter().enumerate() {
+                    gf256::mul_add(black_box(&mut sum), (call + 2 * at) as u8 | 2, row, meter);
+                }
+            });
+        }
+    }
+
+    /// Half of the shards are parity, and half of the data is missing.
+    fn reed_solomon(&mut self) {
+        let mut decoding = |key: Key, half: usize, columns: usize, length: usize| {
+            let data: Rc<Vec<_>> = Rc::new((0..half).map(|_| self.bytes(length)).collect());
+            let parity = reed_solomon::encode(&data, half, &mut Meter::new()).unwrap_or_default();
+            let rows = data.clone();
+            self.push(key, columns, move |_, meter| {
+                let shards = rows.iter().chain(&parity).map(Vec::as_slice).enumerate();
+                reed_solomon::decode(half, half, shards.skip(half.div_ceil(2)), meter)
+            });
+            data
+        };
+        decoding((Op::ReedSolomonLocate, 0, 0), 2, 1, 2);
+        let codes = [2, 8, 32, 64, 128, 512, 2048].map(|size| {
+            let key = (Op::ReedSolomonDecode, size, reed_solomon::BITS);
+            let length = columns(size) * reed_solomon::COLUMN_BYTES;
+            (size, decoding(key, size as usize / 2, columns(size), length))
+        });
+        for (size, data) in codes {
+            let key = (Op::ReedSolomonEncode, size, reed_solomon::BITS);
+            self.push(key, columns(size), move |_, m| reed_solomon::encode(&data, data.len(), m));
         }
     }
 }

@@ -27,6 +27,7 @@
 mod backend;
 mod bases;
 mod calibrate;
+pub mod ed25519;
 mod element;
 mod hashed;
 mod label;

@@ -103,6 +103,20 @@ operations! {
     MillerLoop = "miller_loop",
     /// What the terms of a product of pairings share: squarings and the final exponentiation.
     FinalExponentiation = "final_exponentiation",
+    /// An Ed25519 signature made on a short message.
+    Ed25519Sign = "ed25519_sign",
+    /// One such signature checked alone.
+    Ed25519Verify = "ed25519_verify",
+    /// `size` such signatures checked together.
+    Ed25519Batch = "ed25519_batch" sized,
+    /// A row of `size` bytes times an element of GF(256), added to another row.
+    Gf256MulAdd = "gf256_mul_add" sized,
+    /// 64 bytes of each parity shard computed, in a Reed-Solomon code of `size` shards in all.
+    ReedSolomonEncode = "reed_solomon_encode" sized,
+    /// 64 bytes of each missing shard recovered, in such a code.
+    ReedSolomonDecode = "reed_solomon_decode" sized,
+    /// What such a recovery takes however long its shards are: the erasure locator.
+    ReedSolomonLocate = "reed_solomon_locate",
 }
 
 impl std::fmt::Display for Op {
