@@ -102,6 +102,9 @@ pub(crate) trait Role: Send {
     fn can_verify(&self) -> bool {
         true
     }
+    fn signs_generations(&self) -> bool {
+        false
+    }
     fn announce(&mut self, _: u32, _: &[CodedPacket], _: &mut Meter) -> Option<Vec<u8>> {
         None
     }
@@ -125,6 +128,9 @@ pub(crate) trait Role: Send {
         meter: &mut Meter,
     ) -> Option<Vec<u8>>;
     fn verify(&mut self, claims: &[Claim], meter: &mut Meter) -> Vec<Verdict>;
+    fn confirm(&mut self, _: &Claim, _: &[Message], _: &mut Meter) -> bool {
+        false
+    }
     fn combine(
         &mut self,
         _: &[&Signature],
@@ -177,6 +183,12 @@ impl Agent {
     /// cannot: see [`Verdict::CannotCheck`].
     pub fn can_verify(&self) -> bool {
         self.0.can_verify()
+    }
+
+    /// Whether one signature covers a whole generation. Its source should then give all of its
+    /// packets, rows and parity, to one call of [`sign_all`](Self::sign_all).
+    pub fn signs_generations(&self) -> bool {
+        self.0.signs_generations()
     }
 
     /// A source's material for a generation, given all the rows that it owns there, in order.
@@ -250,6 +262,12 @@ impl Agent {
     /// it is split by link, and then halved.
     pub fn verify(&mut self, claims: &[Claim], meter: &mut Meter) -> Vec<Verdict> {
         self.0.verify(claims, meter)
+    }
+
+    /// Whether `messages` are exactly the packets that were signed together with a `valid` one.
+    /// False unless the scheme [signs generations](Self::signs_generations).
+    pub fn confirm(&mut self, valid: &Claim, messages: &[Message], meter: &mut Meter) -> bool {
+        self.0.confirm(valid, messages, meter)
     }
 
     /// For each row of factors, the signature of that combination of one generation's packets.

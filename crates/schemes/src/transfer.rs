@@ -17,6 +17,8 @@ pub struct Transfer {
     pub seed: u64,
     /// The dimensions of every generation.
     pub shape: Shape,
+    /// The most packets that a source adds to a generation's rows, in the slots after them.
+    pub parity: usize,
     /// Generations in all sessions together.
     pub generations: u32,
     /// The length of each source's file.
@@ -48,6 +50,7 @@ impl Transfer {
         Self {
             seed: 1,
             shape,
+            parity: 0,
             generations: 1 << 16,
             file_bytes: 1_000_000,
             sessions: vec![session.collect()],

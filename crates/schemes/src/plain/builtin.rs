@@ -2,15 +2,22 @@
 
 use morpho_curve::{Model, Real};
 
-use super::pairing_keys::erase;
-use super::{bbs, bgls, bls, boyen, bs, chch, chp, cyh, hess, lossw, sh, waters};
+use super::{
+    bbs, bgls, bls, boyen, bs, chch, chp, cyh, ed25519, hess, lossw, merkle, pairing_keys,
+    scheme_keys, sh, waters,
+};
 use crate::SchemeHandle;
 
-/// Public-key, identity-based, group, ring and aggregate signatures.
 pub(crate) fn builtin() -> Vec<SchemeHandle> {
+    let deployed = vec![scheme_keys::erase(ed25519::Ed25519), SchemeHandle::erase(merkle::Merkle)];
+    [with_pairings(), deployed].concat()
+}
+
+/// Public-key, identity-based, group, ring and aggregate signatures.
+fn with_pairings() -> Vec<SchemeHandle> {
     macro_rules! schemes {
         ($($file:ident::$keys:ident),+ $(,)?) => {
-            vec![$(erase::<$file::$keys<Real>, $file::$keys<Model>>()),+]
+            vec![$(pairing_keys::erase::<$file::$keys<Real>, $file::$keys<Model>>()),+]
         };
     }
     schemes![

@@ -7,12 +7,14 @@ use super::*;
 const PATHS: [&str; 3] = ["bgls", "sh", "lossw"];
 
 #[test]
-fn all_twelve_conform() {
+fn all_fourteen_conform() {
     let schemes = builtin();
-    assert_eq!(schemes.len(), 12);
+    assert_eq!(schemes.len(), 14);
     for scheme in schemes {
         let checks = conformance::check(&scheme);
-        assert_eq!(checks.len(), if PATHS.contains(&scheme.info().name) { 20 } else { 16 });
+        let without_pairings = ["ed25519", "merkle"].contains(&scheme.info().name);
+        let on_paths = if PATHS.contains(&scheme.info().name) { 4 } else { 0 };
+        assert_eq!(checks.len(), if without_pairings { 14 } else { 16 + on_paths });
         for check in checks {
             assert_eq!(check.failure, None, "{scheme:?}: {}", check.name);
         }
@@ -36,6 +38,8 @@ fn sizes_follow_the_formulas() {
             ("bgls", 48 + 3, 96),
             ("sh", 48 + 3, 2 * 96),
             ("lossw", 96 + 3, 37296),
+            ("ed25519", 64, 32),
+            ("merkle", 64, 32),
         ] {
             let given = Transfer { group_size: Some(l), ..transfer(name, 1) };
             for transfer in [given, transfer(name, l)] {

@@ -23,7 +23,7 @@ fn a_bls_hop_signature_is_that_of_blstrs() {
 /// What a hop carries differs between the backends, and its cost must not.
 #[test]
 fn a_hop_signers_operation_counts_do_not_depend_on_what_the_bytes_hold() {
-    for name in ["bls", "chp", "chch", "hess", "waters", "bgls", "sh", "lossw"] {
+    for name in ["bls", "chp", "chch", "hess", "waters", "bgls", "sh", "lossw", "ed25519"] {
         let keys = scheme(name).hop_keys(&transfer(name, 1), Crypto::Model).unwrap();
         let cost = |contents: u16, count: usize, distinct: usize| {
             let mut meter = Meter::new();
@@ -51,6 +51,7 @@ fn schemes_that_hide_their_signer_cannot_sign_hops() {
         ("bs", "only the group's manager can tell who signed"),
         ("cyh", "nobody can tell which member of a ring signed"),
         ("boyen", "nobody can tell which member of a ring signed"),
+        ("merkle", "it signs whole generations, not single packets"),
         ("bon09", "it does not sign plain bytes"),
         ("none", "it does not sign plain bytes"),
     ] {

@@ -7,6 +7,7 @@ mod own;
 mod paths;
 mod periods;
 mod soundness;
+mod trees;
 
 use morpho_coding::{Meter, Op, Shape, Stream, Symbol};
 
