@@ -12,7 +12,7 @@ use morpho_topology::{Network, Session};
 use crate::codec::Codec;
 use crate::cost::Costs;
 use crate::wire::Content;
-use crate::{Cpu, Layout, Packet, SimDuration};
+use crate::{Cpu, Field, Layout, Packet, SimDuration};
 
 /// One source's share of a generation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +43,7 @@ pub struct Description {
     pub(crate) seed: u64,
     pub(crate) feedback: bool,
     pub(crate) redundancy: f64,
+    pub(crate) field: Field,
     pub(crate) factors: Factors,
     pub(crate) defence: Defence,
     pub(crate) family: Family,
@@ -207,8 +208,8 @@ impl Description {
 
     /// Whether packets are plain bytes that nobody signs, so that none need wait for a core.
     pub(crate) fn needs_no_cpu(&self) -> bool {
-        let Layout { shape, accountability_bytes, .. } = self.layout;
-        self.family == Family::Unsigned && shape.symbols == 0 && accountability_bytes == 0
+        let Layout { accountability_bytes, .. } = self.layout;
+        self.family == Family::Unsigned && accountability_bytes == 0 && self.codec.field().is_none()
     }
 
     /// The sources of a generation, with how many rows each owns.

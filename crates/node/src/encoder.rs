@@ -199,7 +199,7 @@ impl Backlog {
         let inputs: Vec<&Piece> = mixable.iter().map(|&at| &held[at].piece).collect();
         let factors: Vec<Vec<Symbol>> =
             (choices.iter().filter(|choice| matches!(choice, Choice::Mix)))
-                .map(|_| description.factors.draw(inputs.len(), stream))
+                .map(|_| description.field.draw(description.factors, inputs.len(), stream))
                 .collect();
         (choices, Piece::combinations(&inputs, &factors, agent, work))
     }
@@ -237,7 +237,7 @@ impl Backlog {
 fn mixable(description: &Description, buffer: &Buffer) -> Vec<usize> {
     let fits = |&at: &usize| {
         let bits = buffer.held[at].coefficient_bits;
-        description.factors.grown(bits, buffer.held.len(), 1)
+        description.field.bits(description.factors.grown(bits, buffer.held.len(), 1))
             <= description.layout.coefficient_bits()
     };
     (0..buffer.held.len()).filter(fits).collect()

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use morpho_coding::{CodedPacket, Meter, Stream, Symbol, dot};
+use morpho_coding::{CodedPacket, Meter, Stream, Symbol, dot, gf256};
+use sha2::{Digest, Sha256};
 
 use crate::wire::{Content, Reassembly};
 use crate::{Header, Kind, Mark, Packet, Protocol, Transmit};
@@ -11,11 +12,12 @@ use crate::{Header, Kind, Mark, Packet, Protocol, Transmit};
 /// Stands beside one node, in its driver, and marks the packets that pass.
 ///
 /// It compares a random checksum of a payload with that of the rows which its coefficients name.
-/// Pollution escapes it with probability 2^-64.
+/// Pollution escapes it with probability 2^-64. Payloads of bytes are compared exactly.
 pub struct Observer {
     protocol: Arc<Protocol>,
     weights: Vec<Symbol>,
     row_checksums: BTreeMap<u32, Vec<Symbol>>,
+    parity_hashes: BTreeMap<u32, Vec<[u8; 32]>>,
     /// By port, the last message sent in fragments, and whether it agrees with the file.
     fragmented: BTreeMap<usize, (Arc<Packet>, bool)>,
     /// By port, the message that is arriving, if arrivals are judged.
@@ -32,6 +34,7 @@ impl Observer {
             protocol: protocol.clone(),
             weights: (0..protocol.layout().shape.symbols).map(|_| stream.word().into()).collect(),
             row_checksums: BTreeMap::new(),
+            parity_hashes: BTreeMap::new(),
             fragmented: BTreeMap::new(),
             arriving: None,
         })
@@ -84,6 +87,32 @@ impl Observer {
             .map(|part| (part.rows, protocol.files[part.source].slice(part.bytes)));
         let packet = match protocol.description.read(generation, slot, message, meter)? {
             Content::Coded(packet) => packet,
+            Content::Gf256(packet) => {
+                let mut rest = packet.payload.to_vec();
+                for (rows, bytes) in shares {
+                    for (&factor, row) in packet.coefficients[rows].iter().zip(layout.rows(&bytes))
+                    {
+                        gf256::mul_add(&mut rest, factor, &row, meter);
+                    }
+                }
+                return Some(rest.iter().fold(0, |any, byte| any | byte) == 0);
+            }
+            Content::Bytes(bytes) if usize::from(slot) >= layout.shape.generation_size => {
+                if self.parity_hashes.len() > Self::CACHED_GENERATIONS {
+                    self.parity_hashes.pop_first();
+                }
+                let hashes = self.parity_hashes.entry(generation).or_insert_with(|| {
+                    let (codec, (_, file)) =
+                        (&protocol.description.codec, shares.next().unwrap_or_default());
+                    let rows = layout.rows(&file).take(layout.rows_for(file.len())).enumerate();
+                    let rows: Vec<_> = rows.map(|(row, bytes)| codec.row(row, bytes)).collect();
+                    let parity = codec.parity(generation, &rows, meter);
+                    let shards = parity.iter().filter_map(Content::plain);
+                    shards.map(|shard| Sha256::digest(shard).into()).collect()
+                });
+                let hash = hashes.get(usize::from(slot) - layout.shape.generation_size)?;
+                return Some(Sha256::digest(&*bytes)[..] == hash[..]);
+            }
             Content::Bytes(bytes) => {
                 let row = layout.rows(&shares.next()?.1).nth(slot.into())?;
                 let padding = bytes.strip_prefix(&row[..])?;

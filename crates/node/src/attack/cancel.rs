@@ -24,7 +24,7 @@ impl Attack for Cancel {
             Content::Coded(packet) => (scene.agent)
                 .cancelling_pair([(packet, &piece.signature); 2], stream, meter)
                 .map(|(packet, signature)| scene.encode(&Content::Coded(packet), &signature)),
-            Content::Bytes(_) => {
+            Content::Gf256(_) | Content::Bytes(_) => {
                 let error = Symbol::random(stream);
                 [error, -error].map(|error| {
                     let signature = scene.agent.alter(&piece.signature, error, meter)?;

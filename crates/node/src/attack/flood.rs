@@ -18,6 +18,11 @@ impl Attack for Flood {
                 let coefficients = Factors::Narrow(8).draw(description.generation_size(), stream);
                 packet.coefficients_mut().copy_from_slice(&coefficients);
             }
+            Content::Gf256(packet) if description.layout.coefficient_width > 0 => {
+                let mut coefficients = vec![0; description.generation_size()];
+                stream.fill(&mut coefficients);
+                packet.coefficients = coefficients.into();
+            }
             _ => {
                 scene.header.slot =
                     stream.below(description.codec.slots().unwrap_or(1) as u64) as u16

@@ -20,7 +20,7 @@ impl Attack for Forge {
                 scene.encode(&Content::Coded(packet), &signature).map(Action::Valid)
             }
             // Who can forge a signature over plain bytes holds a key that signs for the source.
-            None if scene.agent.can_forge() && matches!(piece.content, Content::Bytes(_)) => {
+            None if scene.agent.can_forge() && piece.content.coded().is_none() => {
                 let mut bytes = vec![0; scene.description.layout.payload_bytes];
                 stream.fill(&mut bytes);
                 let content = Content::Bytes(Row::new(bytes));

@@ -5,7 +5,7 @@ use morpho_schemes::Agent;
 
 use super::scene::{Action, Attack, Scene};
 use crate::codec::Piece;
-use crate::{Description, Work};
+use crate::{Description, Field, Work};
 
 #[derive(Default)]
 pub(super) struct Widen;
@@ -28,7 +28,12 @@ impl Attack for Widen {
     }
 
     fn caveat(&self, description: &Description, _: &Agent) -> Option<&'static str> {
-        (description.layout.coefficient_width == 0)
-            .then_some("does nothing, as packets carry no coefficients")
+        match description.field {
+            _ if description.layout.coefficient_width == 0 => {
+                Some("does nothing, as packets carry no coefficients")
+            }
+            Field::Gf256 => Some("does nothing, as coefficients in GF(256) have one width"),
+            Field::Scalar => None,
+        }
     }
 }

@@ -22,6 +22,9 @@ impl Attack for Zero {
 pub(super) fn content(layout: &Layout) -> Content {
     match layout.shape {
         shape if shape.symbols > 0 => Content::Coded(CodedPacket::zero(shape)),
+        _ if layout.coefficient_width > 0 => {
+            Content::from_gf256(vec![0; layout.coefficient_bytes()], vec![0; layout.payload_bytes])
+        }
         _ => Content::Bytes(Row::new(vec![0; layout.payload_bytes])),
     }
 }

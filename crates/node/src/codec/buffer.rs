@@ -1,10 +1,11 @@
 //! The packets of one generation that a node has accepted.
 
-use morpho_coding::{CodedPacket, Decoder, Meter, Span};
+use morpho_coding::{Meter, Symbol};
+use morpho_schemes::Agent;
 
-use super::interface::Codec;
+use super::field::{RankTest, symbol};
+use super::interface::{Codec, Received};
 use super::piece::Piece;
-use crate::Layout;
 use crate::event::Arrival;
 use crate::pick::{Name, name_of};
 use crate::slots::SlotSet;
@@ -31,8 +32,8 @@ pub(crate) struct Buffer {
     size: usize,
     /// The rows past the file's end. They are zero, so they count towards the rank unsent.
     padding: Vec<usize>,
-    /// Absent under routing, where each slot adds one to the rank.
-    span: Option<Span>,
+    /// Absent where each slot adds one to the rank, until that is full.
+    span: Option<RankTest>,
     pub(crate) held: Vec<Held>,
     /// The slots that are held; where relays recode, the rows.
     pub(crate) slots: SlotSet,
@@ -42,14 +43,17 @@ pub(crate) struct Buffer {
 
 impl Buffer {
     pub(crate) fn new(codec: &dyn Codec, padding: Vec<usize>) -> Self {
-        let (shape, mut span) = (codec.layout().shape, codec.span());
+        let size = codec.layout().shape.generation_size;
+        let mut span = codec.field().map(|field| field.rank_test(size));
         for &row in &padding {
             let Some(span) = &mut span else { break };
-            span.insert(CodedPacket::row(shape, row, &[]).coefficients(), &mut Meter::new());
+            let mut unit = vec![Symbol::ZERO; size];
+            unit[row] = Symbol::ONE;
+            span.assume(&unit);
         }
         Self {
             keeps_slots: codec.slots().is_some(),
-            size: shape.generation_size,
+            size,
             padding,
             span,
             held: Vec::new(),
@@ -59,7 +63,8 @@ impl Buffer {
     }
 
     pub(crate) fn rank(&self) -> usize {
-        self.span.as_ref().map_or(self.held.len() + self.padding.len(), Span::rank)
+        let slots = self.held.len() + self.padding.len();
+        self.span.as_ref().map_or(slots.min(self.size), RankTest::rank)
     }
 
     /// The rank that packets have brought.
@@ -80,10 +85,11 @@ impl Buffer {
         let is_lacking = |row: &usize| {
             !self.slots.contains(*row as u16) && self.padding.binary_search(row).is_err()
         };
-        match &self.span {
-            Some(span) => span.free_columns().map(|row| row as u16).collect(),
-            None => (0..self.size).filter(is_lacking).map(|row| row as u16).collect(),
-        }
+        let rows = match &self.span {
+            Some(span) => span.free_columns(),
+            None => (0..self.size).filter(is_lacking).take(self.missing()).collect(),
+        };
+        rows.into_iter().map(|row| row as u16).collect()
     }
 
     #[inline]
@@ -98,8 +104,11 @@ impl Buffer {
 
     #[inline]
     pub(crate) fn name(&self, slot: u16, content: &Content) -> Name {
-        match content.coded() {
-            Some(packet) if !self.keeps_slots => name_of(packet.coefficients()),
+        match content {
+            Content::Coded(packet) if !self.keeps_slots => name_of(packet.coefficients()),
+            Content::Gf256(packet) if !self.keeps_slots => {
+                name_of(&Vec::from_iter(packet.coefficients.iter().copied().map(symbol)))
+            }
             _ => slot.into(),
         }
     }
@@ -123,8 +132,7 @@ impl Buffer {
         let may_be_awaited = self.keeps_slots || !self.awaited.is_empty();
         may_be_awaited && self.is_awaited(self.name(slot, content))
             || !self.keeps_slots
-                && (self.span.as_ref().zip(content.coded()))
-                    .is_some_and(|(span, packet)| span.is_innovative(packet.coefficients(), meter))
+                && self.span.as_ref().is_some_and(|span| span.is_innovative(content, meter))
     }
 
     /// Keeps a packet if it is new. Either way it gives the packet's name.
@@ -139,8 +147,7 @@ impl Buffer {
         if self.holds(name) {
             return Err(name);
         }
-        let innovative = (self.span.as_mut().zip(piece.content.coded()))
-            .is_some_and(|(span, packet)| span.insert(packet.coefficients(), meter));
+        let innovative = self.span.as_mut().is_some_and(|span| span.insert(&piece.content, meter));
         if !innovative && !self.is_awaited(name) {
             return Err(name);
         }
@@ -179,8 +186,8 @@ impl Buffer {
             Some(Doubt::Unverified(arrival)) if suspect(name) => Some(*arrival),
             Some(Doubt::Derived) => None,
             doubt => {
-                if let Some((span, packet)) = self.span.as_mut().zip(piece.content.coded()) {
-                    span.insert(packet.coefficients(), meter);
+                if let Some(span) = &mut self.span {
+                    span.insert(&piece.content, meter);
                 }
                 self.add(piece, name, doubt);
                 None
@@ -190,31 +197,15 @@ impl Buffer {
     }
 
     /// Every row's bytes in order, padding included, if the rank is full.
-    pub(crate) fn decode(&self, layout: &Layout, meter: &mut Meter) -> Option<Vec<u8>> {
-        let (size, row_bytes) = (layout.shape.generation_size, layout.payload_bytes);
-        if self.rank() < size {
-            return None;
-        }
-        if layout.shape.symbols == 0 {
-            let zeros = vec![0; if self.padding.is_empty() { 0 } else { row_bytes }];
-            let mut rows: Vec<&[u8]> = vec![&zeros; size];
-            for Held { piece, .. } in &self.held {
-                if let Content::Bytes(bytes) = &piece.content {
-                    rows[usize::from(piece.slot)] = bytes;
-                }
-            }
-            return Some(rows.concat());
-        }
-        let mut decoder = Decoder::new(layout.shape);
-        for &row in &self.padding {
-            decoder.push(&CodedPacket::row(layout.shape, row, &[]), &mut Meter::new());
-        }
-        for packet in self.held.iter().filter_map(|held| held.piece.content.coded()) {
-            decoder.push(packet, meter);
-        }
-        let bytes = decoder.finish(meter)?;
-        let rows: Vec<&[u8]> =
-            bytes.chunks(layout.shape.row_bytes()).map(|row| &row[..row_bytes]).collect();
-        Some(rows.concat())
+    pub(crate) fn decode(
+        &self,
+        codec: &dyn Codec,
+        generation: u32,
+        agent: &mut Agent,
+        meter: &mut Meter,
+    ) -> Option<Vec<u8>> {
+        let held = self.is_full().then_some(&self.held)?;
+        let pieces: &Vec<_> = &held.iter().map(|held| &held.piece).collect();
+        codec.decode(Received { generation, pieces, padding: &self.padding }, agent, meter)
     }
 }

@@ -1,8 +1,9 @@
 //! A signed packet, parsed.
 
-use morpho_coding::{Symbol, combine};
+use morpho_coding::Symbol;
 use morpho_schemes::{Agent, Claim, Signature};
 
+use super::linear::mix;
 use crate::wire::Content;
 use crate::{Mark, Task, Work};
 
@@ -27,7 +28,7 @@ impl Piece {
         agent: &mut Agent,
         work: &mut Work,
     ) -> Vec<Self> {
-        let packets: Vec<_> = pieces.iter().filter_map(|piece| piece.content.coded()).collect();
+        let packets: Vec<_> = pieces.iter().map(|piece| &piece.content).collect();
         if packets.is_empty() || factors.is_empty() {
             return Vec::new();
         }
@@ -36,9 +37,9 @@ impl Piece {
         let combined = |(factors, signature): (&Vec<Symbol>, Signature)| {
             let used = pieces.iter().zip(factors).filter(|(_, factor)| !factor.is_zero());
             let mark = used.map(|(piece, _)| piece.mark).fold(Mark::CLEAN, Mark::merge);
-            let content = Content::Coded(combine(&packets, factors, work.meter(Task::Recode)));
-            Self { slot: 0, content, signature, mark }
+            let content = mix(&packets, factors, work.meter(Task::Recode))?;
+            Some(Self { slot: 0, content, signature, mark })
         };
-        factors.iter().zip(signatures).map(combined).collect()
+        factors.iter().zip(signatures).filter_map(combined).collect()
     }
 }

@@ -1,7 +1,6 @@
 //! No coding: a packet is a row of the file.
 
-use morpho_coding::Span;
-
+use super::field::Field;
 use super::interface::Codec;
 use crate::Layout;
 
@@ -20,7 +19,7 @@ impl Codec for Routing {
         true
     }
 
-    fn span(&self) -> Option<Span> {
+    fn field(&self) -> Option<Field> {
         None
     }
 }

@@ -1,25 +1,33 @@
 //! Coding at the source alone: first the rows, then combinations whose coefficients are public.
 
-use morpho_coding::{Factors, Stream, Symbol, combine};
+use morpho_coding::{Factors, Meter, Stream, Symbol};
 use morpho_schemes::{Agent, Family};
 
-use super::interface::{Codec, sign_together};
+use super::field::Field;
+use super::interface::{Codec, sign_each};
+use super::linear::mix;
 use super::piece::Piece;
 use crate::wire::Content;
 use crate::{Layout, Task, Work};
 
 pub(super) struct SourceOnly {
     pub(super) layout: Layout,
+    pub(super) field: Field,
     pub(super) family: Family,
     pub(super) factors: Factors,
     pub(super) seed: u64,
-    pub(super) slots: usize,
+    pub(super) parity: usize,
 }
 
 impl SourceOnly {
     fn factors(&self, generation: u32, live: usize, slot: usize) -> Vec<Symbol> {
         let mut stream = Stream::new(self.seed, "slot", u64::from(generation) << 16 | slot as u64);
-        self.factors.draw(live, &mut stream)
+        self.field.draw(self.factors, live, &mut stream)
+    }
+
+    fn parity_factors(&self, generation: u32, live: usize) -> impl Iterator<Item = Vec<Symbol>> {
+        let slots = (self.layout.shape.generation_size..).take(self.parity_count(live));
+        slots.map(move |slot| self.factors(generation, live, slot))
     }
 }
 
@@ -29,7 +37,11 @@ impl Codec for SourceOnly {
     }
 
     fn slots(&self) -> Option<usize> {
-        Some(self.slots)
+        Some(self.layout.shape.generation_size + self.parity)
+    }
+
+    fn field(&self) -> Option<Field> {
+        Some(self.field)
     }
 
     fn imply(&self, generation: u32, live: usize, slot: u16, coefficients: &mut [Symbol]) {
@@ -41,25 +53,28 @@ impl Codec for SourceOnly {
         }
     }
 
-    fn parity(
+    fn parity(&self, generation: u32, rows: &[Content], meter: &mut Meter) -> Vec<Content> {
+        let (factors, rows) = (self.parity_factors(generation, rows.len()), Vec::from_iter(rows));
+        factors.filter_map(|factors| mix(&rows, &factors, meter)).collect()
+    }
+
+    fn sign(
         &self,
-        generation: u32,
-        rows: &[Piece],
+        place @ (generation, _): (u32, usize),
+        rows: Vec<Content>,
         agent: &mut Agent,
         work: &mut Work,
     ) -> Vec<Piece> {
-        let (live, size) = (rows.len(), self.layout.shape.generation_size);
-        let (rows, slots) = (Vec::from_iter(rows), size..size + self.parity_count(live));
-        let factors: Vec<_> =
-            slots.clone().map(|slot| self.factors(generation, live, slot)).collect();
-        if self.family == Family::Homomorphic {
-            let coded = slots.zip(Piece::combinations(&rows, &factors, agent, work));
-            return coded.map(|(slot, piece)| Piece { slot: slot as u16, ..piece }).collect();
+        if self.family != Family::Homomorphic {
+            let parity = self.parity(generation, &rows, work.meter(Task::Recode));
+            return sign_each(&self.layout, place, rows, parity, agent, work);
         }
-        let rows: Vec<_> = rows.iter().filter_map(|row| row.content.coded()).collect();
-        let meter = work.meter(Task::Recode);
-        let code = |factors: &Vec<_>| Content::Coded(combine(&rows, factors, meter));
-        let contents = factors.iter().map(code).collect();
-        sign_together(agent, generation, slots, contents, work)
+        // The rows' signatures combine into those of the parity.
+        let mut pieces = sign_each(&self.layout, place, rows, Vec::new(), agent, work);
+        let factors: Vec<_> = self.parity_factors(generation, pieces.len()).collect();
+        let parity = Piece::combinations(&Vec::from_iter(&pieces), &factors, agent, work);
+        let numbered = parity.into_iter().zip(self.layout.shape.generation_size..);
+        pieces.extend(numbered.map(|(piece, slot)| Piece { slot: slot as u16, ..piece }));
+        pieces
     }
 }

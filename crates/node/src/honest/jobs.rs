@@ -122,7 +122,8 @@ fn start(node: &mut Honest, generation: u32, distrusted: bool) -> Option<Outcome
         return Some(Outcome::Signed { generation, serial, position, signed });
     }
     if state.decoding == Stage::Due
-        && let Some(bytes) = state.buffer.decode(&description.layout, work.meter(Task::Decode))
+        && let Some(bytes) =
+            state.buffer.decode(&*description.codec, generation, agent, work.meter(Task::Decode))
     {
         state.decoding = Stage::Running;
         return Some(Outcome::Decoded { generation, bytes });

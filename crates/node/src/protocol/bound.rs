@@ -154,7 +154,7 @@ impl Steps {
         while sources > 0 {
             for route in routes {
                 let mut packets = steps.sign(protocol, sources);
-                steps.store(description, &packets);
+                steps.store(protocol, &packets);
                 for (at, ends) in route.windows(2).enumerate() {
                     let hop = steps.pass(protocol, &mut packets, [ends[0], ends[1]], at == 0);
                     let Some(hop) = hop else { break };
@@ -205,7 +205,8 @@ impl Steps {
     }
 
     /// Reads, keeps and decodes the first generation.
-    fn store(&mut self, description: &Description, packets: &Packets) {
+    fn store(&mut self, protocol: &Protocol, packets: &Packets) {
+        let description = &*protocol.description;
         let first = || packets.rows.iter().filter(|row| row.0 == 0).map(|row| &row.1);
         let (layout, mut buffer) =
             (&description.layout, Buffer::new(&*description.codec, description.padding(0)));
@@ -219,8 +220,10 @@ impl Steps {
             }
         }));
         if buffer.is_full() {
-            self.decode
-                .push(Shared::of(buffer.gained(), |meter| drop(buffer.decode(layout, meter))));
+            let mut agent = protocol.model.0.agent(description.network.sinks[0], stream());
+            self.decode.push(Shared::of(buffer.gained(), |meter| {
+                buffer.decode(&*description.codec, 0, &mut agent, meter);
+            }));
         }
     }
 

@@ -35,7 +35,8 @@ impl Draft {
             false => 0,
         };
         let layout = Fit {
-            settings,
+            code: setup.code(factory.slots(outline)),
+            chunk_bytes: settings.chunk_bytes,
             scheme,
             transfer: &mut transfer,
             mtu: network.data_arcs().map(|arc| network.link(arc).mtu).min().unwrap_or(1500),
@@ -69,10 +70,10 @@ impl Draft {
         let mut sink_positions = vec![None; network.nodes.len()];
         network.sinks.iter().enumerate().for_each(|(at, &node)| sink_positions[node] = Some(at));
         let Settings { verify_probability, batch, shrink_batches, quarantine, .. } = *settings;
-        let Settings { seed, mode, factors, feedback, redundancy, .. } = *settings;
+        let Settings { seed, field, factors, feedback, redundancy, .. } = *settings;
         let family = scheme.info().family;
         let mut description = Description {
-            codec: mode.codec(layout, family, factors, seed, factory.slots(outline)),
+            codec: setup.code(factory.slots(outline)).codec(layout),
             defence: Defence { verify_probability, batch, shrink_batches, quarantine },
             costs: Default::default(),
             file_bytes: files[0].len(),
@@ -83,6 +84,7 @@ impl Draft {
             seed,
             feedback,
             redundancy,
+            field,
             factors,
             family,
             sessions: outline.sessions.to_vec(),

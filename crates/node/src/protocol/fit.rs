@@ -3,6 +3,8 @@
 use morpho_coding::{Factors, Shape, Symbol};
 use morpho_schemes::{SchemeHandle, Transfer};
 
+use super::setup::Setup;
+use crate::codec::Code;
 use crate::wire::{HEADER_BYTES, IP_UDP_BYTES};
 use crate::{Layout, Refusal, Settings, Subject};
 
@@ -10,9 +12,22 @@ const HEADERS: usize = IP_UDP_BYTES + HEADER_BYTES;
 
 /// Every node holds whole generations, padded, however short the file is.
 const MOST_GENERATION_BYTES: usize = 256_000_000;
+/// Its source also holds the parity.
+const MOST_CODEWORD_BYTES: usize = 4 * MOST_GENERATION_BYTES;
+
+impl Setup {
+    /// The code, for a strategy that could use so many distinct packets of a generation.
+    pub(super) fn code(&self, wanted_slots: usize) -> Code {
+        let Settings { mode, field, factors, seed, generation_size, redundancy, .. } =
+            self.settings;
+        let family = self.scheme.info().family;
+        Code { mode, field, factors, family, seed, generation_size, redundancy, wanted_slots }
+    }
+}
 
 pub(super) struct Fit<'a> {
-    pub(super) settings: &'a Settings,
+    pub(super) code: Code,
+    pub(super) chunk_bytes: Option<usize>,
     pub(super) scheme: &'a SchemeHandle,
     pub(super) transfer: &'a mut Transfer,
     pub(super) mtu: usize,
@@ -22,12 +37,14 @@ pub(super) struct Fit<'a> {
 }
 
 impl Fit<'_> {
-    /// The layout with the most file bytes. It leaves its shape in the transfer.
+    /// The layout with the most file bytes. It leaves its shape and parity in the transfer.
     pub(super) fn layout(mut self) -> Result<Layout, Refusal> {
-        let (size, factors) = (self.settings.generation_size, self.settings.factors);
-        let unit = if self.has_symbols() { Symbol::FILE_BYTES } else { 1 };
-        let payload_bytes = match self.settings.chunk_bytes {
-            Some(bytes) => bytes.max(1),
+        self.code.check(self.scheme.info())?;
+        self.transfer.parity = self.code.parity();
+        let (size, factors) = (self.code.generation_size, self.code.factors);
+        let unit = self.code.symbol_bytes();
+        let payload_bytes = match self.chunk_bytes {
+            Some(bytes) => self.code.payload_bytes(bytes),
             None => unit * largest(self.mtu / unit, |units| self.fits(size, factors, units * unit)),
         };
         if payload_bytes == 0 || self.mtu <= HEADERS {
@@ -40,6 +57,18 @@ impl Fit<'_> {
             );
             return Err(Refusal::new(Subject::Packet, cause, "use smaller chunks or generations"));
         }
+        let slots = size + self.transfer.parity;
+        if payload_bytes.saturating_mul(slots) > MOST_CODEWORD_BYTES {
+            let cause = format!(
+                "a generation and its parity, {slots} chunks of {payload_bytes} bytes, are above the limit of {} MB",
+                MOST_CODEWORD_BYTES / 1_000_000
+            );
+            return Err(Refusal::new(
+                Subject::Packet,
+                cause,
+                "use smaller chunks or less redundancy",
+            ));
+        }
         let layout = self.with(size, factors, payload_bytes);
         let fragments = layout.body_bytes().max(layout.material_bytes).div_ceil(layout.room());
         if fragments > usize::from(u16::MAX) {
@@ -50,17 +79,13 @@ impl Fit<'_> {
         Ok(layout)
     }
 
-    fn has_symbols(&self) -> bool {
-        self.settings.mode.has_symbols(self.scheme.info().family)
-    }
-
     fn with(&mut self, generation_size: usize, factors: Factors, payload_bytes: usize) -> Layout {
         let symbols = payload_bytes.div_ceil(Symbol::FILE_BYTES);
-        let bits = (self.coefficient_bits)(generation_size, factors);
+        let bits = self.code.field.bits((self.coefficient_bits)(generation_size, factors));
         self.transfer.shape = Shape::new(generation_size, symbols);
         Layout {
             mtu: self.mtu,
-            shape: Shape::new(generation_size, if self.has_symbols() { symbols } else { 0 }),
+            shape: Shape::new(generation_size, if self.code.has_symbols() { symbols } else { 0 }),
             coefficient_width: bits.div_ceil(8) as usize,
             payload_bytes,
             signature_bytes: self.scheme.signature_bytes(self.transfer),
@@ -74,7 +99,7 @@ impl Fit<'_> {
     }
 
     fn refusal(&mut self, least_payload: usize) -> Refusal {
-        let (size, factors) = (self.settings.generation_size, self.settings.factors);
+        let (size, factors) = (self.code.generation_size, self.code.factors);
         let least = self.with(size, factors, least_payload);
         let needed = HEADERS + least.body_bytes();
         let coefficients = format!("of coefficients ({size} x {})", least.coefficient_width);

@@ -2,7 +2,7 @@
 //!
 //! The `model` backend counts the same operations as `real`, and is quicker.
 
-use morpho_coding::{Op, Stream, Symbol};
+use morpho_coding::Stream;
 use morpho_schemes::{Claim, Dealer, HopKeys};
 
 use crate::codec::Piece;
@@ -27,7 +27,7 @@ impl Rehearsal<'_> {
 
     fn transfer(&self, generation: u32) -> Option<Costs> {
         let Self { description, files, dealer, .. } = *self;
-        let Description { network, layout, codec, .. } = description;
+        let Description { network, codec, field, .. } = description;
         let source = description.session(generation)[0].0;
         let next = network.head(network.data_arcs().find(|&arc| network.tail(arc) == source)?);
         let mut stream = Stream::new(0, "rehearsal", 0);
@@ -51,7 +51,7 @@ impl Rehearsal<'_> {
         let (row, meter) = (rows.first()?, costs.forward_one.meter(Task::Combine));
         signer.seal(row.content.message(generation, row.slot), &row.signature, next, meter)?;
         if codec.slots().is_none() {
-            let factors = [description.factors.draw(2, &mut stream.clone())];
+            let factors = [field.draw(description.factors, 2, &mut stream.clone())];
             Piece::combinations(&[row, row], &factors, &mut signer, &mut costs.merge_two);
         }
         costs.batch = rows.len().min(description.defence.batch).min(16);
@@ -60,7 +60,7 @@ impl Rehearsal<'_> {
             let work = &mut costs.send_one;
             work.clear();
             let piece = if codec.slots().is_none() {
-                let factors = [description.factors.draw(rows.len(), &mut stream)];
+                let factors = [field.draw(description.factors, rows.len(), &mut stream)];
                 Piece::combinations(&rows, &factors, &mut signer, work).pop()?
             } else {
                 (*row).clone()
@@ -76,18 +76,7 @@ impl Rehearsal<'_> {
         verifier.verify(&claims, &mut costs.later_batch);
         verifier.verify(&claims[..1], &mut costs.verify_one);
 
-        // Elimination would take long to rehearse for large generations, and its size is known.
-        let (size, symbols) = (layout.shape.generation_size, layout.shape.symbols);
-        if codec.span().is_some() {
-            costs.rank_one.record(Op::FieldMul, size * size / 2);
-            let sums = size * (size + 2 * symbols);
-            costs.decode_generation.record_sized(
-                Op::FieldSum,
-                size.div_ceil(2),
-                Symbol::BITS,
-                sums,
-            );
-        }
+        codec.estimate(&mut costs.rank_one, &mut costs.decode_generation);
         Some(costs)
     }
 

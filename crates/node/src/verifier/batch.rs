@@ -181,7 +181,8 @@ impl Batch<'_> {
             }
             chosen.push(at);
             if ready.replace(generation) != Some(generation) {
-                queue.warming = !queue.warm && self.description.family == Family::Homomorphic;
+                let is_homomorphic = self.description.family == Family::Homomorphic;
+                queue.warming = !queue.warm && (is_homomorphic || self.agent.signs_generations());
                 // Free, unless the scheme's bounded cache has let the material go.
                 let Some(state) = self.store.generations.get(&generation) else { continue };
                 for (position, bytes) in state.material.iter().enumerate() {

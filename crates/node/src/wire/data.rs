@@ -13,8 +13,16 @@ use super::packet::Packet;
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
     Coded(CodedPacket),
-    /// A row's bytes as they are, when nobody codes and the scheme needs no symbols.
+    Gf256(Box<Gf256Packet>),
+    /// A row's or a shard's bytes as they are, when neither code nor scheme needs coefficients.
     Bytes(Row),
+}
+
+/// A combination of a generation's rows over GF(256), with the coefficients that made it.
+#[derive(Clone, Debug)]
+pub(crate) struct Gf256Packet {
+    pub(crate) coefficients: Bytes,
+    pub(crate) payload: Row,
 }
 
 /// Plain bytes. They keep what followed them in their packet, so that it can be sent on whole.
@@ -40,16 +48,37 @@ impl Deref for Row {
 }
 
 impl Content {
+    pub(crate) fn from_gf256(coefficients: impl Into<Bytes>, payload: impl Into<Bytes>) -> Self {
+        let (coefficients, payload) = (coefficients.into(), Row::new(payload));
+        Self::Gf256(Box::new(Gf256Packet { coefficients, payload }))
+    }
+
     pub(crate) fn coded(&self) -> Option<&CodedPacket> {
         match self {
             Self::Coded(packet) => Some(packet),
-            Self::Bytes(_) => None,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn gf256(&self) -> Option<&Gf256Packet> {
+        match self {
+            Self::Gf256(packet) => Some(packet),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn plain(&self) -> Option<&[u8]> {
+        match self {
+            Self::Bytes(bytes) => Some(bytes),
+            _ => None,
         }
     }
 
     pub(crate) fn message(&self, generation: u32, slot: u16) -> Message<'_> {
         let body = match self {
             Self::Coded(packet) => Body::Coded(packet),
+            // Such packets are signed only where their slots imply their coefficients.
+            Self::Gf256(packet) => Body::Bytes(&packet.payload),
             Self::Bytes(bytes) => Body::Bytes(bytes),
         };
         Message { generation, slot, body }
@@ -62,7 +91,7 @@ impl Content {
 pub struct Layout {
     /// The largest IP packet.
     pub mtu: usize,
-    /// The generation's dimensions; no symbols if rows travel as plain bytes.
+    /// The generation's dimensions; no symbols if payloads are bytes rather than scalars.
     pub shape: Shape,
     /// Bytes per coefficient; 0 if the header's slot implies them.
     pub coefficient_width: usize,
@@ -148,7 +177,12 @@ impl Layout {
         signature: &[u8],
         meter: &mut Meter,
     ) -> Packet {
-        if let Content::Bytes(Row { body, length }) = content
+        let unmixed = match content {
+            Content::Bytes(row) => Some(row),
+            Content::Gf256(packet) if self.coefficient_width == 0 => Some(&packet.payload),
+            _ => None,
+        };
+        if let Some(Row { body, length }) = unmixed
             && body.len() == length + signature.len()
             && (signature.is_empty() || body.ends_with(signature))
         {
@@ -157,6 +191,10 @@ impl Layout {
         let mut message = Vec::with_capacity(self.plain_bytes() + signature.len());
         match content {
             Content::Bytes(bytes) => message.extend_from_slice(bytes),
+            Content::Gf256(packet) => {
+                message.extend(packet.coefficients.iter().take(self.coefficient_bytes()));
+                message.extend_from_slice(&packet.payload);
+            }
             Content::Coded(packet) => {
                 // Copying a whole symbol and cutting it short is quicker than copying a part.
                 for coefficient in packet.coefficients() {
@@ -181,7 +219,7 @@ impl Layout {
     }
 
     /// A message's content, unless it is short or a symbol is not canonical. `implied` fills in
-    /// coefficients that do not travel.
+    /// the coefficients of scalars, if they do not travel.
     pub(crate) fn read(
         &self,
         message: &Packet,
@@ -190,7 +228,12 @@ impl Layout {
     ) -> Option<Content> {
         let body = self.signature(message).and(Some(message.body()))?;
         if self.shape.symbols == 0 {
-            return Some(Content::Bytes(Row { body: body.clone(), length: self.payload_bytes }));
+            let (split, length) = (self.coefficient_bytes(), self.payload_bytes);
+            if split == 0 {
+                return Some(Content::Bytes(Row { body: body.clone(), length }));
+            }
+            let (coefficients, payload) = (body.slice(..split), body.slice(split..split + length));
+            return Some(Content::from_gf256(coefficients, payload));
         }
         let payload = body.get(self.coefficient_bytes()..self.plain_bytes())?;
         let mut packet = CodedPacket::zero(self.shape);

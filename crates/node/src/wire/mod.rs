@@ -10,7 +10,7 @@ mod proof;
 
 pub(crate) use ack::Ack;
 pub use data::Layout;
-pub(crate) use data::{Content, Row};
+pub(crate) use data::{Content, Gf256Packet, Row};
 pub(crate) use fragment::{Reassembly, fragments};
 pub use header::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind};
 pub use packet::Packet;

@@ -42,6 +42,9 @@ impl Fanout {
         // More packets than its own rank can bring a neighbour nothing, unless some are lost.
         let most = (buffer.gained() as f64 * redundancy).ceil() as u32;
         let (codec, session) = (&description.codec, description.session(generation));
+        let is_rateless =
+            codec.slots().is_some() && !codec.copies_only() && !codec.has_fixed_rate();
+        let copies = if codec.has_fixed_rate() { 1.0 } else { redundancy };
         let mut outputs = context.outputs();
         outputs.retain(|&port| {
             let link = &context.links.ports[port];
@@ -52,11 +55,11 @@ impl Fanout {
             let mut open: Vec<usize> = outputs.iter().copied().filter(is_open).collect();
             context.stream.shuffle(&mut open);
             // A source that codes has `fanout` times as many distinct packets, and sends each once.
-            let is_spread = from.is_none() && codec.slots().is_some() && !codec.copies_only();
+            let is_spread = from.is_none() && is_rateless;
             let pick = codec.slots().map_or(Pick::Any, |_| Pick::Held(name));
             self.answered += 1;
             for port in open.into_iter().take(if is_spread { 1 } else { fanout }) {
-                for _ in 0..with_redundancy(1.0, redundancy, self.answered) {
+                for _ in 0..with_redundancy(1.0, copies, self.answered) {
                     self.count(port, 1);
                     context.order(generation, Order { port, pick, class: Class::Pushed });
                 }

@@ -7,19 +7,20 @@
 
 use std::collections::BTreeMap;
 
-use morpho_coding::{Factors, Meter, Span, Stream, Symbol};
+use morpho_coding::{Factors, Stream, Symbol};
 use morpho_topology::FlowPlan;
 
 use super::phase::{Hop, Mix, Origin, Phase};
 use super::view::View;
 use crate::pick::{Merge, name_of};
-use crate::{Description, SimDuration};
+use crate::{Description, Field, SimDuration};
 
 /// How often factors are drawn for one generation before they are given up as too narrow.
 const DRAWS: usize = 8;
 
 /// A generation's packets, before any factor is chosen. Packets are numbered rows first.
 pub(super) struct Sketch {
+    field: Field,
     rows: Vec<usize>,
     /// Arc, packet and origin.
     hops: Vec<(usize, usize, Origin)>,
@@ -45,7 +46,13 @@ impl Sketch {
     ) -> Option<Self> {
         let network = &description.network;
         let rows = (0..view.size()).map(|row| view.row(row)).collect();
-        let mut sketch = Self { rows, hops: Vec::new(), mixes: Vec::new(), received: Vec::new() };
+        let mut sketch = Self {
+            field: description.field,
+            rows,
+            hops: Vec::new(),
+            mixes: Vec::new(),
+            received: Vec::new(),
+        };
         let mut arcs: Vec<(usize, usize)> =
             view.arcs().filter(|&(arc, _)| flows.wants(arc, generation).len() > 0).collect();
         arcs.sort_by_key(|&(arc, _)| flows.arc_depth(arc));
@@ -180,15 +187,16 @@ impl Sketch {
             // A zero would drop a path, and one bit leaves only ones.
             let nonzero = |factor: Symbol| if factor.is_zero() { Symbol::ONE } else { factor };
             let factors: Vec<_> =
-                factors.draw(inputs.len(), stream).into_iter().map(nonzero).collect();
+                self.field.draw(factors, inputs.len(), stream).into_iter().map(nonzero).collect();
             let mut vector = vec![Symbol::ZERO; size];
             for (&input, &factor) in inputs.iter().zip(&factors) {
                 let Some(mix) = input.checked_sub(rows) else {
-                    vector[self.rows[input]] += factor;
+                    let sum = &mut vector[self.rows[input]];
+                    *sum = self.field.mul_add(*sum, factor, Symbol::ONE);
                     continue;
                 };
                 let terms = vector.iter_mut().zip(&vectors[mix]).filter(|term| !term.1.is_zero());
-                terms.for_each(|(sum, &term)| *sum += factor * term);
+                terms.for_each(|(sum, &term)| *sum = self.field.mul_add(*sum, factor, term));
             }
             let (name, inputs) = (name_of(&vector), inputs.iter().map(|&at| names[at]).collect());
             let merge = Merge { name, inputs, factors };
@@ -212,10 +220,10 @@ impl Sketch {
         packets.iter().for_each(|&at| is_plain.get_mut(at).into_iter().for_each(|is| *is = true));
         let unknown: Vec<usize> =
             self.rows.iter().zip(is_plain).filter(|row| !row.1).map(|row| *row.0).collect();
-        let mut span = Span::new(unknown.len());
+        let mut span = self.field.rank_test(unknown.len());
         for mix in packets.iter().filter_map(|packet| packet.checked_sub(self.rows.len())) {
             let vector: Vec<Symbol> = unknown.iter().map(|&row| vectors[mix][row]).collect();
-            span.insert(&vector, &mut Meter::new());
+            span.assume(&vector);
         }
         span.rank() == unknown.len()
     }
