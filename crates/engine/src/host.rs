@@ -1,37 +1,37 @@
 //! One node in virtual time, with its cores and its outgoing links.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use morpho_coding::Stream;
-use morpho_node::{IP_UDP_BYTES, JobId, Node, Observer, Protocol, SimDuration, SimTime};
+use morpho_node::{
+    Event, IP_UDP_BYTES, JobId, Kind, Node, Observer, Protocol, SimDuration, SimTime,
+};
 use tracing::{Span, info_span};
 
+use crate::downlink::Downlink;
+use crate::drain::Activity;
 use crate::inbox::{Delivery, Inbox};
 use crate::ledger::Ledger;
-use crate::link::{OneWay, Shared};
 use crate::outage::Outages;
-use crate::{Happening, Record};
+use crate::outgoing::Outgoing;
+use crate::{Happening, Record, port};
 
 /// What passes between the schedule and a host for one turn, there and back.
 #[derive(Default)]
 pub(crate) struct Turn {
     pub(crate) until: SimTime,
+    /// Whether the run is over, and only what is still on its way counts.
+    pub(crate) is_draining: bool,
     /// Packets for the host; on the way back, those that it sent.
     pub(crate) mail: Vec<Delivery>,
     pub(crate) records: Vec<Record>,
     pub(crate) next_event: SimTime,
     pub(crate) last_progress: SimTime,
+    pub(crate) active_until: SimTime,
     pub(crate) rank_gained: u64,
     pub(crate) just_finished: bool,
-}
-
-struct Outgoing {
-    link: OneWay,
-    to: usize,
-    /// The port by which its packets enter that node.
-    their_port: usize,
 }
 
 pub(crate) struct Host {
@@ -43,13 +43,11 @@ pub(crate) struct Host {
     pub(crate) ledger: Ledger,
     /// Whether its rank is left out of the run's progress.
     pub(crate) is_ignored: bool,
-    links: Vec<Outgoing>,
-    uplink: Option<Shared>,
-    downlink: Option<Shared>,
+    pub(crate) activity: Activity,
+    links: Outgoing,
+    downlink: Option<Downlink>,
     now: SimTime,
     inbox: Inbox,
-    /// Packets that have crossed their link and wait for the shared downlink.
-    in_downlink: VecDeque<Delivery>,
     jobs: BinaryHeap<Reverse<(SimTime, JobId)>>,
     timer: SimTime,
     packets_sent: u64,
@@ -61,20 +59,11 @@ impl Host {
         protocol: &Arc<Protocol>,
         id: usize,
         weights: Stream,
-        outages: &Outages,
+        outages: &Arc<Outages>,
         keep_decoded: bool,
         records: bool,
     ) -> Self {
-        let (network, seed) = (protocol.network(), protocol.settings().seed);
-        let outgoing = |&arc: &usize| Outgoing {
-            link: OneWay::new(*network.link(arc), seed, arc, outages.of(network, arc)),
-            to: network.head(arc),
-            their_port: protocol
-                .ports(network.head(arc))
-                .partition_point(|&theirs| theirs < arc ^ 1),
-        };
-        let shared =
-            |rate: Option<u64>| rate.map(|rate_bps| Shared { rate_bps, free_at: SimTime::ZERO });
+        let network = protocol.network();
         Self {
             id,
             protocol: protocol.clone(),
@@ -83,12 +72,11 @@ impl Host {
             span: info_span!("node", id = network.nodes[id].id),
             ledger: Ledger::new(protocol.clone(), id, keep_decoded),
             is_ignored: false,
-            links: protocol.ports(id).iter().map(outgoing).collect(),
-            uplink: shared(network.nodes[id].uplink_bps),
-            downlink: shared(network.nodes[id].downlink_bps),
+            activity: Activity::default(),
+            links: Outgoing::new(protocol, id, outages),
+            downlink: network.nodes[id].downlink_bps.map(Downlink::new),
             now: SimTime::ZERO,
             inbox: Inbox::default(),
-            in_downlink: VecDeque::new(),
             jobs: BinaryHeap::new(),
             timer: SimTime::ZERO,
             packets_sent: 0,
@@ -106,6 +94,8 @@ impl Host {
                 .map_or((0, false), |sink| (sink.rank, sink.finished_at.is_some()))
         };
         let _node = self.span.clone().entered();
+        self.ledger.is_draining = turn.is_draining;
+        self.records &= !turn.is_draining;
         let before = standing(&self.ledger);
         turn.mail.drain(..).for_each(|packet| self.inbox.push(packet));
         turn.next_event = loop {
@@ -122,6 +112,8 @@ impl Host {
         turn.rank_gained = if self.is_ignored { 0 } else { after.0 - before.0 };
         turn.just_finished = after.1 && !before.1;
         turn.last_progress = self.ledger.last_progress;
+        turn.active_until = self.activity.until();
+        self.links.drop_idle(self.now);
     }
 
     /// For real time: handles one instant, but starts no job, so that packets need not wait for one.
@@ -142,7 +134,7 @@ impl Host {
     }
 
     pub(crate) fn next_event(&self) -> SimTime {
-        let queued = self.in_downlink.front().map_or(SimTime::NEVER, |packet| packet.at);
+        let queued = self.downlink.as_ref().map_or(SimTime::NEVER, Downlink::next_arrival);
         let job = self.jobs.peek().map_or(SimTime::NEVER, |next| next.0.0);
         self.timer.min(self.inbox.next_arrival()).min(queued).min(job)
     }
@@ -160,32 +152,29 @@ impl Host {
                 self.deliver(packet);
             }
         }
-        while let Some(packet) = self.in_downlink.pop_front_if(|packet| packet.at <= now) {
+        while let Some(packet) = self.downlink.as_mut().and_then(|downlink| downlink.pop(now)) {
             self.deliver(packet);
         }
         self.node.handle_timeout(now);
     }
 
-    /// A downlink that keeps up adds no delay: it takes a packet in while the link brings it.
-    fn enter_downlink(&mut self, mut arrival: Delivery, turn: &mut Turn) {
+    fn enter_downlink(&mut self, packet: Delivery, turn: &mut Turn) {
         let Some(downlink) = &mut self.downlink else { return };
-        let link = self.protocol.network().link(self.protocol.ports(self.id)[arrival.port]);
-        let is_queued = |other: &&Delivery| other.port == arrival.port && other.at > self.now;
-        if self.in_downlink.len() > link.queue
-            && self.in_downlink.iter().filter(is_queued).count() > link.queue
-        {
-            self.ledger.tally.links[arrival.port].downlink_drops += 1;
-            return self.record(turn, || Happening::DownlinkFull { port: arrival.port });
+        let (port, from) = (packet.port, packet.origin.0 as usize);
+        let link = self.protocol.network().link(port::arc(&self.protocol, self.id, port));
+        let is_data = packet.packet.header().is_some_and(|header| header.kind == Kind::Data);
+        match downlink.push(self.now, link, packet) {
+            Some(at) if is_data => self.activity.data(from, self.id, at),
+            Some(_) => {}
+            None => {
+                self.ledger.downlink_full(port);
+                self.record(turn, || Happening::DownlinkFull { port });
+            }
         }
-        let time_at = |rate| SimDuration::on_wire(IP_UDP_BYTES + arrival.packet.len(), rate);
-        let alone = self.now + (time_at(downlink.rate_bps) - time_at(link.rate_bps));
-        downlink.free_at = alone.max(downlink.free_at + time_at(downlink.rate_bps));
-        arrival.at = downlink.free_at;
-        self.in_downlink.push_back(arrival);
     }
 
     fn deliver(&mut self, Delivery { port, packet, mark, .. }: Delivery) {
-        self.ledger.received(packet.len());
+        self.ledger.received(port, &packet);
         let mark =
             self.observer.as_mut().map_or(mark, |observer| observer.arrived(port, &packet, mark));
         self.node.handle_packet(self.now, port, packet, mark);
@@ -196,7 +185,10 @@ impl Host {
         while let Some(job) = self.node.poll_job(now) {
             match (job.id, self.ledger.job(now, &job)) {
                 (id, SimDuration::ZERO) => self.node.handle_job_done(now, id),
-                (id, time) => self.jobs.push(Reverse((now + time, id))),
+                (id, time) => {
+                    self.activity.job(time);
+                    self.jobs.push(Reverse((now + time, id)));
+                }
             }
         }
         self.send(turn);
@@ -206,12 +198,15 @@ impl Host {
         let now = self.now;
         while let Some(mut sent) = self.node.poll_transmit(now) {
             self.observer.iter_mut().for_each(|observer| observer.sent(&mut sent));
-            let Outgoing { ref mut link, to, their_port } = self.links[sent.port];
-            let passage =
-                link.send(now, IP_UDP_BYTES + sent.packet.len(), sent.kind, self.uplink.as_mut());
+            let (to, their_port) = self.links.far_end(sent.port);
+            let (network, bytes) = (self.protocol.network(), IP_UDP_BYTES + sent.packet.len());
+            let passage = self.links.send(network, now, sent.port, bytes, sent.kind);
             self.ledger.sent(now, &sent, &passage);
             let arrival = passage.and_then(|passage| passage.arrival);
             self.record(turn, || Happening::Sent { transmit: sent.clone(), arrival });
+            if sent.kind == Kind::Data {
+                self.activity.data(self.id, to, arrival.unwrap_or(now));
+            }
             if let Ok(at) = arrival {
                 let origin = (self.id as u32, self.packets_sent);
                 turn.mail.push(Delivery {
@@ -227,6 +222,11 @@ impl Host {
         }
         while let Some(event) = self.node.poll_event() {
             self.record(turn, || Happening::Event(event.clone()));
+            if let Event::Accepted { port, .. } | Event::Dropped { port, message: Some(_), .. } =
+                event
+            {
+                self.activity.data(self.links.far_end(port).0, self.id, now);
+            }
             self.ledger.event(now, event);
         }
         self.timer = self.node.poll_timeout().map_or(SimTime::NEVER, |timer| timer.max(now));

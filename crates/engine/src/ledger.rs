@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use morpho_coding::Op;
 use morpho_node::{
-    DropReason, Event, IP_UDP_BYTES, Job, Kind, Protocol, SimDuration, SimTime, Task, Transmit,
+    DropReason, Event, IP_UDP_BYTES, Job, Kind, Packet, Protocol, SimDuration, SimTime, Task,
+    Transmit,
 };
 use sha2::{Digest, Sha256};
 use tracing::{debug, info, info_span, trace};
 
+use crate::duplicates::Duplicates;
 use crate::link::Passage;
-use crate::{LinkDrop, Receipt};
+use crate::{LinkDrop, Receipt, port};
 
 /// An amount of traffic.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -86,6 +88,10 @@ pub struct NodeTally {
     pub sent: Traffic,
     /// What reached it.
     pub received: Traffic,
+    /// The same, with what reached it while the network drained after the run.
+    pub received_in_all: Traffic,
+    /// Whole data messages that it received and did not need, in the run or as the network drained.
+    pub duplicates: u64,
     /// The largest IP packet that it sent.
     pub largest_bytes: usize,
     /// Messages that it dropped, by reason.
@@ -94,7 +100,7 @@ pub struct NodeTally {
     pub cpu_picos: BTreeMap<(Task, Op), u128>,
     /// The pollution that it made and met.
     pub pollution: PollutionTally,
-    /// One entry per port.
+    /// One entry per port or, in a complete network, one for all of them.
     pub links: Vec<LinkTally>,
     /// What it decoded, if it is a sink.
     pub receipt: Option<Receipt>,
@@ -106,6 +112,9 @@ pub(crate) struct Ledger {
     pub(crate) tally: NodeTally,
     /// When the node last gained something that it had not had before.
     pub(crate) last_progress: SimTime,
+    /// Whether the run is over, so that only what it receives still counts.
+    pub(crate) is_draining: bool,
+    duplicates: Duplicates,
     chain: Sha256,
     /// What is still to enter the chain, which takes a long piece faster than many short ones.
     unhashed: Vec<u8>,
@@ -113,13 +122,23 @@ pub(crate) struct Ledger {
 
 impl Ledger {
     pub(crate) fn new(protocol: Arc<Protocol>, node: usize, keep_decoded: bool) -> Self {
+        let links = if protocol.network().is_complete() { 1 } else { protocol.ports(node).len() };
         let tally = NodeTally {
-            links: vec![LinkTally::default(); protocol.ports(node).len()],
+            links: vec![LinkTally::default(); links],
             receipt: protocol.sink_position(node).map(|_| Receipt::new(&protocol, keep_decoded)),
             ..NodeTally::default()
         };
         let (chain, unhashed) = (Sha256::new(), Vec::new());
-        Self { protocol, node, tally, last_progress: SimTime::ZERO, chain, unhashed }
+        Self {
+            protocol,
+            node,
+            tally,
+            last_progress: SimTime::ZERO,
+            is_draining: false,
+            duplicates: Duplicates::default(),
+            chain,
+            unhashed,
+        }
     }
 
     pub(crate) fn close(self) -> (NodeTally, [u8; 32]) {
@@ -138,8 +157,12 @@ impl Ledger {
     }
 
     fn peer(&self, port: usize) -> &str {
-        let network = self.protocol.network();
-        &network.nodes[network.head(self.protocol.ports(self.node)[port])].id
+        &self.protocol.network().nodes[port::peer(&self.protocol, self.node, port)].id
+    }
+
+    /// The place of a port's counts among the tally's links.
+    fn entry(&self, port: usize) -> usize {
+        if self.protocol.network().is_complete() { 0 } else { port }
     }
 
     /// Prices a job, and says how long it takes.
@@ -148,22 +171,30 @@ impl Ledger {
         let mut total: u128 = 0;
         for (task, usage) in job.work.usage() {
             let picos = u128::from(cpu.price(usage));
-            if picos > 0 {
+            total += picos;
+            if picos > 0 && !self.is_draining {
                 *self.tally.cpu_picos.entry((task, usage.op)).or_default() += picos;
-                total += picos;
             }
         }
-        if total == 0 {
-            return SimDuration::ZERO;
-        }
-        self.tally.pollution.wasted_picos += (total as f64 * job.polluted_share) as u128;
         let nanos = total.div_ceil(1000).try_into().unwrap_or(u64::MAX);
-        self.fold(now, b'j', 0, nanos);
+        if total > 0 && !self.is_draining {
+            self.tally.pollution.wasted_picos += (total as f64 * job.polluted_share) as u128;
+            self.fold(now, b'j', 0, nanos);
+        }
         SimDuration::from_nanos(nanos)
     }
 
-    pub(crate) fn received(&mut self, udp_bytes: usize) {
-        self.tally.received.add(IP_UDP_BYTES + udp_bytes);
+    pub(crate) fn received(&mut self, port: usize, packet: &Packet) {
+        self.duplicates.arrived(port, packet);
+        self.tally.received_in_all.add(IP_UDP_BYTES + packet.len());
+        if !self.is_draining {
+            self.tally.received = self.tally.received_in_all;
+        }
+    }
+
+    pub(crate) fn downlink_full(&mut self, port: usize) {
+        let entry = self.entry(port);
+        self.tally.links[entry].downlink_drops += u64::from(!self.is_draining);
     }
 
     pub(crate) fn sent(
@@ -174,6 +205,9 @@ impl Ledger {
     ) {
         // The rest of a payload follows from its coefficients, and the sinks' verdicts cover it.
         const FOLDED_BYTES: usize = 104;
+        if self.is_draining {
+            return;
+        }
         let Transmit { port, ref packet, kind, mark, ends_message, plain_bytes, .. } = *sent;
         let bytes = IP_UDP_BYTES + packet.len();
         self.fold(now, b's', port, bytes as u64);
@@ -183,11 +217,12 @@ impl Ledger {
             .extend_from_slice(&body[..plain_bytes.min(FOLDED_BYTES).saturating_sub(head.len())]);
         trace!(time = %now, to = self.peer(port), kind = kind.name(), bytes, "sent");
 
+        let entry = self.entry(port);
         let (tally, fate) = (
             &mut self.tally,
             passage.as_ref().map_or_else(|full| Err(*full), |passage| passage.arrival),
         );
-        let link = &mut tally.links[port];
+        let link = &mut tally.links[entry];
         if let Err(reason) = fate {
             *link.drops.entry(reason).or_default() += 1;
         }
@@ -216,6 +251,10 @@ impl Ledger {
     }
 
     pub(crate) fn event(&mut self, now: SimTime, event: Event) {
+        self.tally.duplicates += u64::from(self.duplicates.is_one(&event));
+        if self.is_draining {
+            return;
+        }
         let generation = match event {
             Event::Accepted { generation, .. }
             | Event::Dropped { message: Some((generation, _)), .. }

@@ -12,6 +12,8 @@
 //!   ahead of another than a packet would take between them, so none ever misses an arrival.
 //! - A run stops at the end of a *round*, when all nodes stand at the same time. Rounds, and
 //!   therefore results, never depend on the number of threads.
+//! - After that the network drains, which changes only [`NodeTally::duplicates`] and
+//!   [`NodeTally::received_in_all`].
 //!
 //! ```
 //! use std::sync::Arc;
@@ -33,6 +35,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod downlink;
+mod drain;
+mod duplicates;
 mod host;
 mod inbox;
 mod ledger;
@@ -40,6 +45,8 @@ mod link;
 mod lookahead;
 mod loss;
 mod outage;
+mod outgoing;
+mod port;
 mod receipt;
 mod record;
 mod schedule;
@@ -49,6 +56,6 @@ pub mod udp;
 pub use ledger::{LinkTally, NodeTally, PollutionTally, Traffic};
 pub use link::LinkDrop;
 pub use outage::{Change, Target};
-pub use receipt::Receipt;
+pub use receipt::{Block, Receipt};
 pub use record::{Happening, Monitor, Record};
 pub use simulation::{Run, Simulation, Stop};

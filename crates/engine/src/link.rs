@@ -44,39 +44,49 @@ pub(crate) struct Passage {
     pub(crate) arrival: Result<SimTime, LinkDrop>,
 }
 
-pub(crate) struct OneWay {
-    link: Link,
-    /// When each packet in the queue starts to be sent.
-    starts: VecDeque<SimTime>,
-    free_at: SimTime,
-    last_arrival: SimTime,
+/// The draws that decide packets' losses and delays.
+pub(crate) struct Chance {
     /// One each for data, material and the rest, so that a scheme's material does not shift the data's losses.
     losses: Vec<(Box<dyn Loss>, Stream)>,
     jitter: Option<Box<Stream>>,
-    outages: Vec<Range<SimTime>>,
 }
 
-impl OneWay {
-    pub(crate) fn new(link: Link, seed: u64, arc: usize, outages: Vec<Range<SimTime>>) -> Self {
-        let stream = |purpose: &str| Stream::new(seed, purpose, arc as u64);
-        let model = |purpose| Some((loss::model(&link)?, stream(purpose)));
+impl Chance {
+    pub(crate) fn new(link: &Link, seed: u64, index: usize) -> Self {
+        let stream = |purpose: &str| Stream::new(seed, purpose, index as u64);
+        let model = |purpose| Some((loss::model(link)?, stream(purpose)));
         Self {
-            link,
-            starts: VecDeque::new(),
-            free_at: SimTime::ZERO,
-            last_arrival: SimTime::ZERO,
             losses: ["data loss", "material loss", "feedback loss"]
                 .into_iter()
                 .filter_map(model)
                 .collect(),
             jitter: (link.jitter_ns > 0).then(|| Box::new(stream("jitter"))),
-            outages,
         }
     }
+}
 
+/// What a transmitter sends into.
+pub(crate) struct Medium<'a> {
+    pub(crate) link: &'a Link,
+    pub(crate) chance: &'a mut Chance,
+    pub(crate) outages: &'a [Range<SimTime>],
+}
+
+/// A link's queue and the packets on it. Once all have arrived, it is as good as new.
+#[derive(Default)]
+pub(crate) struct Transmitter {
+    /// When each packet in the queue starts to be sent.
+    starts: VecDeque<SimTime>,
+    free_at: SimTime,
+    pub(crate) last_arrival: SimTime,
+}
+
+impl Transmitter {
     /// Sends an IP packet of `bytes` bytes, or fails if there is no room in the queue.
+    #[inline]
     pub(crate) fn send(
         &mut self,
+        Medium { link, chance, outages }: Medium,
         now: SimTime,
         bytes: usize,
         kind: Kind,
@@ -85,37 +95,62 @@ impl OneWay {
         while self.starts.pop_front_if(|start| *start <= now).is_some() {}
         let start = now.max(self.free_at).max(uplink.as_ref().map_or(now, |uplink| uplink.free_at));
         if start > now {
-            if self.starts.len() >= self.link.queue {
+            if self.starts.len() >= link.queue {
                 return Err(LinkDrop::QueueFull);
             }
             self.starts.push_back(start);
         }
-        let on_wire = SimDuration::on_wire(bytes, self.link.rate_bps);
+        let on_wire = SimDuration::on_wire(bytes, link.rate_bps);
         self.free_at = start + on_wire;
         if let Some(uplink) = uplink {
             let on_uplink = SimDuration::on_wire(bytes, uplink.rate_bps);
             uplink.free_at = now.max(uplink.free_at) + on_uplink;
             self.free_at = self.free_at.max(start + on_uplink);
         }
-        let jitter = self
+        let jitter = chance
             .jitter
             .as_mut()
-            .map_or(0, |stream| stream.below(self.link.jitter_ns.saturating_add(1)));
-        let delay = SimDuration::from_nanos(self.link.delay_ns.saturating_add(jitter));
+            .map_or(0, |stream| stream.below(link.jitter_ns.saturating_add(1)));
+        let delay = SimDuration::from_nanos(link.delay_ns.saturating_add(jitter));
         self.last_arrival = self.last_arrival.max(self.free_at + delay);
 
-        let lost = self
+        let lost = chance
             .losses
             .get_mut((kind as usize).min(Kind::Feedback as usize))
             .is_some_and(|(model, stream)| model.loses_next(stream));
-        let is_down =
-            self.outages.iter().any(|span| span.start < self.last_arrival && start < span.end);
+        let is_down = outages.iter().any(|span| span.start < self.last_arrival && start < span.end);
         let arrival = match (is_down, lost) {
             (true, _) => Err(LinkDrop::Down),
             (_, true) => Err(LinkDrop::Loss),
             _ => Ok(self.last_arrival),
         };
         Ok(Passage { on_wire, arrival })
+    }
+}
+
+/// One direction of a stored link.
+pub(crate) struct OneWay {
+    link: Link,
+    transmitter: Transmitter,
+    chance: Chance,
+    outages: Vec<Range<SimTime>>,
+}
+
+impl OneWay {
+    pub(crate) fn new(link: Link, seed: u64, arc: usize, outages: Vec<Range<SimTime>>) -> Self {
+        let chance = Chance::new(&link, seed, arc);
+        Self { link, transmitter: Transmitter::default(), chance, outages }
+    }
+
+    pub(crate) fn send(
+        &mut self,
+        now: SimTime,
+        bytes: usize,
+        kind: Kind,
+        uplink: Option<&mut Shared>,
+    ) -> Result<Passage, LinkDrop> {
+        let Self { link, transmitter, chance, outages } = self;
+        transmitter.send(Medium { link, chance, outages }, now, bytes, kind, uplink)
     }
 }
 

@@ -20,17 +20,20 @@ fn crossings(network: &Network) -> impl Iterator<Item = (usize, usize, SimDurati
 
 /// The quickest crossing of any link.
 pub(crate) fn least(network: &Network) -> SimDuration {
-    crossings(network).map(|(_, _, time)| time).min().unwrap_or(SimDuration::from_nanos(1))
+    network.links().map(crossing).min().unwrap_or(SimDuration::from_nanos(1))
 }
 
-/// For each node, the quickest crossing of a link into it.
+/// For each node, a time that no link into it is quicker than.
 pub(crate) fn into_each(network: &Network) -> Vec<SimDuration> {
+    if network.is_complete() {
+        return vec![least(network); network.nodes.len()];
+    }
     let mut least = vec![NO_PATH; network.nodes.len()];
     crossings(network).for_each(|(_, to, time)| least[to] = least[to].min(time));
     least
 }
 
-/// The quickest path from each node to each, by Floyd and Warshall's method.
+/// The quickest path over stored links from each node to each, by Floyd and Warshall's method.
 pub(crate) fn between_all(network: &Network) -> Vec<Vec<SimDuration>> {
     let count = network.nodes.len();
     let mut times = vec![vec![NO_PATH; count]; count];

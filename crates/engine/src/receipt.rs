@@ -2,10 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use morpho_node::{Protocol, SimDuration, SimTime};
+use morpho_node::{Payload, Protocol, SimDuration, SimTime};
 
 /// Points kept of a sink's rank over time.
 const CURVE_POINTS: u64 = 100;
+
+/// How one block fared at a sink.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Block {
+    /// When the sink had decoded all of it, from every source.
+    pub decoded_at: Option<SimTime>,
+    /// Whether any of it was decoded to wrong bytes.
+    pub is_ruined: bool,
+    generations_left: u32,
+}
 
 /// How one sink fared.
 #[derive(Clone, Debug)]
@@ -13,6 +24,8 @@ const CURVE_POINTS: u64 = 100;
 pub struct Receipt {
     /// When it had decoded every generation.
     pub finished_at: Option<SimTime>,
+    /// One entry per block.
+    pub blocks: Vec<Block>,
     /// How many generations it decoded, rightly or wrongly.
     pub generations_decoded: u32,
     /// The generations that it decoded to wrong bytes, in the order of decoding.
@@ -38,8 +51,16 @@ pub struct Receipt {
 
 impl Receipt {
     pub(crate) fn new(protocol: &Protocol, keep_all: bool) -> Self {
+        let mut blocks = vec![Block::default(); protocol.settings().blocks.max(1) as usize];
+        for generation in 0..protocol.generations() {
+            blocks[protocol.block(generation) as usize].generations_left += 1;
+        }
+        let rows =
+            |file: &Payload| blocks.len() as u64 * rows_of(protocol, file.len() / blocks.len());
+        let file_rows = protocol.files().iter().map(rows).sum();
         Self {
             finished_at: None,
+            blocks,
             generations_decoded: 0,
             ruined: Vec::new(),
             wrong_bytes: 0,
@@ -47,7 +68,7 @@ impl Receipt {
             rank_over_time: Vec::new(),
             marks: [None; 2],
             rows: 0,
-            file_rows: protocol.files().iter().map(|file| rows_of(protocol, file.len())).sum(),
+            file_rows,
             is_decoded: vec![false; protocol.generations() as usize],
             ranks: BTreeMap::new(),
             kept: BTreeMap::new(),
@@ -146,6 +167,10 @@ impl Receipt {
         if wrong > 0 || self.keep_all {
             self.kept.insert(generation, bytes);
         }
+        let block = &mut self.blocks[protocol.block(generation) as usize];
+        block.is_ruined |= wrong > 0;
+        block.generations_left -= 1;
+        block.decoded_at = (block.generations_left == 0).then_some(now);
         self.ranks.remove(&generation);
         self.is_decoded[generation as usize] = true;
         self.generations_decoded += 1;

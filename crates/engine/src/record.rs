@@ -2,9 +2,9 @@
 
 use std::io;
 
-use morpho_node::{Event, SimTime, Transmit};
+use morpho_node::{Event, Protocol, SimTime, Transmit};
 
-use crate::LinkDrop;
+use crate::{LinkDrop, port};
 
 /// One thing that happened at one node.
 #[derive(Clone, Debug)]
@@ -16,6 +16,13 @@ pub struct Record {
     pub node: usize,
     /// What.
     pub what: Happening,
+}
+
+impl Record {
+    /// The node at the other end of one of this node's ports.
+    pub fn peer(&self, protocol: &Protocol, port: usize) -> usize {
+        port::peer(protocol, self.node, port)
+    }
 }
 
 /// What a [`Record`] says. Ports are the node's.

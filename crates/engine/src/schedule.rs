@@ -28,6 +28,8 @@ pub(crate) struct Round {
     /// The sinks that decoded their last generation.
     pub(crate) finished: Vec<usize>,
     pub(crate) last_progress: SimTime,
+    /// Until when the data of honest nodes may still be on its way to sinks.
+    pub(crate) active_until: SimTime,
     pub(crate) records: Vec<Record>,
     /// The first event after the round.
     pub(crate) next_event: SimTime,
@@ -45,6 +47,7 @@ struct State {
     round_end: SimTime,
     round: Round,
     simulation: Option<Waker>,
+    is_draining: bool,
     is_over: bool,
 }
 
@@ -81,7 +84,7 @@ impl Schedule {
     /// A schedule in which every host has an event at time zero.
     pub(crate) fn new(network: &Network, threads: usize) -> Self {
         let nodes = network.nodes.len();
-        let pace = if threads > 1 && nodes <= MOST_NODES_TO_OVERLAP {
+        let pace = if threads > 1 && nodes <= MOST_NODES_TO_OVERLAP && !network.is_complete() {
             Pace::Overlap { threads, between: lookahead::between_all(network), running: Vec::new() }
         } else {
             Pace::Windows {
@@ -97,12 +100,18 @@ impl Schedule {
             round_end: SimTime::ZERO,
             round: Round::default(),
             simulation: None,
+            is_draining: false,
             is_over: false,
         })))
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Tells the hosts, between rounds, that the run is over and the network drains.
+    pub(crate) fn start_draining(&self) {
+        self.lock().is_draining = true;
     }
 
     /// Has the hosts handle every event before `end`.
@@ -133,6 +142,7 @@ impl Schedule {
             if state.is_over {
                 return Poll::Ready(());
             }
+            turn.is_draining = state.is_draining;
             let mailbox = &mut state.mailboxes[node];
             if !mailbox.task.as_ref().is_some_and(|task| task.will_wake(context.waker())) {
                 mailbox.task = Some(context.waker().clone());
@@ -169,6 +179,7 @@ impl State {
         self.round.rank_gained += turn.rank_gained;
         self.round.finished.extend(turn.just_finished.then_some(node));
         self.round.last_progress = self.round.last_progress.max(turn.last_progress);
+        self.round.active_until = self.round.active_until.max(turn.active_until);
         self.round.records.append(&mut turn.records);
         self.expect(node, turn.next_event);
         for packet in turn.mail.drain(..) {

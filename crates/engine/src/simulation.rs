@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use tokio::runtime::Builder;
 use tracing::info;
 
+use crate::drain::{Activity, Drain, Standing};
 use crate::host::Host;
 use crate::outage::Outages;
 use crate::schedule::Schedule;
@@ -30,6 +31,8 @@ pub struct Simulation {
     pub changes: Vec<Change>,
     /// Sinks, as nodes, for which the run does not wait, such as those that attack.
     pub ignored_sinks: BTreeSet<usize>,
+    /// Nodes that attack. What they go on sending after the run is not waited for.
+    pub attackers: BTreeSet<usize>,
     /// The simulated time at which it stops, finished or not.
     pub time_limit: SimTime,
     /// Threads on which nodes run side by side. The result does not depend on it.
@@ -72,6 +75,7 @@ impl Simulation {
             protocol,
             changes: Vec::new(),
             ignored_sinks: BTreeSet::new(),
+            attackers: BTreeSet::new(),
             time_limit: SimTime::NEVER,
             threads: 1,
             keep_decoded: false,
@@ -87,7 +91,12 @@ impl Simulation {
             0 | 1 => Builder::new_current_thread().build(),
             _ => Builder::new_multi_thread().worker_threads(threads).build(),
         }?;
-        let (outages, records) = (Outages::new(&self.changes), monitor.wants_records());
+        let (outages, records) = (Arc::new(Outages::new(&self.changes)), monitor.wants_records());
+        let standing = |node: usize| Standing {
+            is_honest: !self.attackers.contains(&node),
+            is_awaited: self.awaits(node),
+        };
+        let standings: Arc<[Standing]> = (0..network.nodes.len()).map(standing).collect();
         let schedule = Schedule::new(network, threads);
         let start = |node: usize| {
             let weights = Stream::new(self.protocol.settings().seed, "batch weights", node as u64);
@@ -95,6 +104,7 @@ impl Simulation {
                 Host::new(&self.protocol, node, weights, &outages, self.keep_decoded, records);
             let (mut host, schedule) = (Box::new(host), schedule.clone());
             host.is_ignored = self.ignored_sinks.contains(&node);
+            host.activity = Activity::new(standings.clone());
             runtime.spawn(async move {
                 schedule.serve(node, &mut host).await;
                 host
@@ -133,16 +143,18 @@ impl Simulation {
         monitor: &mut dyn Monitor,
     ) -> io::Result<(Stop, SimTime)> {
         let Self { protocol, changes, time_limit, .. } = self;
-        let network = protocol.network();
+        let (network, settings) = (protocol.network(), protocol.settings());
         let is_awaited = |node: &&usize| self.awaits(**node);
         let sinks = network.sinks.iter().filter(is_awaited).count() as u64;
-        let size = protocol.settings().generation_size as u64;
+        let size = settings.generation_size as u64;
         let total_rank = sinks * size * u64::from(protocol.generations());
         let (lookahead, row_time) = (lookahead::least(network), least_row_time(protocol));
         let last_return = changes.iter().filter(|change| change.up).map(|change| change.at).max();
         // Idle nodes speak ever more rarely, so after a long outage they need longer to notice.
         let mut last_progress = last_return.map_or(SimTime::ZERO, |at| at + (at - SimTime::ZERO));
-        let (mut now, mut start) = (SimTime::ZERO, SimTime::ZERO);
+        let last_block = SimTime::ZERO + settings.interval * (settings.blocks.max(1) - 1) as usize;
+        last_progress = last_progress.max(last_block);
+        let (mut now, mut start, mut active_until) = (SimTime::ZERO, SimTime::ZERO, SimTime::ZERO);
         let (mut rank, mut unfinished) = (0, sinks);
 
         while unfinished > 0 {
@@ -161,11 +173,21 @@ impl Simulation {
             rank += round.rank_gained;
             unfinished -= round.finished.iter().filter(is_awaited).count() as u64;
             last_progress = last_progress.max(round.last_progress);
+            active_until = active_until.max(round.active_until);
             round.records.sort_by_key(|record| (record.at, record.node));
             round.records.iter().try_for_each(|record| monitor.record(record))?;
             if round.rank_gained > 0 {
                 monitor.progress((rank as f64 / total_rank as f64).min(1.0));
             }
+        }
+
+        schedule.start_draining();
+        let drain = Drain::new(network, last_block, now);
+        while let Some(end) =
+            Some(drain.end(active_until).min(*time_limit)).filter(|&end| start < end)
+        {
+            let round = schedule.run_until(end).await?;
+            (start, active_until) = (round.next_event, active_until.max(round.active_until));
         }
         Ok((Stop::Finished, now))
     }
@@ -175,6 +197,9 @@ impl Simulation {
 fn least_row_time(protocol: &Protocol) -> SimDuration {
     let network = protocol.network();
     let intake = |&sink: &usize| {
+        if network.is_complete() {
+            return network.nodes[sink].downlink_bps.unwrap_or(u64::MAX);
+        }
         let rates = protocol.ports(sink).iter().map(|&arc| network.link(arc).rate_bps);
         rates.fold(0, u64::saturating_add)
     };

@@ -52,7 +52,7 @@ impl<'a> Driver<'a> {
         getrandom::fill(&mut key).map_err(|error| {
             io::Error::other(format!("the system gave no randomness for batch weights: {error}"))
         })?;
-        let (protocol, outages) = (&transfer.protocol, Outages::new(&transfer.changes));
+        let (protocol, outages) = (&transfer.protocol, Outages::new(&transfer.changes).into());
         let weights = Stream::from_key(key);
         let mut host = Host::new(protocol, *node, weights, &outages, transfer.keep_decoded, false);
         host.observer.iter_mut().for_each(Observer::judge_arrivals);

@@ -39,6 +39,8 @@ impl Station {
         let network = protocol.network();
         if network.nodes.len() > MOST_NODES {
             return refuse(format!("a transfer over UDP has at most {MOST_NODES} nodes"));
+        } else if network.is_complete() {
+            return refuse("a transfer over UDP needs a network whose links are stored".into());
         } else if self.node >= network.nodes.len() {
             return refuse(format!("there is no node number {}", self.node));
         }

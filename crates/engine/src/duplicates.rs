@@ -1,0 +1,36 @@
+//! Tells the data that a node did not need from its other drops.
+
+use std::collections::VecDeque;
+
+use morpho_node::{DropReason, Event, Kind, Packet};
+
+/// Material is dropped as it arrives, or soon after.
+const REMEMBERED: usize = 64;
+
+#[derive(Default)]
+pub(crate) struct Duplicates {
+    /// The port, generation and number of the latest material, as a drop does not say its kind.
+    material: VecDeque<(usize, (u32, u32))>,
+}
+
+impl Duplicates {
+    pub(crate) fn arrived(&mut self, port: usize, packet: &Packet) {
+        let Some(header) = packet.header().filter(|it| it.kind == Kind::Material) else { return };
+        let message = (header.generation, header.sequence.wrapping_sub(header.fragment.into()));
+        if self.material.back() != Some(&(port, message)) {
+            self.material.push_back((port, message));
+        }
+        if self.material.len() > REMEMBERED {
+            self.material.pop_front();
+        }
+    }
+
+    /// Whether the event is the drop of a whole data message that was of no use.
+    pub(crate) fn is_one(&self, event: &Event) -> bool {
+        let Event::Dropped { port, message: Some(message), reason, .. } = *event else {
+            return false;
+        };
+        matches!(reason, DropReason::Redundant | DropReason::OutsideWindow)
+            && !self.material.contains(&(port, message))
+    }
+}
