@@ -48,8 +48,14 @@ pub struct RunResult {
     pub bound_bps: Option<f64>,
     /// The share of honest sinks that got the right bytes. Results of 0.1.0 have none.
     pub correct_share: Option<f64>,
-    /// When honest sinks finished decoding.
+    /// The share of blocks that honest sinks got right within `transfer.deadline`, if there is one.
+    pub on_time_share: Option<f64>,
+    /// How long honest sinks took to decode a block, from its start.
     pub decode_time_s: Percentiles,
+    /// Data messages that an honest sink received and did not need, per block, on average.
+    pub duplicates_per_node: Option<f64>,
+    /// IP bytes of every kind that an honest sink received, over `file_bytes`, on average.
+    pub received_per_file_byte: Option<f64>,
     /// The least min-cut from the sources to a reachable honest sink at the start, in wire bit/s.
     pub capacity_bps: f64,
     /// The same with the attackers removed, if there are any.
@@ -58,7 +64,7 @@ pub struct RunResult {
     pub limit: Limit,
     /// Simulated time at which the run stopped.
     pub duration_s: f64,
-    /// The bytes that each sink wants, from all sources together.
+    /// The bytes that each sink wants, from all sources together and in all blocks.
     pub file_bytes: u64,
     /// Generations in the transfer.
     pub generations: u64,
@@ -72,7 +78,7 @@ pub struct RunResult {
     pub sinks: Vec<SinkResult>,
     /// One entry per node.
     pub nodes: Vec<NodeResult>,
-    /// One entry per direction of each link.
+    /// One entry per direction of each link or, if links are not stored, one from `*` to `*` for all.
     pub links: Vec<LinkResult>,
 }
 
@@ -95,6 +101,11 @@ impl RunResult {
     /// The sinks that the headline figures cover.
     pub fn counted_sinks(&self) -> impl Iterator<Item = &SinkResult> {
         self.sinks.iter().filter(|sink| !sink.ignored)
+    }
+
+    /// The entries of `links` that are about one link each: all of them, or none.
+    pub fn listed_links(&self) -> &[LinkResult] {
+        if self.links.len() == 1 { &[] } else { &self.links }
     }
 
     /// The text of `result.json`.
@@ -254,6 +265,15 @@ pub struct SinkResult {
     pub wrong_bytes: u64,
     /// When it finished.
     pub time_s: Option<f64>,
+    /// With several blocks, how long it took to decode each, from the block's start.
+    #[serde(default)]
+    pub block_times_s: Vec<Option<f64>>,
+    /// The blocks that it got right within `transfer.deadline`, if there is one.
+    pub blocks_on_time: Option<u64>,
+    /// Data messages that it received and did not need, with those on their way when the run ended.
+    pub duplicates: Option<u64>,
+    /// IP bytes that it received, with those on their way when the run ended.
+    pub received_bytes: Option<u64>,
     /// The rank that it reached, averaged over generations.
     pub mean_rank: f64,
     /// File bits over `time_s`; 0 unless correct.
@@ -315,6 +335,8 @@ pub struct NodeResult {
     pub node: String,
     /// Its part in the transfer.
     pub role: Role,
+    /// Its region, in an overlay.
+    pub region: Option<String>,
     /// The attacks that it runs; none for an honest node.
     pub attacks: Vec<AttackKind>,
     /// What it sent.

@@ -16,5 +16,6 @@ pub mod figure;
 mod format;
 pub mod graph;
 pub mod html;
+mod spread;
 pub mod terminal;
 mod words;

@@ -20,7 +20,11 @@ pub(crate) const MODEL_LABEL: &str =
 pub(crate) fn verdict(result: &RunResult) -> String {
     let count =
         |test: fn(&SinkResult) -> bool| result.counted_sinks().filter(|sink| test(sink)).count();
-    let (all, file) = (result.counted_sinks().count(), bytes(result.file_bytes));
+    let (all, blocks) = (result.counted_sinks().count(), result.scenario.transfer.blocks);
+    let file = match blocks {
+        0 | 1 => bytes(result.file_bytes),
+        _ => format!("{blocks} blocks of {}", bytes(result.file_bytes / u64::from(blocks))),
+    };
     let sink = if all < result.sinks.len() { "honest sink" } else { "sink" };
     let sinks = counted(all as u64, sink);
     match result.outcome {
@@ -30,10 +34,11 @@ pub(crate) fn verdict(result: &RunResult) -> String {
                 2 => format!("both {sink}s"),
                 _ => format!("all {sinks}"),
             };
-            format!(
-                "Complete: {who} decoded {file} correctly in {}.",
-                seconds(result.decode_time_s.p100.unwrap_or_default())
-            )
+            let time = seconds(result.decode_time_s.p100.unwrap_or_default());
+            match blocks {
+                0 | 1 => format!("Complete: {who} decoded {file} correctly in {time}."),
+                _ => format!("Complete: {who} decoded {file} correctly, each within {time}."),
+            }
         }
         Outcome::Corrupt => {
             let wrong = count(|sink| sink.wrong_bytes > 0 || (sink.decoded && !sink.correct));

@@ -117,7 +117,7 @@ impl Plot {
         // The page can do without the graph's file, which only lends it labels and coordinates.
         // The strategy and the attacks, which this program may lack, have no part in the network.
         let mut scenario = result.scenario.clone();
-        (scenario.coding, scenario.attack) = Default::default();
+        (scenario.coding, scenario.gossipsub, scenario.attack) = Default::default();
         let rebuilt = ScenarioFile::from_scenario(&scenario, inputs).network().ok();
         save_run_page(result, rebuilt.as_ref().map(|(_, network)| network), out)?;
         self.save_figure(|| Ok(figure::run(result)))?;

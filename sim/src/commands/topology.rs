@@ -38,6 +38,11 @@ impl Topology {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let (graph, network, generation_size) = self.load(registry)?;
         self.svg.iter().try_for_each(|svg| self.check_output(svg))?;
+        if network.is_complete() && self.svg.is_some() {
+            return Err(Error::bad_input(
+                "a drawing would show nothing, as all pairs of nodes are joined; leave out --svg, or give `peers` a number",
+            ));
+        }
         let mut survey = Survey::new(&graph, &network);
         if self.plan {
             survey.plan(generation_size).map_err(Error::bad_input)?;

@@ -31,6 +31,12 @@ impl<'a> Emulator<'a> {
                 format!("there are {nodes} nodes, and at most {MOST_NODES} can run over UDP");
             return Err(prepared.refuse("topology", cause, "use a smaller one, or `morpho run`"));
         }
+        if prepared.network.is_complete() {
+            let cause =
+                "an overlay of more than 64 nodes with all pairs joined cannot run over UDP";
+            let help = "give `peers` a number, or use `morpho run`";
+            return Err(prepared.refuse("topology.peers", cause, help));
+        }
         let identity = (crate::VERSION, &prepared.scenario, prepared.inputs.records());
         Ok(Self {
             prepared,

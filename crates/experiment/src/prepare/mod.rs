@@ -100,6 +100,7 @@ impl Prepared {
         }
         let graph = network::graph(&checked, &mut inputs)?;
         let network = network::network(&checked, &graph, &mut warnings)?;
+        sinks::check_blocks(&checked, &network)?;
         let cpus = cpu::processors(&checked, &graph, &network, saved_reference, &mut inputs)?;
         let changes = faults::changes(&checked, &graph, &network)?;
         let attackers = faults::attackers(&checked, &graph, &network)?;

@@ -5,7 +5,23 @@ use std::collections::BTreeSet;
 use morpho_topology::Network;
 
 use super::faults::Attacker;
-use crate::scenario::{Scenario, Verify};
+use crate::Error;
+use crate::scenario::{Checked, Scenario, Verify};
+
+/// A result holds a time for each block at each sink.
+const MOST_BLOCK_TIMES: usize = 1_000_000;
+
+pub(super) fn check_blocks(checked: &Checked, network: &Network) -> Result<(), Error> {
+    let (blocks, sinks) = (checked.scenario.transfer.blocks as usize, network.sinks.len());
+    if blocks * sinks > MOST_BLOCK_TIMES {
+        let cause = format!(
+            "{blocks} blocks for {sinks} sinks are past the limit of {MOST_BLOCK_TIMES} in all"
+        );
+        let help = format!("send at most {}", MOST_BLOCK_TIMES / sinks);
+        return Err(checked.bad("transfer.blocks", cause, help));
+    }
+    Ok(())
+}
 
 /// The sinks that attack. If all do, there is nobody else to measure, and none is left out.
 pub(super) fn ignored(network: &Network, attackers: &[Attacker]) -> BTreeSet<usize> {

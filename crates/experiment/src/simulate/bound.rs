@@ -29,21 +29,26 @@ impl Bound {
             };
         }
         silent.extend(&dead_nodes);
-        for (arc, delivered) in multicast.delivered.iter_mut().enumerate() {
-            if silent.contains(&network.tail(arc))
-                || dead_nodes.contains(&network.head(arc))
-                || dead_edges.contains(&(arc / 2))
-            {
-                *delivered = 0.0;
+        let is_out = |at: usize| match network.is_complete() {
+            // There, the entries are by node, and a few dead links among all pairs take nothing away.
+            true => silent.contains(&at),
+            false => {
+                silent.contains(&network.tail(at))
+                    || dead_nodes.contains(&network.head(at))
+                    || dead_edges.contains(&(at / 2))
             }
+        };
+        for (_, delivered) in multicast.delivered.iter_mut().enumerate().filter(|it| is_out(it.0)) {
+            *delivered = 0.0;
         }
         let ignored = prepared.ignored_sinks();
         multicast.sinks.retain(|sink| !ignored.contains(sink));
+        let is_cut_off = multicast.sinks.iter().any(|sink| dead_nodes.contains(sink));
 
         let payload_share = protocol.layout().payload_bytes as f64 / packet_bytes as f64;
         let per_packet = multicast.cpus.iter().map(|cpu| cpu.receive * 8.0 * packet_bytes as f64);
         Some(Self {
-            goodput_bps: multicast.bound() * payload_share,
+            goodput_bps: if is_cut_off { 0.0 } else { multicast.bound() * payload_share },
             receive_s: per_packet.collect(),
         })
     }

@@ -5,11 +5,9 @@ use std::collections::BTreeSet;
 use morpho_topology::{Capacity, Cuts};
 
 use super::bound::Bound;
-use super::{limit, steady};
+use super::{arrivals, limit, steady};
 use crate::prepare::Prepared;
-use crate::result::{
-    FORMAT, LinkResult, NodeResult, Outcome, Percentiles, Role, RunResult, SinkResult,
-};
+use crate::result::{FORMAT, LinkResult, NodeResult, Outcome, Role, RunResult, SinkResult};
 
 impl RunResult {
     /// What is known before the run, with a blank entry for each node, sink and arc of the network,
@@ -18,7 +16,11 @@ impl RunResult {
         let network = &prepared.network;
         let id = |node: usize| network.nodes[node].id.clone();
         let mut nodes: Vec<NodeResult> = (0..network.nodes.len())
-            .map(|node| NodeResult { node: id(node), ..NodeResult::default() })
+            .map(|node| NodeResult {
+                node: id(node),
+                region: network.nodes[node].region.clone(),
+                ..NodeResult::default()
+            })
             .collect();
         for (role, members) in [(Role::Source, &network.sources), (Role::Sink, &network.sinks)] {
             members.iter().for_each(|&node| nodes[node].role = role);
@@ -33,6 +35,12 @@ impl RunResult {
             rate_bps: network.link(arc).rate_bps as f64,
             ..LinkResult::default()
         });
+        let all_links = network.is_complete().then(|| LinkResult {
+            from: "*".into(),
+            to: "*".into(),
+            rate_bps: network.link(0).rate_bps as f64,
+            ..LinkResult::default()
+        });
         let reached = reached_without(prepared, &BTreeSet::new());
         let ignored = prepared.ignored_sinks();
         let counted =
@@ -41,6 +49,7 @@ impl RunResult {
             node: id(sink),
             reachable: reached[sink],
             ignored: ignored.contains(&sink),
+            blocks_on_time: prepared.scenario.transfer.deadline.map(|_| 0),
             ..SinkResult::default()
         });
         Self {
@@ -57,7 +66,7 @@ impl RunResult {
             ),
             file_bytes: prepared.payloads.iter().map(|payload| payload.len() as u64).sum(),
             sinks: sinks.collect(),
-            links: links.collect(),
+            links: links.chain(all_links).collect(),
             nodes,
             ..Self::default()
         }
@@ -90,7 +99,7 @@ impl RunResult {
             Outcome::Incomplete
         };
         self.reason = reason(&sinks, stopped_because);
-        self.decode_time_s = percentiles(&sinks);
+        arrivals::sum_up(self);
         self.packet.payload_share =
             self.packet.payload_bytes as f64 / self.packet.ip_bytes.max(1) as f64;
         let counts = || self.nodes.iter().map(|node| node.pollution);
@@ -122,6 +131,12 @@ impl RunResult {
 /// Which nodes have a path from a source when the `silent` ones send nothing.
 fn reached_without(prepared: &Prepared, silent: &BTreeSet<usize>) -> Vec<bool> {
     let network = &prepared.network;
+    if network.is_complete() {
+        return vec![
+            network.sources.iter().any(|node| !silent.contains(node));
+            network.nodes.len()
+        ];
+    }
     let mut next = vec![Vec::new(); network.nodes.len()];
     for arc in network.data_arcs().filter(|&arc| !silent.contains(&network.tail(arc))) {
         next[network.tail(arc)].push(network.head(arc));
@@ -178,14 +193,4 @@ fn reason(sinks: &[&SinkResult], stopped_because: &str) -> Option<String> {
         reason = format!("{stopped_because}: {reason}");
     }
     Some(reason)
-}
-
-/// Nearest-rank percentiles, in which a sink that never decoded takes for ever.
-fn percentiles(sinks: &[&SinkResult]) -> Percentiles {
-    let mut times: Vec<f64> =
-        sinks.iter().filter(|sink| sink.decoded).filter_map(|sink| sink.time_s).collect();
-    times.sort_by(f64::total_cmp);
-    let at =
-        |percent: usize| times.get((sinks.len() * percent).div_ceil(100).checked_sub(1)?).copied();
-    Percentiles { p50: at(50), p90: at(90), p95: at(95), p99: at(99), p100: at(100) }
 }

@@ -36,7 +36,14 @@ pub(super) fn find(result: &RunResult, prepared: &Prepared, bound: Option<&Bound
         }
     }
     let is_low = |rate: f64| result.bound_bps.is_some_and(|bound| rate < EXPECTED_SHARE * bound);
-    if result.steady_goodput_bps.is_some_and(is_low) {
+    // No protocol delivers blocks faster than they come.
+    let transfer = &prepared.scenario.transfer;
+    let all_intervals_s = transfer.start_ns(transfer.blocks) as f64 / 1e9;
+    let keeps_up = |rate: f64| {
+        transfer.blocks > 1
+            && rate * all_intervals_s >= EXPECTED_SHARE * 8.0 * result.file_bytes as f64
+    };
+    if result.steady_goodput_bps.is_some_and(|rate| is_low(rate) && !keeps_up(rate)) {
         limit.resource = Resource::Protocol;
     } else if result.outcome == Outcome::Complete
         && is_low(result.goodput_bps)
@@ -57,7 +64,12 @@ fn needed_share(node: &NodeResult, intake: f64) -> f64 {
 /// By node, about how many data packets it had to check.
 fn packets_checked(result: &RunResult, network: &Network) -> Vec<f64> {
     let mut packets = vec![0.0; result.nodes.len()];
-    for (arc, link) in result.links.iter().enumerate() {
+    if network.is_complete() {
+        let received =
+            |node: &NodeResult| node.received.bytes as f64 / result.packet.ip_bytes.max(1) as f64;
+        packets = result.nodes.iter().map(received).collect();
+    }
+    for (arc, link) in result.listed_links().iter().enumerate() {
         let sent = link.data.bytes as f64 / result.packet.ip_bytes.max(1) as f64;
         packets[network.head(arc)] += sent * (1.0 - network.link(arc).loss);
     }
@@ -78,7 +90,7 @@ fn busiest_link(result: &RunResult, prepared: &Prepared) -> Limit {
         }
     };
     for (_, link) in
-        result.links.iter().enumerate().filter(|it| !ignored.contains(&network.head(it.0)))
+        result.listed_links().iter().enumerate().filter(|it| !ignored.contains(&network.head(it.0)))
     {
         consider(link.utilisation, &|| format!("{} -> {}", link.from, link.to));
     }

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use morpho_engine::{LinkDrop, NodeTally, Receipt, Run, Stop};
-use morpho_node::{HEADER_BYTES, IP_UDP_BYTES, Layout, Payload, Protocol};
+use morpho_engine::{Block, LinkDrop, NodeTally, Receipt, Run, Stop};
+use morpho_node::{HEADER_BYTES, IP_UDP_BYTES, Layout, Payload, Protocol, SimTime};
 use sha2::{Digest, Sha256};
 
 use super::setup;
 use crate::result::{
     NodePollution, NodeResult, PacketBudget, Pollution, SinkResult, Stall, Traffic,
 };
+use crate::scenario::Transfer;
 use crate::{Prepared, RunResult};
 
 /// Sinks whose rank over time is saved, so that a large mesh gives a small file.
@@ -49,16 +50,20 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
         let entry = &mut result.nodes[node];
         fill_node(entry, tally);
         entry.utilisation = share_of_run(entry.cpu_s / protocol.cpu(node).cores as f64);
-        for (&arc, sent) in protocol.ports(node).iter().zip(&tally.links) {
+        for (port, sent) in tally.links.iter().enumerate() {
+            // A complete network has one entry for all its links.
+            let arcs = protocol.ports(node).get(port).filter(|_| !prepared.network.is_complete());
+            let (arc, back) = arcs.map_or((0, 0), |&arc| (arc, arc ^ 1));
             let link = &mut result.links[arc];
-            [link.data, link.material, link.feedback] =
-                [sent.data, sent.material, sent.feedback].map(traffic);
-            link.polluted = sent.polluted.packets;
-            link.utilisation = share_of_run(sent.busy.as_secs_f64());
+            add(&mut link.data, sent.data);
+            add(&mut link.material, sent.material);
+            add(&mut link.feedback, sent.feedback);
+            link.polluted += sent.polluted.packets;
+            link.utilisation = arcs.map_or(0.0, |_| share_of_run(sent.busy.as_secs_f64()));
             result.packet_hops += sent.data.packets;
             let outgoing = sent.drops.iter().map(|(&reason, &count)| (arc, reason, count));
             let incoming = (sent.downlink_drops > 0).then_some((
-                arc ^ 1,
+                back,
                 LinkDrop::QueueFull,
                 sent.downlink_drops,
             ));
@@ -69,11 +74,14 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
     }
 
     let sha256_of_sent = hex(&Payload::sha256(protocol.files()));
-    let receipts =
-        prepared.network.sinks.iter().filter_map(|&sink| run.nodes[sink].receipt.as_ref());
+    let tallies = prepared.network.sinks.iter().map(|&sink| &run.nodes[sink]);
     let mut curves = 0;
-    for (at, (sink, receipt)) in result.sinks.iter_mut().zip(receipts).enumerate() {
+    for (at, (sink, tally)) in result.sinks.iter_mut().zip(tallies).enumerate() {
+        let Some(receipt) = &tally.receipt else { continue };
         fill_sink(sink, receipt, protocol, &sha256_of_sent);
+        fill_blocks(sink, receipt, &prepared.scenario.transfer);
+        sink.duplicates = Some(tally.duplicates);
+        sink.received_bytes = Some(tally.received_in_all.bytes);
         sink.reachable = protocol.is_reachable(at);
         let (share, time) = receipt.steady_span(run.ended_at);
         let rate = share * 8.0 * result.file_bytes as f64 / time.as_secs_f64();
@@ -104,7 +112,8 @@ pub(crate) fn warnings(prepared: &Prepared, protocol: &Protocol) -> BTreeSet<Str
         }
     }
     let size = protocol.settings().generation_size;
-    if size != prepared.scenario.coding.generation_size as usize {
+    let are_shared = protocol.parts(0).count() > 1;
+    if are_shared && size != prepared.scenario.coding.generation_size as usize {
         warnings.insert(format!(
             "generations have {size} packets, so that the sources have equal shares of each"
         ));
@@ -159,6 +168,20 @@ fn fill_sink(sink: &mut SinkResult, receipt: &Receipt, protocol: &Protocol, sha2
         receipt.rank_over_time.iter().map(|&(at, rank)| (at.as_secs_f64(), rank)).collect();
 }
 
+fn fill_blocks(sink: &mut SinkResult, receipt: &Receipt, transfer: &Transfer) {
+    let time = |(block, number): (&Block, u32)| {
+        Some(block.decoded_at? - SimTime::from_nanos(transfer.start_ns(number)))
+    };
+    let blocks = || receipt.blocks.iter().zip(0..);
+    if transfer.blocks > 1 {
+        sink.block_times_s = blocks().map(|block| Some(time(block)?.as_secs_f64())).collect();
+    }
+    sink.blocks_on_time = transfer.deadline.map(|deadline| {
+        let right = blocks().filter(|(block, _)| !block.is_ruined).filter_map(time);
+        right.filter(|time| time.as_nanos() <= deadline.nanos).count() as u64
+    });
+}
+
 /// All but the four counts, which are sums over nodes.
 fn pollution(nodes: &[NodeResult], run: &Run, ignored_sinks: &BTreeSet<usize>) -> Pollution {
     let everyone = || run.nodes.iter().map(|node| &node.pollution);
@@ -195,6 +218,11 @@ fn pollution(nodes: &[NodeResult], run: &Run, ignored_sinks: &BTreeSet<usize>) -
 
 fn traffic(traffic: morpho_engine::Traffic) -> Traffic {
     Traffic { packets: traffic.packets, bytes: traffic.bytes }
+}
+
+fn add(sum: &mut Traffic, more: morpho_engine::Traffic) {
+    sum.packets += more.packets;
+    sum.bytes += more.bytes;
 }
 
 fn sha256(files: &[impl AsRef<[u8]>]) -> String {

@@ -1,5 +1,6 @@
 //! Joins a prepared scenario to the engine, and the engine's counts to a result.
 
+mod arrivals;
 mod bound;
 mod conclude;
 mod estimates;

@@ -54,7 +54,7 @@ impl<'a> Capture<'a> {
         if *arrival == Err(LinkDrop::QueueFull) {
             return Ok(());
         }
-        let to = self.protocol.network().head(self.protocol.ports(record.node)[transmit.port]);
+        let to = record.peer(self.protocol, transmit.port);
         let builder = PacketBuilder::ipv4(address(record.node).octets(), address(to).octets(), 64)
             .udp(UDP_PORT, UDP_PORT);
         let mut bytes = Vec::with_capacity(builder.size(transmit.packet.len()));

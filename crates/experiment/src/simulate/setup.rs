@@ -19,6 +19,7 @@ pub(crate) fn simulation(prepared: &Prepared) -> Result<Simulation, Error> {
     let mut simulation = Simulation::new(protocol.clone()?);
     simulation.changes = changes(prepared);
     simulation.ignored_sinks = prepared.ignored_sinks();
+    simulation.attackers = prepared.attackers.iter().map(|attacker| attacker.node).collect();
     simulation.time_limit = SimTime::from_nanos(prepared.scenario.time_limit.nanos);
     Ok(simulation)
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use morpho_node::SimDuration;
-use morpho_topology::Network;
+use morpho_topology::{Link, Network};
 
 use crate::result::RunResult;
 
@@ -15,8 +15,7 @@ const FEWEST_ROUND_TRIPS: f64 = 2.0;
 
 /// Leaves a steady goodput only to the sinks whose span is long enough, and gives the worst.
 pub(super) fn worst(result: &mut RunResult, network: &Network) -> Option<f64> {
-    let round_trips = round_trips(network, result.packet.ip_bytes as usize);
-    let longest = network.sinks.iter().filter_map(|&sink| round_trips[sink]).max();
+    let longest = longest_round_trip(network, result.packet.ip_bytes as usize);
     let least_span_s = FEWEST_ROUND_TRIPS * longest.unwrap_or_default().as_secs_f64();
     let is_long = result.file_bytes >= FEWEST_PACKETS * result.packet.payload_bytes;
     let span_bits = 0.8 * 8.0 * result.file_bytes as f64;
@@ -31,8 +30,16 @@ pub(super) fn worst(result: &mut RunResult, network: &Network) -> Option<f64> {
     result.counted_sinks().filter_map(|sink| sink.steady_goodput_bps).reduce(f64::min)
 }
 
-/// By node, the least time in which a packet can come from a source and an answer go back.
-fn round_trips(network: &Network, packet_bytes: usize) -> Vec<Option<SimDuration>> {
+/// The least time in which a packet can come from a source to the farthest sink, and an answer go
+/// back. In a complete network, that of the longest link.
+fn longest_round_trip(network: &Network, packet_bytes: usize) -> Option<SimDuration> {
+    let hop = |link: &Link| {
+        SimDuration::from_nanos(link.delay_ns) * 2
+            + SimDuration::on_wire(packet_bytes, link.rate_bps)
+    };
+    if network.is_complete() {
+        return network.links().map(hop).max();
+    }
     let mut leaving = vec![Vec::new(); network.nodes.len()];
     network.data_arcs().for_each(|arc| leaving[network.tail(arc)].push(arc));
     let mut times = vec![None; leaving.len()];
@@ -44,11 +51,8 @@ fn round_trips(network: &Network, packet_bytes: usize) -> Vec<Option<SimDuration
         }
         times[node] = Some(time);
         for &arc in &leaving[node] {
-            let link = network.link(arc);
-            let hop = SimDuration::from_nanos(link.delay_ns) * 2
-                + SimDuration::on_wire(packet_bytes, link.rate_bps);
-            open.push(Reverse((time + hop, network.head(arc))));
+            open.push(Reverse((time + hop(network.link(arc)), network.head(arc))));
         }
     }
-    times
+    network.sinks.iter().filter_map(|&sink| times[sink]).max()
 }

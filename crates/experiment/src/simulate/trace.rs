@@ -46,7 +46,7 @@ impl<'a> Trace<'a> {
     pub(super) fn write(&mut self, record: &Record) -> io::Result<()> {
         let network = self.protocol.network();
         let id = |node: usize| network.nodes[node].id.as_str();
-        let peer = |port: usize| Some(id(network.head(self.protocol.ports(record.node)[port])));
+        let peer = |port: usize| Some(id(record.peer(self.protocol, port)));
         let base = Line { time_ns: record.at.as_nanos(), node: id(record.node), ..Line::default() };
         let line = match record.what {
             Happening::Sent { ref transmit, arrival } => {

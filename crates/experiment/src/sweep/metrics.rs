@@ -105,4 +105,7 @@ pub const METRICS: &[Metric] = &[
     metric("correct_share", "Sinks with the right file", Unit::Share, |r| r.correct_share),
     metric("decode_time_p90_s", "Time until 90% of sinks decode", Unit::Seconds, |r| r.decode_time_s.p90),
     metric("decode_time_p99_s", "Time until 99% of sinks decode", Unit::Seconds, |r| r.decode_time_s.p99),
+    metric("on_time_share", "Blocks within the deadline", Unit::Share, |r| r.on_time_share),
+    metric("duplicates_per_node", "Duplicates per sink and block", Unit::Count, |r| r.duplicates_per_node),
+    metric("received_per_file_byte", "Bytes received per file byte", Unit::Count, |r| r.received_per_file_byte),
 ];

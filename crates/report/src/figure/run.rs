@@ -71,12 +71,13 @@ pub(crate) fn sinks_decoded(result: &RunResult) -> Figure {
 
 /// How busy the links and the CPUs were, from the busiest down.
 pub(crate) fn load(result: &RunResult) -> Figure {
-    let links = result.links.iter().filter(|link| !link.feedback_only);
+    let links = result.listed_links().iter().filter(|link| !link.feedback_only);
     let kinds = [
         ("links", links.map(|link| link.utilisation).collect::<Vec<_>>()),
         ("CPUs", result.nodes.iter().map(|node| node.utilisation).collect()),
     ];
-    let curves = kinds.into_iter().enumerate().map(|(style, (name, mut loads))| {
+    let kinds = kinds.into_iter().enumerate().filter(|(_, (_, loads))| !loads.is_empty());
+    let curves = kinds.map(|(style, (name, mut loads))| {
         loads.sort_by(|a, b| b.total_cmp(a));
         let last = loads.len().saturating_sub(1).max(1) as f64;
         let points = spread(&loads, MOST_POINTS).map(|(index, load)| (index as f64 / last, load));

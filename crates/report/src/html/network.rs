@@ -27,6 +27,11 @@ pub(super) struct Map {
 }
 
 pub(super) fn map(result: &RunResult, network: Option<&Network>) -> Map {
+    if result.listed_links().len() < result.links.len() {
+        let nodes = result.nodes.len();
+        let markup = html! { p { "Each of the " (nodes) " nodes has a link to every other, so none is drawn." } };
+        return Map { markup, wide: false, whole: false };
+    }
     let same_nodes = |network: &&Network| {
         network.nodes.iter().map(|node| &node.id).eq(result.nodes.iter().map(|node| &node.node))
     };

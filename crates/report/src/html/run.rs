@@ -16,7 +16,7 @@ use super::{
 use crate::{
     figure,
     format::{bytes, counted, percent, rate, seconds},
-    words,
+    spread, words,
 };
 
 const LISTED: usize = 10;
@@ -30,6 +30,10 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
     let map = network::map(result, network);
     let body = html! {
         (headline_figures(result))
+        @if spread::matters(&result.scenario) && result.duplicates_per_node.is_some() {
+            (tiles(spread::of_run(result)))
+            p { "Decoded: " (spread::arrivals(result)) "." }
+        }
         (notes(warnings(result)))
         div.columns {
             section.wide[map.wide] { h2 { "The network" } (map.markup) }
@@ -50,7 +54,7 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
             (cpu(result))
             (sinks(result))
             (nodes(result))
-            (links(result))
+            @if !result.listed_links().is_empty() { (links(result)) }
         }
         (parts::scenario("The scenario, with its defaults filled in", &result.scenario))
     };

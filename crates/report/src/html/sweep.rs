@@ -11,13 +11,16 @@ use super::parts::{self, Page, Tone, cells, notes, panels, sentence, table, tile
 use crate::{
     figure::{self, Axes, arrangement::Arrangement, sweep::warning},
     format::{Scale, counted, percent, quantity, rate},
-    words,
+    spread, words,
 };
 
 const LISTED_CELLS: usize = 200;
 const LISTED_MISSING: usize = 20;
 const MOST_PANELS: usize = 6;
-/// Plotted after the chosen metric, if they are ever above zero.
+/// Plotted after the chosen metric where blocks spread, if they are ever above zero.
+const ALSO_PLOTTED_OF_SPREAD: [&str; 4] =
+    ["decode_time_p90_s", "on_time_share", "duplicates_per_node", "received_per_file_byte"];
+/// Likewise, for any sweep.
 const ALSO_PLOTTED: [&str; 6] = [
     "goodput_bps",
     "cpu_per_packet_s",
@@ -34,7 +37,8 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
     let manifest = &summary.manifest;
     let arrangement = Arrangement::new(summary, axes)?;
     let mut metrics = vec![figure::sweep::metric(summary, axes)?];
-    for name in ALSO_PLOTTED {
+    let of_spread = ALSO_PLOTTED_OF_SPREAD.into_iter().filter(|_| spread::matters_in(manifest));
+    for name in of_spread.chain(ALSO_PLOTTED) {
         let above_zero =
             |cell: &CellSummary| cell.estimate(name).is_some_and(|found| found.mean > 0.0);
         if name != metrics[0].name && summary.cells.iter().any(above_zero) {
@@ -192,10 +196,12 @@ fn cell_table(summary: &Summary) -> Markup {
             with_case.then(|| "Case".into()).into_iter().chain(manifest.keys.clone()).collect()
         }
     };
+    let columns = spread::Columns::new(summary);
+    let spread_header = [header.clone(), columns.header(" ")].concat();
     header.extend(scaled.map(|(name, _, scale)| format!(">{name} ({})", scale.symbol)));
     header.extend(shares.map(|(name, _)| format!(">{name}")));
     header.extend(["Limit".into(), "Complete runs".into()]);
-    let row = |&(cell, found): &(&Cell, &CellSummary)| {
+    let name = |cell: &Cell| {
         let mut row = match manifest.comparison {
             true => cells([cell.case.clone(), cell.scenario.coding.mode.to_string()]),
             false => {
@@ -205,6 +211,10 @@ fn cell_table(summary: &Summary) -> Markup {
         if let Some(warning) = warning(cell).filter(|&warning| cell.case != warning) {
             row[0] = html! { (row[0]) " " mark { (warning) } };
         }
+        row
+    };
+    let row = |&(cell, found): &(&Cell, &CellSummary)| {
+        let mut row = name(cell);
         let estimates =
             scaled.map(|(_, metric, scale)| Some(scale.estimate(found.estimate(metric)?)));
         let shares = shares.map(|(_, metric)| Some(percent(found.estimate(metric)?.mean)));
@@ -216,6 +226,10 @@ fn cell_table(summary: &Summary) -> Markup {
     };
     html! {
         (table(&header, listed.iter().map(row)))
+        @if spread::matters_in(manifest) {
+            p.faint { "When honest sinks had a block, from its start, and what else they received." }
+            (table(&spread_header, listed.iter().map(|&(cell, found)| [name(cell), cells(columns.row(found))].concat())))
+        }
         @if listed.len() < manifest.cells.len() {
             p.faint { (manifest.cells.len() - listed.len()) " more cells are in " code { "summary.csv" } "." }
         }

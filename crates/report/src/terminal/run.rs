@@ -5,7 +5,7 @@ use morpho_experiment::{RunResult, result::SinkResult};
 use super::layout::{blocks, labelled, printable, table};
 use crate::{
     format::{percent, rate, seconds},
-    words,
+    spread, words,
 };
 
 const LISTED_SINKS: usize = 8;
@@ -18,7 +18,12 @@ pub fn run(result: &RunResult) -> String {
     facts.push(("Bound", words::bound(result)));
     facts.extend(words::shortfall(result).map(|why| ("Limit", why.into())));
     facts.push(("Busiest", words::busiest(result)));
-    if result.counted_sinks().count() > 2 {
+    // A result of 0.1.0 has none of these figures.
+    if spread::matters(&result.scenario) && result.duplicates_per_node.is_some() {
+        facts.push(("Decoded", spread::arrivals(result)));
+        let figures = spread::of_run(result).into_iter();
+        facts.extend(figures.map(|(name, value, of)| (name, format!("{value} {of}"))));
+    } else if result.counted_sinks().count() > 2 {
         let times = result.decode_time_s;
         let [half, most, all] = [times.p50, times.p95, times.p100]
             .map(|time| time.map_or("never".into(), |time| format!("by {}", seconds(time))));

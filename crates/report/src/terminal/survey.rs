@@ -17,6 +17,7 @@ pub fn survey(survey: &Survey, all: bool) -> String {
     let names =
         |nodes: &[usize]| list(nodes.iter().map(|&node| name(network, node)).collect(), most);
     let kind = match survey.directed_edges() {
+        0 if network.is_complete() => "undirected, one between every two nodes".to_owned(),
         0 => "undirected".to_owned(),
         every if every == network.edges.len() => "directed".to_owned(),
         some => format!("{some} of them directed"),
@@ -28,9 +29,13 @@ pub fn survey(survey: &Survey, all: bool) -> String {
     };
     let mut lines = vec![
         ("Nodes", network.nodes.len().to_string()),
-        ("Edges", format!("{}, {kind}{loops}", network.edges.len())),
+        ("Edges", format!("{}, {kind}{loops}", survey.edge_count())),
         ("Sources", names(&network.sources)),
     ];
+    let regions = survey.regions().into_iter().map(|(name, nodes)| format!("{name} {nodes}"));
+    if regions.len() > 0 {
+        lines.push(("Regions", list(regions.collect(), most)));
+    }
     if let Some((sink, cut)) = &survey.weakest {
         let links = cut.arcs.iter().map(|&arc| link_name(network, arc));
         let uplinks =
@@ -73,7 +78,7 @@ pub fn survey(survey: &Survey, all: bool) -> String {
     }
     lines.extend(survey.notes.iter().map(|note| ("Note", note.clone())));
     let mut text = labelled(lines) + "\n" + &sink_table(survey, most);
-    if all {
+    if all && !network.is_complete() {
         text = text + "\n" + &link_table(network);
     }
     text

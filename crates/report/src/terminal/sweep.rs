@@ -5,7 +5,7 @@ use morpho_experiment::sweep::{Cell, CellSummary, Manifest, Summary, Unit};
 use super::layout::{blocks, labelled, printable, table};
 use crate::{
     format::{Scale, percent},
-    words,
+    spread, words,
 };
 
 const LISTED_CELLS: usize = 60;
@@ -44,6 +44,15 @@ pub fn sweep(summary: &Summary) -> String {
         true => vec!["Scheme".into(), "Mode".into()],
         false => [vec!["Case".into()], manifest.keys.clone()].concat(),
     };
+    let name = |cell: &Cell| match manifest.comparison {
+        true => vec![words::cell_name(cell), cell.scenario.coding.mode.to_string()],
+        false => [vec![words::cell_name(cell)], cell.values.clone()].concat(),
+    };
+    let arrivals = spread::matters_in(manifest).then(|| {
+        let columns = spread::Columns::new(summary);
+        let rows = cells.iter().map(|&(cell, found)| [name(cell), columns.row(found)].concat());
+        table(&[header.clone(), columns.header("\n")].concat(), rows)
+    });
     header.extend([
         format!(">Goodput\n{}", goodput.symbol),
         format!(">Bound\n{}", goodput.symbol),
@@ -58,10 +67,7 @@ pub fn sweep(summary: &Summary) -> String {
         let mean = |metric: &str, show: &dyn Fn(f64) -> String| {
             statistics.estimate(metric).map_or("-".into(), |estimate| show(estimate.mean))
         };
-        let mut row = match manifest.comparison {
-            true => vec![words::cell_name(cell), cell.scenario.coding.mode.to_string()],
-            false => [vec![words::cell_name(cell)], cell.values.clone()].concat(),
-        };
+        let mut row = name(cell);
         row.extend([
             statistics
                 .estimate("goodput_bps")
@@ -85,7 +91,13 @@ pub fn sweep(summary: &Summary) -> String {
     } else {
         String::new()
     };
-    blocks([answer, rows, labelled(words::sweep_notes(summary)), missing(summary)])
+    blocks([
+        answer,
+        rows,
+        arrivals.unwrap_or_default(),
+        labelled(words::sweep_notes(summary)),
+        missing(summary),
+    ])
 }
 
 fn missing(summary: &Summary) -> String {
