@@ -3,13 +3,13 @@
 use serde_json::Value as Json;
 
 use super::{
-    choices,
+    check, choices,
     tree::{Item, Layer, Place, Source},
 };
 use crate::error::Error;
 
-/// Adds them to a checked scenario, and says whether there were any.
-pub(super) fn add(root: &mut Item, schema: &Json) -> Result<bool, Error> {
+/// Adds them to a checked scenario.
+pub(super) fn add(root: &mut Item, schema: &Json) -> Result<(), Error> {
     let value = |root: &Item, key: &str| root.get(key).map(Item::to_json).unwrap_or_default();
     let strategy = value(root, "coding.strategy");
     let mut added = false;
@@ -20,13 +20,16 @@ pub(super) fn add(root: &mut Item, schema: &Json) -> Result<bool, Error> {
     for (key, text) in choices::defaults_of(schema, &strategy) {
         added |= offer(root, "coding.strategy", key, text)?;
     }
-    if value(root, "coding.mode") == "reed-solomon" {
-        added |= offer(root, "coding.mode", "coding.redundancy", "2")?;
+    if added {
+        check::check(root, schema)?;
     }
-    Ok(added)
+    if value(root, "coding.mode") == "reed-solomon" {
+        offer(root, "coding.mode", "coding.redundancy", "2")?;
+    }
+    Ok(())
 }
 
-/// Sets `key` unless it has a value. Errors about it then point at the key that it `follows`.
+/// Sets `key` unless it has a value, and says if it did. Errors point at the key that it `follows`.
 fn offer(root: &mut Item, follows: &str, key: &str, text: &str) -> Result<bool, Error> {
     if root.get(key).is_some() {
         return Ok(false);

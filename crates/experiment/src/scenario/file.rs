@@ -143,9 +143,7 @@ impl ScenarioFile {
 impl Checked {
     pub(crate) fn new(mut root: Item, schema: &Json) -> Result<Self, Error> {
         check::check(&mut root, schema)?;
-        if defaults::add(&mut root, schema)? {
-            check::check(&mut root, schema)?;
-        }
+        defaults::add(&mut root, schema)?;
         let unused = rules::remove_unused(&mut root, schema)?;
         let scenario = serde_json::from_value(root.to_json()).map_err(Error::bad_input)?;
         let mut checked = Self { scenario, root, unused };

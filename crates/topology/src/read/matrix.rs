@@ -77,7 +77,8 @@ fn table(text: &str, separator: Separator) -> impl Iterator<Item = Row> {
 fn separator(text: &str) -> Separator {
     let width = |&separator: &Separator| {
         let mut widths = table(text, separator).map(|row| row.cells.len());
-        widths.next().filter(|_| widths.next() > Some(1))
+        let (header, first_row) = (widths.next(), widths.next());
+        (first_row > Some(1), header)
     };
     let marks = [b'|', b',', b';', b'\t'].map(Separator::Byte);
     marks.into_iter().max_by_key(width).unwrap_or(Separator::Byte(b','))
