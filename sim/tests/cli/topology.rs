@@ -20,3 +20,20 @@ fn the_survey_counts_as_the_file_does_and_names_what_is_cut_off() {
     assert_eq!(survey["planned_bps"], json!({ "recode": 20_000_000, "routing": 15_000_000 }));
     assert_says(&folder.morpho(command), &["Unreachable lost", "1.33 times routing's 15 Mbit/s"]);
 }
+
+#[test]
+fn an_overlay_of_all_pairs_is_surveyed_without_its_links() {
+    let folder = Folder::new();
+    folder.write("all.toml", "topology = { kind = 'overlay', node_count = 300, peers = 'all' }");
+    let survey = json(&folder.morpho("topology all.toml --json"));
+    assert_eq!([&survey["edges"], &survey["unit_min_cut"]["n7"]], [300 * 299 / 2, 299]);
+    assert_eq!((&survey["complete"], &survey["links"]), (&json!(true), &json!([])));
+    assert_says(&folder.morpho("topology all.toml"), &["Regions europe", "10 Mbit/s"]);
+    for command in
+        ["topology all.toml --plan", "topology all.toml --svg all.svg", "emulate all.toml"]
+    {
+        let refusal = folder.command(command).output().unwrap();
+        assert_eq!(refusal.status.code(), Some(2));
+        assert!(String::from_utf8_lossy(&refusal.stderr).contains("give `peers` a number"));
+    }
+}

@@ -4,6 +4,7 @@ mod bounds;
 mod cuts;
 mod generators;
 mod layouts;
+mod overlays;
 mod plans;
 mod quantities;
 mod readers;
