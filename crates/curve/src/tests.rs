@@ -390,7 +390,7 @@ fn a_missing_price_is_the_reference_scaled_by_the_median_ratio() {
 
     assert_eq!(profile.estimated().len(), Op::ALL.len() - 4);
     for &op in profile.estimated() {
-        assert_eq!(price_of(&profile, op, 16), 3 * price_of(&reference, op, 16), "{op}");
+        assert_eq!(price_of(&profile, op, 64), 3 * price_of(&reference, op, 64), "{op}");
     }
     assert_eq!(price_of(&profile, Op::G1Add, 0), 100 * price_of(&reference, Op::G1Add, 0));
     assert_eq!(Profile::parse(&profile.to_text()).as_ref(), Ok(&profile));

@@ -77,6 +77,9 @@ fn avx2(sum: &mut [u8], factor: u8, row: &[u8]) -> usize {
     use pulp::cast;
 
     let Some(simd) = pulp::x86::V3::try_new() else { return 0 };
+    let ((sums, sum_rest), (rows, row_rest)) = (sum.as_chunks_mut::<32>(), row.as_chunks::<32>());
+    // A closure that uses these up is called without a shim, which might not be inlined.
+    let registers = sums.iter_mut().zip(rows);
     simd.vectorize(
         #[inline(always)]
         || {
@@ -91,9 +94,7 @@ fn avx2(sum: &mut [u8], factor: u8, row: &[u8]) -> usize {
                     avx2._mm256_xor_si256(sum, avx2._mm256_xor_si256(low, high))
                 }
             };
-            let ((sums, sum_rest), (rows, row_rest)) =
-                (sum.as_chunks_mut::<32>(), row.as_chunks::<32>());
-            for (sum, row) in sums.iter_mut().zip(rows) {
+            for (sum, row) in registers {
                 *sum = cast(plus_product(cast(*sum), cast(*row)));
             }
             if let Some((sum, row)) =
