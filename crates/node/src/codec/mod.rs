@@ -61,8 +61,8 @@ impl Code {
         let (code, setting) = match (self.mode, self.field) {
             _ if self.family != Family::Homomorphic => return Ok(()),
             (Mode::ReedSolomon, _) => ("Reed-Solomon shards", "the mode `source-only`"),
+            (Mode::Routing, _) | (_, Field::Scalar) => return Ok(()),
             (_, Field::Gf256) => ("the symbols of `gf256`", "the field `scalar`"),
-            (_, Field::Scalar) => return Ok(()),
         };
         let cause = format!("`{}` signs scalars of its curve, and {code} are bytes", scheme.name);
         let schemes = if self.mode.recodes() { "`none`" } else { "`merkle`, `ed25519` or `none`" };

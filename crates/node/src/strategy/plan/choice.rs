@@ -13,7 +13,7 @@ use super::forecast::{Forecast, Forecaster};
 use super::merging::Sketch;
 use super::phase::Phase;
 use super::prices::{LinkPrices, Prices};
-use super::view::View;
+use super::view::{View, planned_parity};
 use crate::Description;
 
 /// The most hops that a plan's phases hold together.
@@ -272,7 +272,8 @@ impl Task<'_> {
         let (layout, codec) = (&description.layout, &description.codec);
         let may_merge = codec.slots().is_none();
         if self.only_trees
-            || !may_merge && (description.network.sinks.len() > 1 || codec.parity_count(1) > 0)
+            || !may_merge
+                && (description.network.sinks.len() > 1 || planned_parity(description, 1) > 0)
         {
             return None;
         }

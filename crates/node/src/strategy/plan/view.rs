@@ -109,7 +109,7 @@ impl View {
     ) -> Phase {
         let (network, size) = (&description.network, description.generation_size());
         let rows = (0..size).filter(|&row| description.has_row(generation, row));
-        let parity = size..size + description.codec.parity_count(description.live(generation));
+        let parity = size..size + planned_parity(description, description.live(generation));
         let (mut hops, mut origins) = (Vec::new(), vec![Origin::Own; network.nodes.len()]);
         for slot in rows.chain(parity) {
             for (nth, arc) in self.tree(description, trees, generation, slot).enumerate() {
@@ -123,4 +123,10 @@ impl View {
         }
         Phase::new(hops, Vec::new())
     }
+}
+
+/// The packets that a plan sends beside `live` rows. With feedback, links repair their own losses,
+/// and a link that still brought parity for decoded generations would be blamed for lagging.
+pub(super) fn planned_parity(description: &Description, live: usize) -> usize {
+    if description.feedback { 0 } else { description.codec.parity_count(live) }
 }
