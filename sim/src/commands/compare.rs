@@ -5,7 +5,7 @@ use morpho_experiment::{Error, Registry, sweep::Plan};
 use super::sweep::Execution;
 use crate::arguments::{Overrides, out_folder};
 
-/// Rank the signature schemes on a scenario, beside unsigned and routed baselines
+/// Rank the signature schemes on a scenario, beside unsigned, routed and Merkle-signed baselines
 #[derive(clap::Args)]
 pub(crate) struct Compare {
     /// A scenario file [default: the built-in butterfly]

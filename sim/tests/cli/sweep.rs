@@ -256,7 +256,9 @@ fn a_comparison_has_its_baselines_and_labels_forgeries() {
             "li20 recode 2",
             "cat12 recode 2",
             "lin17 recode 0",
-            "bls routing 2"
+            "bls routing 2",
+            "ed25519 routing 2",
+            "merkle routing 2"
         ]
     );
     assert_says(&folder.exits(2, "compare --schemes cat21").stderr, &["did you mean `cat12`"]);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use morpho_schemes::Registry;
+use morpho_schemes::{Family, Registry};
 use serde_json::json;
 
 use super::manifest::{BASE_CASE, Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, as_text};
@@ -10,13 +10,15 @@ use crate::{
     Error, ErrorKind, Prepared, ScenarioFile,
     prepare::{Inputs, find_scheme, signs_plain_bytes},
     scenario::{
-        Checked, Mode, Unused, schema_with,
+        Checked, Coding, Field, Mode, Unused, schema_with,
         tree::{Item, Layer, Place, Value},
     },
 };
 
 /// The fewest seeds that give an interval worth reading.
 const COMPARISON_SEEDS: u32 = 3;
+/// The schemes that every comparison has, as what is done without homomorphic signatures.
+const SIGNED_BASELINES: [&str; 3] = ["bls", "ed25519", "merkle"];
 
 /// A sweep whose every cell has been checked, and which has not touched the disk.
 #[derive(Clone, Debug)]
@@ -85,16 +87,17 @@ impl Plan {
     }
 
     /// One cell for each of `schemes`, or for every registered scheme if there are none, beside
-    /// the baselines: unsigned, unsigned routing, and routing signed with `bls`.
+    /// the baselines: unsigned, unsigned routing, and `bls`, `ed25519` and `merkle`.
     ///
-    /// A scheme over plain bytes runs under `routing`. Unless the scenario chooses a backend, runs
-    /// use `model`, whose results are the same.
+    /// A scheme over plain bytes runs under `routing`, unless the scenario's mode is `reed-solomon`.
+    /// A homomorphic one runs over the scalars, and under `recode` in place of `reed-solomon`.
+    /// Unless the scenario chooses a backend, runs use `model`, whose results are the same.
     pub fn comparison(
         file: &ScenarioFile,
         registry: &Registry,
         schemes: &[String],
     ) -> Result<Self, Error> {
-        let mode = file.scenario_with(registry)?.coding.mode;
+        let Coding { mode, field, .. } = file.scenario_with(registry)?.coding;
         let base = Checked::sweep_only(&file.root)?;
         let seeds = base
             .scenario
@@ -122,16 +125,17 @@ impl Plan {
         }
         let all: Vec<String> =
             registry.iter().map(|scheme| scheme.info().name.to_string()).collect();
-        let signed_routing = all.iter().filter(|name| *name == "bls");
-        for name in (if schemes.is_empty() { &all } else { schemes }).iter().chain(signed_routing) {
+        let asked = if schemes.is_empty() { &all } else { schemes };
+        for name in asked.iter().map(String::as_str).chain(SIGNED_BASELINES) {
             let scheme = find_scheme(registry, name)?;
             let name = scheme.info().name.to_string();
+            let mode = match mode {
+                Mode::ReedSolomon if scheme.info().family == Family::Homomorphic => Mode::Recode,
+                Mode::Recode | Mode::SourceOnly if signs_plain_bytes(&scheme) => Mode::Routing,
+                mode => mode,
+            };
             if chosen.iter().all(|(case, ..)| *case != name) {
-                chosen.push((
-                    name.clone(),
-                    name,
-                    if signs_plain_bytes(&scheme) { Mode::Routing } else { mode },
-                ));
+                chosen.push((name.clone(), name, mode));
             }
         }
         check_size(&base, chosen.len(), seeds)?;
@@ -147,6 +151,9 @@ impl Plan {
                 keys.iter().zip(&values).map(|(key, value)| setting(key, value)).collect();
             if file.root.get("security.crypto").is_none() {
                 settings.push(setting("security.crypto", "model"));
+            }
+            if field != Field::Scalar && case != "none" {
+                settings.push(setting("coding.field", "scalar"));
             }
             Draft { case, values, settings }
         };

@@ -1,4 +1,4 @@
-//! Whole transfers under the twelve schemes over plain bytes.
+//! Whole transfers under the twelve pairing schemes over plain bytes.
 
 use morpho_experiment::{Error, Outcome, RunResult, ScenarioFile};
 

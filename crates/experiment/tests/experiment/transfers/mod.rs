@@ -3,6 +3,7 @@
 mod attacks;
 mod bound;
 mod capacity;
+mod codecs;
 mod delivery;
 mod faults;
 mod golden;
