@@ -9,8 +9,10 @@ use morpho_coding::{Factors, Meter};
 use morpho_schemes::Family;
 use morpho_topology::{Network, Session};
 
+use crate::blocks::Blocks;
 use crate::codec::Codec;
 use crate::cost::Costs;
+use crate::service::Service;
 use crate::wire::Content;
 use crate::{Cpu, Field, Layout, Packet, SimDuration};
 
@@ -51,10 +53,10 @@ pub struct Description {
     pub(crate) layout: Layout,
     pub(crate) codec: Box<dyn Codec>,
     pub(crate) costs: Costs,
-    /// The length of each source's file.
-    pub(crate) file_bytes: usize,
+    pub(crate) service: Service,
+    pub(crate) blocks: Blocks,
     pub(crate) generations: u32,
-    /// The rows that each file fills in its last generation.
+    /// The rows that each block fills in its last generation.
     pub(crate) last_rows: usize,
     /// Each node's outgoing arcs, in the order of its ports.
     pub(crate) arcs: Vec<Vec<usize>>,
@@ -79,8 +81,41 @@ impl Description {
     }
 
     /// For each of a node's *ports*, the arc on which it sends; it receives on the reverse one.
+    /// A complete network lists none: there a port is the peer's index.
     pub fn ports(&self, node: usize) -> &[usize] {
         &self.arcs[node]
+    }
+
+    /// One more than the number of a node's last port.
+    pub(crate) fn port_count(&self, node: usize) -> usize {
+        if self.network.is_complete() { self.arcs.len() } else { self.arcs[node].len() }
+    }
+
+    /// The arc of a node's port, if it has that port.
+    pub(crate) fn arc(&self, node: usize, port: usize) -> Option<usize> {
+        match self.network.is_complete() {
+            true => (port != node && port < self.arcs.len())
+                .then(|| self.network.arc_between(node, port)),
+            false => self.arcs[node].get(port).copied(),
+        }
+    }
+
+    /// The ports on which a node sends data or, if not `outward`, gets it.
+    pub(crate) fn data_ports(&self, node: usize, outward: bool) -> impl Iterator<Item = usize> {
+        let carries = move |arc: usize| self.network.carries_data(arc ^ usize::from(!outward));
+        (0..self.port_count(node)).filter(move |&port| self.arc(node, port).is_some_and(carries))
+    }
+
+    /// Arcs that stand for all which carry data: of a complete network, those of one node.
+    pub(crate) fn typical_arcs(&self) -> impl Iterator<Item = usize> {
+        typical_arcs(&self.network)
+    }
+
+    /// The least of an arc's rate, its tail's uplink and its head's downlink.
+    pub(crate) fn rate_bps(&self, arc: usize) -> u64 {
+        let (network, nodes) = (&self.network, &self.network.nodes);
+        let shared = [nodes[network.tail(arc)].uplink_bps, nodes[network.head(arc)].downlink_bps];
+        shared.into_iter().flatten().fold(network.link(arc).rate_bps, u64::min)
     }
 
     /// A node's position among the sinks, if it is one.
@@ -93,21 +128,37 @@ impl Description {
         self.session(generation).iter().find(|source| source.0 == node).map_or(0, |source| source.1)
     }
 
+    /// What a hundred generations and their round trips take on the slowest link, and ten seconds.
+    pub(crate) fn longest_stall(&self) -> SimDuration {
+        let crossing = |arc: usize| {
+            let link = self.network.link(arc);
+            SimDuration::on_wire(self.layout.ip_bytes(), self.rate_bps(arc))
+                * self.generation_size()
+                + SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns)) * 2
+        };
+        let slowest = self.typical_arcs().map(crossing).max().unwrap_or_default();
+        slowest * 100 + SimDuration::from_nanos(10_000_000_000)
+    }
+
     /// The neighbour at the other end of a node's port.
     pub(crate) fn peer(&self, node: usize, port: usize) -> usize {
-        self.network.head(self.arcs[node][port])
+        if self.network.is_complete() { port } else { self.network.head(self.arcs[node][port]) }
     }
 
     /// The port on which a node sends over an arc.
     pub(crate) fn port(&self, node: usize, arc: usize) -> Option<usize> {
-        self.arcs[node].binary_search(&arc).ok()
+        match self.network.is_complete() {
+            true => (self.network.tail(arc) == node).then(|| self.network.head(arc)),
+            false => self.arcs[node].binary_search(&arc).ok(),
+        }
     }
 
     /// Whether an arc ends at a downlink that other links lead into too.
     pub(crate) fn shares_downlink(&self, arc: usize) -> bool {
         let head = self.network.head(arc);
         let is_other = |&back: &usize| back ^ 1 != arc && self.network.carries_data(back ^ 1);
-        self.network.nodes[head].downlink_bps.is_some() && self.arcs[head].iter().any(is_other)
+        self.network.nodes[head].downlink_bps.is_some()
+            && (self.network.is_complete() || self.arcs[head].iter().any(is_other))
     }
 
     /// Whether any data gets across an arc.
@@ -145,7 +196,7 @@ impl Description {
     /// By position, whether every source has a path to a sink over the arcs that are `usable`.
     pub(crate) fn reachable(&self, usable: impl Fn(usize) -> bool) -> Vec<bool> {
         let mut reachable = vec![true; self.network.sinks.len()];
-        for &source in &self.network.sources {
+        for &source in self.network.sources.iter().filter(|_| !self.network.is_complete()) {
             let ways = self.ways_from(source, |arc| usable(arc).then_some(0.0));
             let sinks = reachable.iter_mut().zip(&self.network.sinks);
             sinks.for_each(|(reachable, &sink)| *reachable &= ways[sink].is_some());
@@ -188,14 +239,15 @@ impl Description {
 
     /// Which bytes of which files a generation holds.
     pub(crate) fn parts(&self, generation: u32) -> impl Iterator<Item = Part> + use<> {
-        let sessions = self.sessions.len();
-        let (round, first) = (generation as usize / sessions, generation as usize % sessions);
-        let (rows, length) = (self.sessions[first][0].1, self.file_bytes);
+        let (sessions, (block, place)) = (self.sessions.len(), self.blocks.locate(generation));
+        let (round, first) = (place as usize / sessions, place as usize % sessions);
+        let (rows, length) = (self.sessions[first][0].1, self.blocks.bytes);
         let bytes = rows * self.layout.payload_bytes;
+        let end_of = move |rounds: usize| block as usize * length + (rounds * bytes).min(length);
         (0..self.sessions[first].len()).map(move |at| Part {
             source: first + at,
             rows: at * rows..(at + 1) * rows,
-            bytes: (round * bytes).min(length)..((round + 1) * bytes).min(length),
+            bytes: end_of(round)..end_of(round + 1),
         })
     }
 
@@ -229,10 +281,11 @@ impl Description {
         self.has_slot(generation, slot).then(read)?
     }
 
-    /// How many rows of a generation each of its sources fills. Only the last can be short.
+    /// How many rows of a generation each of its sources fills. Only a block's last can be short.
     #[inline]
     pub(crate) fn live(&self, generation: u32) -> usize {
-        let is_last = generation as usize + self.sessions.len() >= self.generations as usize;
+        let place = self.blocks.locate(generation).1 as usize;
+        let is_last = place + self.sessions.len() >= self.blocks.generations as usize;
         if is_last { self.last_rows } else { self.sessions[0][0].1 }
     }
 
@@ -259,4 +312,13 @@ impl Description {
                 (_, Some(parity)) => parity < self.codec.parity_count(live),
             }
     }
+}
+
+pub(crate) fn typical_arcs(network: &Network) -> impl Iterator<Item = usize> {
+    let source = network.sources[0];
+    let peers = 0..if network.is_complete() { network.nodes.len() } else { 0 };
+    let spokes = peers
+        .filter(move |&peer| peer != source)
+        .map(move |peer| network.arc_between(source, peer));
+    network.data_arcs().chain(spokes.flat_map(|arc| [arc, arc ^ 1]))
 }

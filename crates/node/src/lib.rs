@@ -41,6 +41,7 @@
 
 mod agenda;
 mod attack;
+mod blocks;
 mod codec;
 mod cost;
 mod description;
@@ -56,6 +57,7 @@ mod pick;
 mod protocol;
 mod refusal;
 mod run_map;
+mod service;
 mod settings;
 mod short_set;
 mod slots;
@@ -70,13 +72,13 @@ pub use attack::{Action, Attack, AttackKind, AttackSpec, Scene};
 pub use codec::{Field, Mode};
 pub use description::{Description, Part};
 pub use event::{DropReason, Event, Job, JobId, Transmit};
-pub use links::Transport;
 pub use mark::Mark;
 pub use node::Node;
 pub use observer::Observer;
 pub use payload::Payload;
 pub use protocol::{Protocol, Setup};
 pub use refusal::{Refusal, Subject};
+pub use service::Transport;
 pub use settings::Settings;
 pub use strategy::{
     Context, Flavour, Forwarder, ForwarderFactory, Gain, Gossipsub, Outline, Strategy, StrategyKind,

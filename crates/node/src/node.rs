@@ -71,7 +71,7 @@ impl Node {
     /// Tells the node the time. It is harmless to call this early.
     pub fn handle_timeout(&mut self, now: SimTime) {
         self.honest.context.now = now;
-        self.honest.handle_timeout();
+        honest::handle_timeout(&mut self.honest);
         if let Some(attacker) = &mut self.attacker {
             attacker.handle_timeout(&mut self.honest);
         }

@@ -2,7 +2,7 @@
 
 use morpho_coding::Factors;
 
-use crate::{Field, Gossipsub, Mode, SimDuration, Strategy, Transport};
+use crate::{Field, Gossipsub, Mode, Refusal, SimDuration, Strategy, Subject, Transport};
 
 /// How a transfer codes, forwards and defends itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,6 +49,29 @@ pub struct Settings {
     pub quarantine: Option<SimDuration>,
     /// The size of the group or ring, for schemes that have one.
     pub group_size: Option<usize>,
+}
+
+impl Settings {
+    /// Makes a block one generation of so many chunks.
+    pub(crate) fn cut_blocks(
+        &mut self,
+        block_bytes: usize,
+        chunks: usize,
+        key: &str,
+    ) -> Result<(), Refusal> {
+        if self.chunk_bytes.is_some() {
+            let cause =
+                "this strategy cuts each block into a number of chunks, whatever their size";
+            return Err(Refusal::new(
+                Subject::Packet,
+                cause,
+                format!("leave the chunk size out, and set `{key}`"),
+            ));
+        }
+        (self.generation_size, self.chunk_bytes) =
+            (chunks, Some(block_bytes.div_ceil(chunks.max(1))));
+        Ok(())
+    }
 }
 
 impl Default for Settings {

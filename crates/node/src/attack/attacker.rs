@@ -163,7 +163,7 @@ impl Attacker {
         let is_tracked = sent.as_ref().and_then(|sent| sent.1.header()).map(numbering)
             == Some(numbering(header));
         if !is_tracked {
-            links.keep_back(*now, queued);
+            links.keep_back(*now, queued, sent.is_none());
         }
         if sent.is_none() {
             honest.note_unsent(port, header, DropReason::Withheld);

@@ -1,5 +1,7 @@
 //! False reports and floors. The data that the node does send is genuine.
 
+use std::collections::BTreeMap;
+
 use morpho_coding::Stream;
 use morpho_schemes::Agent;
 
@@ -43,21 +45,23 @@ enum Floor {
 pub(super) struct Liar {
     spec: AttackSpec,
     stream: Stream,
-    floors: Vec<Floor>,
+    /// By port.
+    floors: BTreeMap<usize, Floor>,
     interval: SimDuration,
     next: SimTime,
 }
 
 impl Liar {
     pub(super) fn new(description: &Description, spec: AttackSpec, stream: Stream) -> Self {
-        let ports = description.ports(spec.node);
-        let fastest = ports.iter().map(|&arc| description.network.link(arc).rate_bps).max();
+        let ports = 0..description.port_count(spec.node);
+        let arcs = ports.filter_map(|port| description.arc(spec.node, port));
+        let fastest = arcs.map(|arc| description.network.link(arc).rate_bps).max();
         let packet = fastest.map(|rate| SimDuration::on_wire(description.layout.mtu, rate));
         let lies = description.feedback && packet.is_some() && spec.probability > 0.0;
         Self {
             spec,
             stream,
-            floors: vec![Floor::True; ports.len()],
+            floors: BTreeMap::new(),
             interval: packet.unwrap_or_default() * PACKETS_PER_LIE,
             next: if lies { spec.start } else { SimTime::NEVER },
         }
@@ -79,15 +83,19 @@ impl Liar {
         self.spec.max_packets -= 1;
         if self.stream.chance(0.25) || !honest.forwarder.lie(&mut honest.context, &mut self.stream)
         {
-            let port = self.stream.below(self.floors.len() as u64) as usize;
+            let context = &mut honest.context;
+            let port =
+                self.stream.below(context.description.port_count(context.node) as u64) as usize;
             let floors = [Floor::True, Floor::Ahead, Floor::Stuck(None), Floor::Stuck(None)];
-            self.floors[port] = floors[self.stream.below(4) as usize];
-            honest.context.links.ports[port].ack_soon();
+            self.floors.insert(port, floors[self.stream.below(4) as usize]);
+            if context.has_port(port) {
+                context.links.ports[port].ack_soon();
+            }
         }
     }
 
     pub(super) fn alter(&mut self, port: usize, ack: &mut Ack) {
-        match &mut self.floors[port] {
+        match self.floors.get_mut(&port).unwrap_or(&mut Floor::True) {
             _ if self.spec.max_packets == 0 => {}
             Floor::True => {}
             Floor::Ahead => ack.credit = ack.credit.saturating_mul(2),

@@ -9,5 +9,5 @@ mod receive;
 mod rooms;
 
 pub(crate) use self::jobs::Cores;
-pub(crate) use self::receive::handle_packet;
+pub(crate) use self::receive::{handle_packet, handle_timeout};
 pub(crate) use self::rooms::Honest;

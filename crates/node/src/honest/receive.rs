@@ -5,13 +5,16 @@ use morpho_schemes::Signature;
 use super::rooms::Honest;
 use crate::codec::Piece;
 use crate::event::Arrival;
-use crate::strategy::{Context, Progress};
+use crate::strategy::{Context, Progress, Unread};
 use crate::wire::Proof;
-use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Packet, Task};
+use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Packet, SimDuration, Task};
 
 #[inline]
 pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark: Mark) {
-    let Some(health) = node.context.verifier.health.get(port) else { return };
+    if !node.context.has_port(port) {
+        return;
+    }
+    let health = &node.context.verifier.health[port];
     let header = packet.header();
     let dropped = |reason| Event::Dropped { port, message: None, reason, mark };
     if health.is_cut_off() {
@@ -25,21 +28,53 @@ pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark
     if std::mem::take(&mut link.is_missed) {
         node.tell(port, Progress::Heard);
     }
-    let understood = header.and_then(|header| match header.kind {
-        Kind::Ack => {
-            let ack = postcard::from_bytes(packet.body()).ok()?;
-            node.context.links.acked(now, port, &ack);
-            Some(())
-        }
+    let links = &mut node.context.links;
+    match header {
+        None => reject(node, port, mark),
+        Some(Header { kind: Kind::Ack, .. }) => match postcard::from_bytes(packet.body()) {
+            Ok(ack) => links.acked(now, port, &ack),
+            Err(_) => reject(node, port, mark),
+        },
         // The link has sent it again because the acks were lost.
-        _ if !node.context.links.arrived(now, port, header) => Some(()),
-        Kind::Data | Kind::Material => receive_data(node, port, header, packet, mark),
-        Kind::Feedback | Kind::Proof => receive_control(node, port, header, packet),
-    });
-    if understood.is_none() {
-        node.context.events.push_back(dropped(DropReason::Malformed));
-        node.blame(port);
+        Some(header) if !links.arrived(now, port, header) => {}
+        Some(header) if links.is_stream() => {
+            let mut next = links.in_order(port, Some((header, packet, mark)));
+            while let Some((header, packet, mark)) = next {
+                receive(node, port, header, packet, mark);
+                next = node.context.links.in_order(port, None);
+            }
+        }
+        Some(header) => receive(node, port, header, packet, mark),
     }
+}
+
+/// Lets the messages go on whose time of waiting is over, and then tells the strategy the time.
+#[inline]
+pub(crate) fn handle_timeout(node: &mut Honest) {
+    let now = node.context.now;
+    while let Some((_, arrival)) = node.screened.pop_front_if(|waiting| waiting.0 <= now) {
+        let Arrival { port, header, mark, .. } = arrival;
+        let taken = take_in(node, arrival);
+        settle(node, port, header, mark, taken);
+    }
+    node.handle_timeout();
+}
+
+#[inline]
+fn receive(node: &mut Honest, port: usize, header: Header, packet: Packet, mark: Mark) {
+    let understood = match header.kind {
+        Kind::Data | Kind::Material => receive_data(node, port, header, packet, mark),
+        _ => receive_control(node, port, header, packet),
+    };
+    if understood.is_none() {
+        reject(node, port, mark);
+    }
+}
+
+fn reject(node: &mut Honest, port: usize, mark: Mark) {
+    let reason = DropReason::Malformed;
+    node.context.events.push_back(Event::Dropped { port, message: None, reason, mark });
+    node.blame(port);
 }
 
 /// Takes a control message or a proof, or part of one. `None` if it is malformed.
@@ -79,7 +114,26 @@ fn receive_data(
     let Some(message) = link.reassemble(header, packet, most) else { return Some(()) };
     let header =
         Header { sequence: header.sequence.wrapping_sub(header.fragment.into()), ..header };
-    let taken = take_in(node, Arrival { port, header, message, mark, at: now });
+    let arrival = Arrival { port, header, message, mark, at: now };
+    let taken = screen(node, &arrival).and_then(|wait| match wait {
+        SimDuration::ZERO => take_in(node, arrival),
+        _ => {
+            node.screened.push_back((now + wait, arrival));
+            Ok(())
+        }
+    });
+    settle(node, port, header, mark, taken);
+    Some(())
+}
+
+#[inline]
+fn settle(
+    node: &mut Honest,
+    port: usize,
+    header: Header,
+    mark: Mark,
+    taken: Result<(), DropReason>,
+) {
     node.pace(port);
     if let Err(reason) = taken {
         let by_slot = header.kind == Kind::Data && node.context.description.codec.slots().is_some();
@@ -91,7 +145,6 @@ fn receive_data(
             node.blame(port);
         }
     }
-    Some(())
 }
 
 fn is_well_formed(context: &Context, Arrival { header, message, .. }: &Arrival) -> bool {
@@ -110,16 +163,26 @@ fn is_well_formed(context: &Context, Arrival { header, message, .. }: &Arrival) 
         }
 }
 
+/// How long a message waits before it is taken in.
+#[inline]
+fn screen(node: &mut Honest, arrival: &Arrival) -> Result<SimDuration, DropReason> {
+    let context = &mut node.context;
+    if context.now < context.verifier.health[arrival.port].ignored_until {
+        Err(DropReason::Quarantined)
+    } else if !is_well_formed(context, arrival) {
+        Err(DropReason::Malformed)
+    } else if arrival.header.kind == Kind::Data {
+        node.forwarder.screen(context, Unread(arrival))
+    } else {
+        Ok(SimDuration::ZERO)
+    }
+}
+
 #[inline]
 fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
     let (port, header) = (arrival.port, arrival.header);
     let Header { kind, generation, slot, .. } = header;
     let context = &mut node.context;
-    if context.now < context.verifier.health[port].ignored_until {
-        return Err(DropReason::Quarantined);
-    } else if !is_well_formed(context, &arrival) {
-        return Err(DropReason::Malformed);
-    }
     if !context.store.generations.contains_key(&generation)
         && node.forwarder.admit(context, generation)
     {
@@ -142,7 +205,7 @@ fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
         return Ok(());
     }
 
-    let forwards = || context.links.ports.iter().any(|port| port.sends_data);
+    let forwards = || context.links.ports.send_data();
     let is_new = state.buffer.may_want(slot, forwards);
     let Context { description, work, verifier, .. } = context;
     if !is_new {

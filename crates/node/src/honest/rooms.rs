@@ -1,5 +1,6 @@
 //! An honest node's rooms, and the ways into and out of them.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use morpho_coding::Stream;
@@ -19,7 +20,10 @@ pub(crate) struct Honest {
     pub(crate) forwarder: Box<dyn Forwarder>,
     pub(crate) accountability: Option<Accountability>,
     pub(super) file: Option<Payload>,
-    has_started: bool,
+    /// Messages that the strategy holds back from the CPU, each with until when.
+    pub(super) screened: VecDeque<(SimTime, Arrival)>,
+    /// Time zero, and then at a source the start of each block.
+    starts_at: SimTime,
 }
 
 impl Honest {
@@ -35,23 +39,35 @@ impl Honest {
             hop_keys.map(|hop_keys| Accountability::new(hop_keys, id, &mut weights));
         let mut context = Context::new(description, id, dealer.agent(id, weights));
         forwarder.attach(&mut context);
-        Self { context, forwarder, accountability, file, has_started: false }
+        Self {
+            context,
+            forwarder,
+            accountability,
+            file,
+            screened: VecDeque::new(),
+            starts_at: SimTime::ZERO,
+        }
     }
 
     #[inline]
     pub(crate) fn next_timeout(&self) -> SimTime {
-        match self.has_started {
-            true => self.forwarder.poll_timeout().unwrap_or(SimTime::NEVER),
-            false => SimTime::ZERO,
-        }
+        let screened = self.screened.front().map_or(SimTime::NEVER, |waiting| waiting.0);
+        self.forwarder.poll_timeout().unwrap_or(SimTime::NEVER).min(self.starts_at).min(screened)
     }
 
     #[inline]
-    pub(crate) fn handle_timeout(&mut self) {
-        if self.next_timeout() <= self.context.now {
-            self.has_started = true;
-            self.forwarder.handle_timeout(&mut self.context);
+    pub(super) fn handle_timeout(&mut self) {
+        if self.next_timeout() > self.context.now {
+            return;
         }
+        let Context { now, description, store, agenda, .. } = &mut self.context;
+        if self.starts_at <= *now {
+            let next = self.file.as_ref().map(|_| description.blocks.next_start(*now));
+            self.starts_at = next.unwrap_or(SimTime::NEVER);
+            let waiting = store.generations.iter().filter(|(_, state)| state.may_sign(*now));
+            waiting.for_each(|(&generation, _)| agenda.touch(generation));
+        }
+        self.forwarder.handle_timeout(&mut self.context);
     }
 
     pub(crate) fn poll_transmit(&mut self) -> Option<Transmit> {
@@ -110,6 +126,7 @@ impl Honest {
     pub(super) fn blame(&mut self, port: usize) {
         let Context { verifier, now, description, .. } = &mut self.context;
         verifier.health[port].rejected(*now, description.defence.quarantine);
+        self.tell(port, Progress::Blamed);
     }
 
     /// Puts a packet that has passed its checks in the store, if it is new there.

@@ -1,20 +1,25 @@
 //! Puts messages on links, no faster than the links take them. With feedback, each link numbers
 //! its packets and repairs its own losses, on its own timers.
 
+mod congestion;
+mod in_order;
 mod port;
+mod ports;
 mod queued;
 mod receiver;
 mod sender;
-mod transport;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
+use self::in_order::{Received, filler};
 pub(crate) use self::port::Port;
 use self::port::{Numbered, Reliable};
+use self::ports::Ports;
 pub(crate) use self::queued::Queued;
 pub(crate) use self::receiver::most_unacked;
 use self::sender::Repair;
-pub use self::transport::Transport;
+use crate::service::Service;
 use crate::wire::{Ack, fragments};
 use crate::{
     Description, HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Mark, Packet, SimDuration,
@@ -23,6 +28,9 @@ use crate::{
 
 /// Control packets that can wait for one link, past which the oldest are dropped.
 const MOST_CONTROLS: usize = 4096;
+
+/// Ports that are made on demand are given data only while fewer than this many have any.
+const MOST_BUSY: usize = 8;
 
 /// What the links can do now.
 pub(crate) enum Departure {
@@ -34,7 +42,10 @@ pub(crate) enum Departure {
 }
 
 pub(crate) struct Links {
-    pub(crate) ports: Vec<Port>,
+    pub(crate) ports: Ports,
+    /// Pushed messages whose ports need not exist yet, so that a burst to thousands stays cheap.
+    staged: VecDeque<Queued>,
+    service: Service,
     layout: Layout,
     uplink_bps: Option<u64>,
     uplink_free_at: SimTime,
@@ -43,9 +54,11 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    pub(crate) fn new(description: &Description, node: usize) -> Self {
+    pub(crate) fn new(description: &Arc<Description>, node: usize) -> Self {
         Self {
-            ports: Port::all(description, node),
+            ports: Ports::new(description, node),
+            staged: VecDeque::new(),
+            service: description.service,
             layout: description.layout,
             uplink_bps: description.network.nodes[node].uplink_bps,
             uplink_free_at: SimTime::ZERO,
@@ -55,6 +68,55 @@ impl Links {
 
     pub(crate) fn forget(&mut self, generation: u32) {
         self.ports.iter_mut().for_each(|port| port.forget(generation));
+        self.staged.retain(|queued| queued.header.generation != generation);
+    }
+
+    /// Whether any message of a generation waits to be sent.
+    pub(crate) fn holds(&self, generation: u32) -> bool {
+        let queued = self.ports.awake().flat_map(|port| port.outbox.iter().chain(&port.pulled));
+        self.staged.iter().chain(queued).any(|queued| queued.header.generation == generation)
+    }
+
+    /// Whether this or an earlier generation waits to be pushed to a peer that takes data.
+    pub(crate) fn pushes(&self, generation: u32) -> bool {
+        let open =
+            self.ports.awake().filter(|port| port.is_open()).filter_map(|port| port.outbox.front());
+        self.staged
+            .front()
+            .into_iter()
+            .chain(open)
+            .any(|queued| queued.header.generation <= generation)
+    }
+
+    #[inline]
+    pub(crate) fn is_stream(&self) -> bool {
+        self.service.is_stream()
+    }
+
+    #[inline]
+    pub(crate) fn enqueue(&mut self, queued: Queued) {
+        if self.ports.are_on_demand()
+            && self.service == Service::BestEffort
+            && !queued.order.is_pulled()
+        {
+            self.staged.push_back(queued);
+        } else {
+            self.ports[queued.order.port].enqueue(queued);
+        }
+    }
+
+    fn unstage(&mut self) {
+        let mut busy = self.ports.awake().filter(|port| port.has_data()).count();
+        while let Some(queued) = self.staged.pop_front_if(|_| busy < MOST_BUSY) {
+            let port = &mut self.ports[queued.order.port];
+            busy += usize::from(!port.has_data());
+            port.enqueue(queued);
+        }
+    }
+
+    /// Takes a stream's packet, if one has come, and gives the next in order if that is there.
+    pub(crate) fn in_order(&mut self, port: usize, arrived: Option<Received>) -> Option<Received> {
+        self.ports[port].in_order.as_mut()?.next(arrived)
     }
 
     /// Queues a control message or a proof, whose body's first `plain_body` bytes hold no point.
@@ -65,13 +127,17 @@ impl Links {
         mut message: Packet,
         plain_body: usize,
     ) {
-        if self.ports[port].is_closed {
+        // A stream cannot drop what it has numbered.
+        let link = &self.ports[port];
+        if link.is_closed || self.is_stream() && link.controls.len() >= MOST_CONTROLS {
             return;
         }
         message.stamp(self.number(port, Header::new(kind, 0, 0)));
         let packets = self.cut(port, kind, message, Mark::CLEAN, plain_body);
         let controls = &mut self.ports[port].controls;
-        controls.drain(..controls.len().saturating_sub(MOST_CONTROLS));
+        if !self.service.is_stream() {
+            controls.drain(..controls.len().saturating_sub(MOST_CONTROLS));
+        }
         controls.extend(packets);
     }
 
@@ -110,7 +176,8 @@ impl Links {
     pub(crate) fn arrived(&mut self, now: SimTime, port: usize, header: Header) -> bool {
         let link = &mut self.ports[port];
         link.arrived_at = now;
-        let is_urgent = !matches!(header.kind, Kind::Data | Kind::Material);
+        let is_urgent =
+            !matches!(header.kind, Kind::Data | Kind::Material) && link.in_order.is_none();
         let reliable = link.reliable.as_mut();
         reliable.is_none_or(|reliable| reliable.receiver.arrived(header.sequence, is_urgent))
     }
@@ -130,12 +197,19 @@ impl Links {
     /// [`SimTime::NEVER`] if there is nothing to send.
     #[inline]
     pub(crate) fn next_departure(&self, extra_from: SimTime) -> SimTime {
-        let ready = self.ports.iter().map(|port| port.ready_at(extra_from));
-        ready.fold(SimTime::NEVER, SimTime::min).max(self.uplink_free_at)
+        let ready_at = |port: &Port| port.ready_at(extra_from);
+        let ready = match extra_from {
+            SimTime::NEVER => self.ports.awake().map(ready_at).min(),
+            _ => self.ports.iter().map(ready_at).min(),
+        };
+        ready.unwrap_or(SimTime::NEVER).max(self.uplink_free_at)
     }
 
     #[inline]
     pub(crate) fn poll(&mut self, now: SimTime, extra_from: SimTime) -> Option<Departure> {
+        if !self.staged.is_empty() {
+            self.unstage();
+        }
         if self.uplink_free_at > now {
             return None;
         }
@@ -161,41 +235,32 @@ impl Links {
 
     /// The port that sends next, if any can now.
     #[inline]
-    fn first_in_line(&self, now: SimTime, extra_from: SimTime) -> Option<usize> {
-        let mut first = None;
-        for (at, port) in self.ports.iter().enumerate() {
-            if port.free_at > now || port.ready_at(extra_from) > now {
-                continue;
-            }
-            let place = if port.has_control() || !port.has_data() && port.probe_at() <= now {
-                (0, 0)
-            } else if !port.has_data() {
-                (u32::MAX, port.free_at.as_nanos())
-            } else if !port.fragments.is_empty() {
-                // Finishing one message before starting the next gets each across sooner.
-                port.sending
-            } else if let Some(next) = port.pulled.front().filter(|_| self.pulls_next(port)) {
-                (
-                    if self.pushes >= next.order.class.pushes() { 0 } else { u32::MAX - 1 },
-                    next.number,
-                )
-            } else {
-                port.outbox.front().map_or((0, 0), |next| (next.header.generation, next.number))
-            };
-            if self.uplink_bps.is_none() {
-                return Some(at);
-            } else if first.is_none_or(|(best, _)| place < best) {
-                first = Some((place, at));
-            }
+    fn first_in_line(&mut self, now: SimTime, extra_from: SimTime) -> Option<usize> {
+        if extra_from < SimTime::NEVER {
+            self.ports.wake_all();
         }
-        first.map(|(_, at)| at)
+        let (mut first, pushes) = (None, self.shared_pushes());
+        let is_shared = self.uplink_bps.is_some();
+        self.ports.visit(now, |port| {
+            if !is_shared && first.is_some() {
+                return false;
+            }
+            let ready_at = port.ready_at(extra_from);
+            if ready_at <= now {
+                let place = if is_shared { port.place_in_line(now, pushes) } else { (0, 0) };
+                if first.is_none_or(|(best, _)| place < best) {
+                    first = Some((place, port.number));
+                }
+            }
+            ready_at == SimTime::NEVER
+        });
+        first.map(|(_, port)| port)
     }
 
+    /// Messages pushed since the last pulled one, if the ports compete for an uplink.
     #[inline]
-    fn pulls_next(&self, port: &Port) -> bool {
-        let shared = if self.uplink_bps.is_some() { self.pushes } else { usize::MAX };
-        let is_due = |next: &Queued| port.pushes.min(shared) >= next.order.class.pushes();
-        port.pulled.front().is_some_and(|next| !port.can_push() || is_due(next))
+    fn shared_pushes(&self) -> usize {
+        if self.uplink_bps.is_some() { self.pushes } else { usize::MAX }
     }
 
     /// The ack that a port sends now. It is a probe too if one is due.
@@ -238,7 +303,7 @@ impl Links {
     /// Takes the port's next message and numbers it. If there is none, the turn passes.
     #[inline]
     pub(crate) fn take(&mut self, now: SimTime, port: usize) -> Option<Queued> {
-        let pulls = self.pulls_next(&self.ports[port]);
+        let pulls = self.ports[port].pulls_next(self.shared_pushes());
         let link = &mut self.ports[port];
         let has_data = link.has_data();
         let next =
@@ -266,11 +331,14 @@ impl Links {
         Some(queued)
     }
 
-    /// Treats a numbered message as sent although it will not arrive, so that it comes back.
-    pub(crate) fn keep_back(&mut self, now: SimTime, queued: Queued) {
+    /// Treats a numbered message as sent although it will not arrive, so that it comes back. On a
+    /// stream it is gone, and so is its number if nothing takes its place.
+    pub(crate) fn keep_back(&mut self, now: SimTime, queued: Queued, is_withheld: bool) {
         let link = &mut self.ports[queued.order.port];
         link.refused_at = Some(now);
-        if let Some(Reliable { sender, .. }) = &mut link.reliable {
+        if link.in_order.is_some() {
+            link.last_sent = link.last_sent.wrapping_sub(is_withheld.into());
+        } else if let Some(Reliable { sender, .. }) = &mut link.reliable {
             sender.sent(now, queued.header.sequence, false, Repair::Requeue(Box::new(queued)));
         }
     }
@@ -287,14 +355,23 @@ impl Links {
         tracked: bool,
     ) -> Option<Transmit> {
         let plain_body = if kind == Kind::Data { self.layout.plain_bytes() } else { 0 };
-        if message.body().len() <= self.layout.room() {
+        if message.body().len() <= self.layout.room() && (tracked || !self.is_stream()) {
             let transmit = unfragmented(port, kind, message, mark, plain_body);
             let sequence = tracked.then_some(self.ports[port].last_sent);
             return Some(self.depart(now, Numbered { transmit, sequence, is_first: true }));
         }
-        let track =
-            |packet: Numbered| Numbered { sequence: packet.sequence.filter(|_| tracked), ..packet };
-        let mut packets = self.cut(port, kind, message, mark, plain_body).into_iter().map(track);
+        let mut packets = self.cut(port, kind, message, mark, plain_body);
+        if !tracked {
+            let numbers: Vec<u32> =
+                packets.iter_mut().filter_map(|packet| packet.sequence.take()).collect();
+            let fill = |sequence| {
+                let packet = filler(sequence, self.ports[port].parallel);
+                let transmit = unfragmented(port, Kind::Feedback, packet, Mark::CLEAN, 0);
+                Numbered { transmit, sequence: Some(sequence), is_first: true }
+            };
+            packets.extend(numbers.into_iter().filter(|_| self.is_stream()).map(fill));
+        }
+        let mut packets = packets.into_iter();
         let first = packets.next();
         self.ports[port].fragments.extend(packets);
         first.map(|first| self.depart(now, first))
@@ -333,6 +410,9 @@ impl Links {
         let Numbered { transmit, sequence, is_first } = packet;
         let (link, bytes) = (&mut self.ports[transmit.port], IP_UDP_BYTES + transmit.packet.len());
         link.free_at = now + SimDuration::on_wire(bytes, link.rate_bps);
+        if transmit.kind == Kind::Data {
+            link.data_sent_at = link.free_at;
+        }
         if let Some(rate) = link.pace_bps {
             link.paced_until = now.max(link.paced_until) + SimDuration::on_wire(bytes, rate);
         }

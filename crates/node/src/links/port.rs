@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 
+use super::in_order::InOrder;
 use super::queued::Queued;
 use super::receiver::{Receiver, most_unacked};
 use super::sender::Sender;
 use crate::pick::{Class, Order, Pick};
+use crate::service::Service;
 use crate::wire::Reassembly;
 use crate::{Description, Header, Packet, SimDuration, SimTime, Transmit};
 
@@ -24,6 +26,7 @@ pub(crate) struct Reliable {
 }
 
 pub(crate) struct Port {
+    pub(super) number: usize,
     /// The arc that this node sends on. It receives on `arc ^ 1`.
     pub(crate) arc: usize,
     pub(crate) peer: usize,
@@ -37,8 +40,10 @@ pub(crate) struct Port {
     /// The rate for data, if the peer's downlink demands a lower one, and when that allows more.
     pub(crate) pace_bps: Option<u64>,
     pub(super) paced_until: SimTime,
-    /// `None` without feedback.
+    /// `None` if packets are sent once.
     pub(crate) reliable: Option<Reliable>,
+    /// `None` unless the link is a stream.
+    pub(super) in_order: Option<InOrder>,
 
     /// Oldest generation first, and material before data.
     pub(crate) outbox: VecDeque<Queued>,
@@ -56,6 +61,8 @@ pub(crate) struct Port {
     pub(super) most_history: usize,
     pub(crate) last_sent: u32,
     pub(super) free_at: SimTime,
+    /// When the last packet of data had left.
+    pub(super) data_sent_at: SimTime,
 
     /// The peer's credit: the first generation that may not be pushed yet.
     pub(crate) limit: u32,
@@ -76,65 +83,65 @@ pub(crate) struct Port {
 }
 
 impl Port {
-    pub(super) fn all(description: &Description, node: usize) -> Vec<Self> {
-        let (network, layout) = (&description.network, &description.layout);
-        let mut parallels = std::collections::BTreeMap::new();
-        let port = |&arc: &usize| {
-            let (link, peer) = (network.link(arc), network.head(arc));
-            let parallel = parallels.entry(peer).and_modify(|count| *count += 1).or_insert(0usize);
-            let rate_bps = link.rate_bps.min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX));
-            let pace_bps = network.nodes[peer].downlink_bps.filter(|&downlink| downlink < rate_bps);
-            let packet_time = SimDuration::on_wire(
-                layout.ip_bytes().min(layout.mtu),
-                pace_bps.unwrap_or(rate_bps),
-            );
-            Self {
-                arc,
-                peer,
-                parallel: *parallel as u8,
-                sends_data: network.carries_data(arc),
-                receives_data: network.carries_data(arc ^ 1),
-                is_closed: link.loss >= 1.0 && description.feedback,
-                rate_bps,
-                pace_bps,
-                paced_until: SimTime::ZERO,
-                reliable: description.feedback.then(|| Reliable {
-                    sender: Sender::new(
-                        link,
-                        packet_time,
-                        most_unacked(description, arc),
-                        description.shares_downlink(arc),
-                    ),
-                    receiver: Receiver::new(
-                        link,
-                        most_unacked(description, arc ^ 1),
-                        layout.room(),
-                    ),
-                }),
-                outbox: VecDeque::new(),
-                pulled: VecDeque::new(),
-                pushes: 0,
-                pulls: 0,
-                controls: VecDeque::new(),
-                fragments: VecDeque::new(),
-                sending: (0, 0),
-                history: VecDeque::new(),
-                most_history: description.cpus[peer].queue.saturating_add(1024).min(1 << 15),
-                last_sent: 0,
-                free_at: SimTime::ZERO,
-                limit: u32::MAX,
-                is_paused: false,
-                credit: 0,
-                told_credit: 0,
-                told_pause: false,
-                heard_at: SimTime::ZERO,
-                refused_at: None,
-                is_missed: false,
-                arrived_at: SimTime::NEVER,
-                messages: Reassembly::default(),
-            }
-        };
-        description.ports(node).iter().map(port).collect()
+    pub(super) fn new(description: &Description, number: usize, arc: usize, parallel: u8) -> Self {
+        let (network, layout, service) =
+            (&description.network, &description.layout, description.service);
+        let (link, node, peer) = (network.link(arc), network.tail(arc), network.head(arc));
+        let repairs = service != Service::BestEffort;
+        let rate_bps = link.rate_bps.min(network.nodes[node].uplink_bps.unwrap_or(u64::MAX));
+        let pace_bps = network.nodes[peer].downlink_bps.filter(|&downlink| downlink < rate_bps);
+        let packet_time =
+            SimDuration::on_wire(layout.ip_bytes().min(layout.mtu), pace_bps.unwrap_or(rate_bps));
+        Self {
+            number,
+            arc,
+            peer,
+            parallel,
+            sends_data: network.carries_data(arc),
+            receives_data: network.carries_data(arc ^ 1),
+            is_closed: link.loss >= 1.0 && repairs,
+            rate_bps,
+            pace_bps,
+            paced_until: SimTime::ZERO,
+            in_order: service.is_stream().then(InOrder::default),
+            reliable: repairs.then(|| Reliable {
+                sender: Sender::new(
+                    link,
+                    packet_time,
+                    most_unacked(description, arc),
+                    description.shares_downlink(arc),
+                    service.has_slow_start(),
+                ),
+                receiver: Receiver::new(link, most_unacked(description, arc ^ 1), layout.room()),
+            }),
+            outbox: VecDeque::new(),
+            pulled: VecDeque::new(),
+            pushes: 0,
+            pulls: 0,
+            controls: VecDeque::new(),
+            fragments: VecDeque::new(),
+            sending: (0, 0),
+            history: VecDeque::new(),
+            most_history: description.cpus[peer].queue.saturating_add(1024).min(1 << 15),
+            last_sent: 0,
+            free_at: SimTime::ZERO,
+            data_sent_at: SimTime::ZERO,
+            limit: u32::MAX,
+            is_paused: false,
+            credit: 0,
+            told_credit: 0,
+            told_pause: false,
+            heard_at: SimTime::ZERO,
+            refused_at: None,
+            is_missed: false,
+            arrived_at: SimTime::NEVER,
+            messages: Reassembly::default(),
+        }
+    }
+
+    /// Whether it differs from a new one in more than its numbering and its pace.
+    pub(super) fn has_memory(&self) -> bool {
+        self.reliable.is_some() || !self.messages.is_empty()
     }
 
     pub(crate) fn enqueue(&mut self, queued: Queued) {
@@ -166,6 +173,33 @@ impl Port {
         self.messages.push(header, packet, most)
     }
 
+    /// Whether its next message is a pulled one, when all ports have pushed so many since the last.
+    #[inline]
+    pub(super) fn pulls_next(&self, pushes: usize) -> bool {
+        let is_due = |next: &Queued| self.pushes.min(pushes) >= next.order.class.pushes();
+        self.pulled.front().is_some_and(|next| !self.can_push() || is_due(next))
+    }
+
+    /// Of the ports that are ready for a shared uplink, the one with the least goes first.
+    #[inline]
+    pub(super) fn place_in_line(&self, now: SimTime, pushes: usize) -> (u32, u64) {
+        if self.has_control() || !self.has_data() && self.probe_at() <= now {
+            (0, 0)
+        } else if !self.has_data() {
+            (u32::MAX, self.free_at.as_nanos())
+        } else if self.in_order.is_some() {
+            // Streams take turns by packet, as parallel connections do.
+            (1, self.data_sent_at.as_nanos())
+        } else if !self.fragments.is_empty() {
+            // Finishing one message before starting the next gets each across sooner.
+            self.sending
+        } else if let Some(next) = self.pulled.front().filter(|_| self.pulls_next(pushes)) {
+            (if pushes >= next.order.class.pushes() { 0 } else { u32::MAX - 1 }, next.number)
+        } else {
+            self.outbox.front().map_or((0, 0), |next| (next.header.generation, next.number))
+        }
+    }
+
     /// Trees go before floods, but not so as to stop them.
     pub(super) fn next_pulled(&mut self) -> Option<Queued> {
         const TURNS_PER_FLOOD: usize = 4;
@@ -186,9 +220,13 @@ impl Port {
         self.outbox.drain(self.queued(generation));
     }
 
-    /// Takes back all that is to be pushed, and sends none of it again if it is lost.
+    /// Takes back all that is to be pushed, and sends none of it again if it is lost, unless a
+    /// stream has numbered it.
     pub(crate) fn withdraw_all(&mut self) {
         self.outbox.clear();
+        if self.in_order.is_some() {
+            return;
+        }
         let is_pushed = |transmit: &Transmit| {
             let first = |header: Header| header.sequence.wrapping_sub(header.fragment.into());
             let sent = |sequence| self.history.binary_search_by_key(&sequence, |sent| sent.0).ok();
@@ -287,7 +325,8 @@ impl Port {
         } else if self.has_data() || self.has_spares() {
             self.free_at.max(self.paced_until)
         } else {
-            let extra_from = if self.sends_data { extra_from } else { SimTime::NEVER };
+            let takes_extra = self.sends_data && (self.in_order.is_none() || self.is_open());
+            let extra_from = if takes_extra { extra_from } else { SimTime::NEVER };
             self.probe_at().min(extra_from).max(self.free_at)
         }
     }

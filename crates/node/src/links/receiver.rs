@@ -12,9 +12,15 @@ const UNLISTED: f64 = 1e-4;
 const MOST_GAPS: usize = 4096;
 
 /// Packets over an arc after which an ack is due without a gap. One that was sent again and lost
-/// leaves none, and senders that share a downlink keep few in flight.
+/// leaves none, senders that share a downlink keep few in flight, and acks drive a slow start.
 pub(crate) fn most_unacked(description: &Description, arc: usize) -> u32 {
-    let most = if description.shares_downlink(arc) { 4.0 } else { 16.0 };
+    let most = if description.service.has_slow_start() {
+        2.0
+    } else if description.shares_downlink(arc) {
+        4.0
+    } else {
+        16.0
+    };
     (1.5 / libm::sqrt(description.network.link(arc).loss.max(1e-9))).clamp(1.0, most) as u32
 }
 

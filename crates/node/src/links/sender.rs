@@ -9,6 +9,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use morpho_topology::Link;
 
+use super::congestion::Congestion;
 use super::queued::Queued;
 use super::receiver::ack_copies;
 use crate::wire::Ack;
@@ -68,6 +69,7 @@ pub(crate) struct Sender {
     /// The chance that a probe is answered, by what is known of the link beforehand.
     answered: f64,
     window: usize,
+    congestion: Option<Box<Congestion>>,
     most_unacked: u32,
     /// The longest round trip that the window follows. Into a shared downlink, a longer one is
     /// only a queue, which a larger window would feed.
@@ -83,6 +85,7 @@ impl Sender {
         packet_time: SimDuration,
         most_unacked: u32,
         shares_downlink: bool,
+        slow_start: bool,
     ) -> Self {
         let delay = SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns));
         let burst = if link.loss > 0.0 { link.loss_burst.unwrap_or(1.0).max(1.0) } else { 1.0 };
@@ -102,6 +105,7 @@ impl Sender {
             known_loss: link.loss,
             answered: ((1.0 - link.loss) * acked / burst).max(1e-5),
             window: 0,
+            congestion: slow_start.then(|| Box::new(Congestion::new())),
             most_unacked,
             longest: (delay + packet_time) * if shares_downlink { 2 } else { usize::MAX },
             last_sent: (SimTime::ZERO, false),
@@ -117,7 +121,9 @@ impl Sender {
             self.round_trip.min(self.longest).as_nanos() / self.packet_time.as_nanos().max(1);
         let waits =
             2.0 * f64::from(self.most_unacked) + 4.0 * (1.0 / self.answered.max(0.01) - 1.0);
-        self.window = ((2.0 * fill as f64 + waits) as usize).min(MOST_IN_FLIGHT);
+        let most =
+            self.congestion.as_ref().map_or(MOST_IN_FLIGHT, |it| it.window().min(MOST_IN_FLIGHT));
+        self.window = ((2.0 * fill as f64 + waits) as usize).min(most);
     }
 
     pub(crate) fn round_trip(&self) -> SimDuration {
@@ -222,6 +228,15 @@ impl Sender {
         }
         if settled > 0 {
             self.reset_backoff();
+        }
+        if let Some(congestion) = &mut self.congestion {
+            for flight in self.flights.range(..settled) {
+                match ack.lists(flight.sequence) {
+                    true => congestion.acked(self.flights.len()),
+                    false => congestion.lost(flight.order, self.sent),
+                }
+            }
+            self.size_window();
         }
         for Flight { sequence, mut repair, sent_at, .. } in self.flights.drain(..settled) {
             let is_lost = !ack.lists(sequence);

@@ -29,7 +29,7 @@ impl Protocol {
 
         let mut multicast = Multicast::new(network);
         for (arc, share) in multicast.delivered.iter_mut().enumerate() {
-            if !description.feedback {
+            if !description.feedback && !network.is_complete() {
                 *share = all_arrive(network.link(arc), smallest.fragments());
             }
         }
@@ -45,7 +45,8 @@ impl Protocol {
         let mut priced: Vec<(&Cpu, Place, CpuCost)> = Vec::new();
         for (node, cpu) in description.cpus.iter().enumerate() {
             let mut inputs = self.ports(node).iter().filter(|&&arc| network.carries_data(arc ^ 1));
-            let is_first = inputs.all(|&arc| network.sources == [network.head(arc)]);
+            let is_first =
+                !network.is_complete() && inputs.all(|&arc| network.sources == [network.head(arc)]);
             let is_sink = self.sink_position(node).is_some();
             let place = Place { depth: depths[node], is_first, is_sink };
             let is_alike = |(other, there, _): &&(&Cpu, Place, CpuCost)| {
@@ -343,7 +344,7 @@ fn batch_sizes(most: usize, generation: usize) -> BTreeSet<usize> {
 /// By node, the fewest links between a source and it, up to [`MOST_HOPS`].
 fn depths(description: &Description) -> Vec<usize> {
     let network = &description.network;
-    let mut depths = vec![MOST_HOPS; network.nodes.len()];
+    let mut depths = vec![if network.is_complete() { 1 } else { MOST_HOPS }; network.nodes.len()];
     network.sources.iter().for_each(|&source| depths[source] = 0);
     for depth in 1..MOST_HOPS {
         for arc in network.data_arcs() {

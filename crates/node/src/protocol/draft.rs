@@ -8,8 +8,12 @@ use morpho_topology::{Network, Session};
 use super::fit::Fit;
 use super::rehearsal::Rehearsal;
 use super::setup::Setup;
-use crate::description::Defence;
-use crate::{Description, ForwarderFactory, Layout, Outline, Refusal, Settings, Subject};
+use crate::blocks::Blocks;
+use crate::description::{Defence, typical_arcs};
+use crate::service::Service;
+use crate::{
+    Description, ForwarderFactory, Layout, Outline, Refusal, Settings, Subject, Transport,
+};
 
 pub(super) struct Draft {
     pub(super) description: Description,
@@ -39,19 +43,20 @@ impl Draft {
             chunk_bytes: settings.chunk_bytes,
             scheme,
             transfer: &mut transfer,
-            mtu: network.data_arcs().map(|arc| network.link(arc).mtu).min().unwrap_or(1500),
+            mtu: network.links().map(|link| link.mtu).min().unwrap_or(1500),
             coefficient_bits: &coefficient_bits,
             accountability_bytes: hop_keys.as_ref().map_or(0, HopKeys::signature_bytes),
         }
         .layout()?;
-        let per_source = layout.rows_for(files[0].len()).div_ceil(sessions[0][0].1);
-        transfer.generations = u32::try_from(per_source * sessions.len())
-            .ok()
-            .filter(|&count| count < 1 << 31)
-            .ok_or_else(|| {
-                let cause = "the transfer would take more than 2^31 generations";
-                Refusal::new(Subject::Packet, cause, "use larger packets or generations")
-            })?;
+        let per_source = layout.rows_for(setup.block_bytes()).div_ceil(sessions[0][0].1);
+        transfer.generations =
+            u32::try_from(per_source * sessions.len() * settings.blocks as usize)
+                .ok()
+                .filter(|&count| count < 1 << 31)
+                .ok_or_else(|| {
+                    let cause = "the transfer would take more than 2^31 generations";
+                    Refusal::new(Subject::Packet, cause, "use larger packets or generations")
+                })?;
         Ok((layout, transfer))
     }
 
@@ -76,9 +81,15 @@ impl Draft {
             codec: setup.code(factory.slots(outline)).codec(layout),
             defence: Defence { verify_probability, batch, shrink_batches, quarantine },
             costs: Default::default(),
-            file_bytes: files[0].len(),
+            service: service(settings, factory),
+            blocks: Blocks {
+                count: settings.blocks,
+                interval: settings.interval,
+                bytes: setup.block_bytes(),
+                generations: transfer.generations / settings.blocks,
+            },
             generations: transfer.generations,
-            last_rows: (layout.rows_for(files[0].len()) - 1) % outline.sessions[0][0].1 + 1,
+            last_rows: (layout.rows_for(setup.block_bytes()) - 1) % outline.sessions[0][0].1 + 1,
             network: network.clone(),
             cpus: cpus.clone(),
             seed,
@@ -105,6 +116,16 @@ impl Draft {
             Crypto::Model => Ok(self.model.clone()),
             crypto => deal(setup, &self.transfer, crypto),
         }
+    }
+}
+
+fn service(settings: &Settings, factory: &dyn ForwarderFactory) -> Service {
+    match (factory.transport(), settings.transport) {
+        (Some(Transport::Stream), _) | (_, Transport::Stream) => {
+            Service::Stream { slow_start: settings.slow_start }
+        }
+        (None, _) if settings.feedback => Service::Repaired,
+        _ => Service::BestEffort,
     }
 }
 
@@ -140,7 +161,7 @@ fn for_scheme(
         sources.map(|(at, &(node, rows))| (node, at * rows..(at + 1) * rows)).collect()
     };
     let first_hops =
-        network.data_arcs().filter(|&arc| network.sources.contains(&network.tail(arc)));
+        typical_arcs(network).filter(|&arc| network.sources.contains(&network.tail(arc)));
     let mut combiners: Vec<usize> = first_hops.map(|arc| network.head(arc)).collect();
     combiners.sort_unstable();
     combiners.dedup();

@@ -40,9 +40,11 @@ impl Protocol {
     /// Plans a transfer and deals its keys.
     pub fn new(mut setup: Setup) -> Result<Self, Refusal> {
         setup.check()?;
+        let (strategy, fanout) = setup.settings.strategy.choose();
+        let block_bytes = setup.block_bytes();
+        (strategy.shape)(&mut setup.settings, block_bytes)?;
         let sessions = sessions(&setup.network, &setup.scheme, &mut setup.settings)?;
         let Settings { mode, generation_size, factors, feedback, redundancy, .. } = setup.settings;
-        let (strategy, fanout) = setup.settings.strategy.choose();
         let outline = Outline {
             network: &setup.network,
             generation_size,
@@ -51,7 +53,9 @@ impl Protocol {
             feedback,
             redundancy,
             factors,
-            fanout,
+            fanout: setup.settings.fanout.unwrap_or(fanout),
+            settings: &setup.settings,
+            scheme: &setup.scheme,
         };
         let mut factory = (strategy.start)(&outline)?;
         // A plan depends on the packets' size, and their size on what the plan needs.
@@ -126,6 +130,7 @@ impl Protocol {
     }
 
     /// For each of a node's *ports*, the arc on which it sends; it receives on the reverse one.
+    /// A complete network lists none: there a port is the peer's index.
     pub fn ports(&self, node: usize) -> &[usize] {
         &self.description.arcs[node]
     }
@@ -147,7 +152,7 @@ impl Protocol {
 
     /// The block that a generation belongs to.
     pub fn block(&self, generation: u32) -> u32 {
-        generation / (self.generations() / self.settings.blocks).max(1)
+        self.description.blocks.locate(generation).0
     }
 
     /// Which bytes of which files a generation holds.

@@ -29,7 +29,7 @@ impl Rehearsal<'_> {
         let Self { description, files, dealer, .. } = *self;
         let Description { network, codec, field, .. } = description;
         let source = description.session(generation)[0].0;
-        let next = network.head(network.data_arcs().find(|&arc| network.tail(arc) == source)?);
+        let next = description.peer(source, description.data_ports(source, true).next()?);
         let mut stream = Stream::new(0, "rehearsal", 0);
         let [mut signer, mut verifier] =
             [source, next].map(|node| dealer.agent(node, stream.clone()));

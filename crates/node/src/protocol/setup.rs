@@ -4,7 +4,7 @@ use morpho_curve::Crypto;
 use morpho_schemes::{Family, SchemeHandle};
 use morpho_topology::Network;
 
-use crate::{AttackSpec, Cpu, Payload, Refusal, Settings, Subject};
+use crate::{AttackSpec, Cpu, Payload, Refusal, Settings, Subject, Transport};
 
 /// Everything that describes a transfer.
 #[derive(Clone)]
@@ -12,7 +12,7 @@ use crate::{AttackSpec, Cpu, Payload, Refusal, Settings, Subject};
 pub struct Setup {
     /// The graph, with its sources and sinks.
     pub network: Network,
-    /// One file per source, all of one length.
+    /// One file per source, all of one length. Each holds its blocks one after another.
     pub files: Vec<Payload>,
     /// One processor per node.
     pub cpus: Vec<Cpu>,
@@ -41,6 +41,11 @@ impl Setup {
         let rules = [
             (!files.is_empty() && files.len() == network.sources.len(), "one file per source"),
             (files.iter().all(|file| file.len() == files[0].len()), "files of one length"),
+            (
+                settings.blocks > 0
+                    && files.iter().all(|file| file.len().is_multiple_of(settings.blocks as usize)),
+                "files of whole blocks",
+            ),
             (self.cpus.len() == network.nodes.len(), "one processor per node"),
             (self.cpus.iter().all(|cpu| cpu.cores > 0 && cpu.queue > 0), "a core and a queue each"),
             ((1..=1024).contains(&settings.generation_size), "a generation size of 1 to 1024"),
@@ -54,8 +59,19 @@ impl Setup {
                 "the setup is not valid",
                 format!("give it {rule}"),
             )),
+            None if settings.transport == Transport::Stream && !settings.feedback => {
+                Err(Refusal::new(
+                    Subject::Strategy,
+                    "a stream needs acknowledgements, and there is no feedback",
+                    "turn feedback on, or use the transport `datagram`",
+                ))
+            }
             None => self.check_accountability(),
         }
+    }
+
+    pub(super) fn block_bytes(&self) -> usize {
+        self.files[0].len() / self.settings.blocks as usize
     }
 
     /// Refuses what would let an honest node be framed, or leave nothing to prove.
@@ -70,6 +86,9 @@ impl Setup {
                 info.name
             );
             refuse(cause, "use a scheme that every node can verify, such as `bon09`")
+        } else if self.network.is_complete() {
+            let cause = "every node would show each proof to every other, as all are peers";
+            refuse(cause.into(), "give each node a number of peers, such as 35")
         } else if self.settings.verify_probability < 1.0 {
             let cause = "a relay that does not verify every packet could be framed by those that it passes on";
             refuse(cause.into(), "verify at every hop, with probability 1")

@@ -80,12 +80,14 @@ impl Context {
 
     /// The ports on which it may send data.
     pub fn outputs(&self) -> Vec<usize> {
-        (0..self.links.ports.len()).filter(|&port| self.links.ports[port].sends_data).collect()
+        let ports = self.description.data_ports(self.node, true);
+        ports.filter(|&port| self.links.ports[port].sends_data).collect()
     }
 
     /// The ports on which data may come.
     pub fn inputs(&self) -> Vec<usize> {
-        (0..self.links.ports.len()).filter(|&port| self.links.ports[port].receives_data).collect()
+        let ports = self.description.data_ports(self.node, false);
+        ports.filter(|&port| self.links.ports[port].receives_data).collect()
     }
 
     /// How many more packets would let the node decode a generation.
@@ -102,10 +104,11 @@ impl Context {
     }
 
     /// Has the node sign its own rows of a generation, if it owns any. Each is then a gain.
+    /// That waits for the start of the generation's block.
     pub fn produce(&mut self, generation: u32) {
         self.open(generation);
         if let Some(state) = self.store.generations.get_mut(&generation) {
-            state.sign_from = self.now;
+            state.sign_from = self.now.max(self.description.blocks.start(generation));
             self.agenda.touch(generation);
         }
     }
@@ -114,9 +117,7 @@ impl Context {
     /// Whatever the scheme needs beside it goes first.
     pub fn send(&mut self, port: usize, generation: u32, slot: u16) {
         let pick = self.description.codec.slots().map_or(Pick::Any, |_| Pick::Held(slot.into()));
-        if self.links.ports.get(port).is_some_and(|link| link.sends_data)
-            && (pick == Pick::Any || self.holds(generation, slot))
-        {
+        if self.has_port(port) && (pick == Pick::Any || self.holds(generation, slot)) {
             self.order(generation, Order { port, pick, class: Class::Pushed });
         }
     }
@@ -178,10 +179,50 @@ impl Context {
     /// Sends a message of the strategy's own to a neighbour, ahead of any data. Like data, it
     /// takes its time on the link, which sends it again if it is lost and there is feedback.
     pub fn send_control(&mut self, port: usize, message: &[u8]) {
-        if port < self.links.ports.len() {
+        self.send_opaque(port, message, HEADER_BYTES + message.len());
+    }
+
+    /// The same for a message of which only the first `plain_bytes` are equal on both backends.
+    pub(crate) fn send_opaque(&mut self, port: usize, message: &[u8], plain_bytes: usize) {
+        if self.has_port(port) {
             let packet = Packet::new(Header::new(Kind::Feedback, 0, 0), message.to_vec().into());
-            self.links.send_control(port, Kind::Feedback, packet, HEADER_BYTES + message.len());
+            self.links.send_control(port, Kind::Feedback, packet, plain_bytes);
         }
+    }
+
+    #[inline]
+    pub(crate) fn has_port(&self, port: usize) -> bool {
+        self.description.arc(self.node, port).is_some()
+    }
+
+    /// Takes back the packet in a slot, unless it has begun to leave by that port.
+    pub(crate) fn withdraw(&mut self, port: usize, generation: u32, slot: u16) {
+        let is_other = |order: &Order| (order.port, order.pick) != (port, Pick::Held(slot.into()));
+        if let Some(backlog) = self.encoder.backlogs.get_mut(&generation) {
+            backlog.orders.retain(is_other);
+        }
+        let outbox = &mut self.links.ports[port].outbox;
+        outbox.retain(|queued| queued.header.generation != generation || is_other(&queued.order));
+    }
+
+    /// Whether the node has all of a generation, and nothing left to decode or send of it.
+    pub(crate) fn is_through(&self, generation: u32) -> bool {
+        self.missing(generation) == 0
+            && (!self.is_sink() || self.store.finished.contains(generation))
+            && !self.encoder.has_work(generation)
+            && self.agenda.free_cores == self.description.cpus[self.node].cores
+            && !self.links.holds(generation)
+    }
+
+    /// So many of these ports, or all if they are fewer, drawn at random.
+    pub(crate) fn sample(&mut self, mut ports: Vec<usize>, count: usize) -> Vec<usize> {
+        let count = count.min(ports.len());
+        for at in 0..count {
+            let other = at + self.stream.below((ports.len() - at) as u64) as usize;
+            ports.swap(at, other);
+        }
+        ports.truncate(count);
+        ports
     }
 
     /// Frees all that the node holds of a generation, sent or not.

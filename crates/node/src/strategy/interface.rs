@@ -1,11 +1,15 @@
 //! What a strategy is: a factory that sees the network, and a state machine for each node.
 
 use morpho_coding::{Stream, Symbol};
+use morpho_schemes::SchemeHandle;
 use morpho_topology::{Network, Session};
 
 use super::context::Context;
+use crate::event::Arrival;
 use crate::pick::{Name, Order};
-use crate::{Description, DropReason, Header, Refusal, SimDuration, SimTime};
+use crate::{
+    Description, DropReason, Header, Refusal, Settings, SimDuration, SimTime, Subject, Transport,
+};
 
 /// What is known of a transfer before its packets are sized.
 #[derive(Clone, Copy)]
@@ -23,8 +27,55 @@ pub struct Outline<'a> {
     pub feedback: bool,
     /// Without feedback, how many times as much to send.
     pub redundancy: f64,
+    /// All the settings.
+    pub settings: &'a Settings,
+    /// The scheme with which sources sign.
+    pub scheme: &'a SchemeHandle,
     pub(crate) factors: morpho_coding::Factors,
     pub(crate) fanout: usize,
+}
+
+impl Outline<'_> {
+    /// Refuses a network on which all are peers, as that lists no links to plan with.
+    pub(super) fn needs_stored_links(&self, strategy: &str) -> Result<(), Refusal> {
+        let cause = || {
+            format!(
+                "`{strategy}` keeps state for every link, and here all {} nodes are peers",
+                self.network.nodes.len()
+            )
+        };
+        let fix = "give each node a number of peers, such as 35, or use `turbine` or `rotor`";
+        self.require(!self.network.is_complete(), cause, fix)
+    }
+
+    /// Refuses what a strategy that passes the source's packets on as they are cannot do.
+    pub(super) fn needs_checked_slots(&self, strategy: &str, mode: &str) -> Result<(), Refusal> {
+        let cause = || format!("`{strategy}` forwards packets unchanged, so relays cannot recode");
+        let fix = format!("use the mode `{mode}`, or the strategy `gossip` or `potuz` to recode");
+        self.require(!self.recodes, cause, &fix)?;
+        self.needs_every_check(strategy)
+    }
+
+    /// Refuses unverified forwarding for a strategy that has no way to take a packet back.
+    pub(super) fn needs_every_check(&self, strategy: &str) -> Result<(), Refusal> {
+        let cause = || format!("under `{strategy}` a node verifies everything before it forwards");
+        let fix = "verify at every hop with probability 1, or use the strategy `gossip`";
+        self.require(self.settings.verify_probability >= 1.0, cause, fix)
+    }
+
+    pub(super) fn require(
+        &self,
+        holds: bool,
+        cause: impl FnOnce() -> String,
+        fix: &str,
+    ) -> Result<(), Refusal> {
+        if holds { Ok(()) } else { Err(Refusal::new(Subject::Strategy, cause(), fix)) }
+    }
+
+    /// The packets of a generation if its source adds as many as the redundancy asks for.
+    pub(super) fn with_parity(&self) -> usize {
+        (self.generation_size as f64 * self.redundancy).round() as usize
+    }
 }
 
 /// A strategy for one transfer. It gives each node its [`Forwarder`].
@@ -36,6 +87,12 @@ pub trait ForwarderFactory: Send + Sync {
     /// more than they did, packets are sized again and so is this called.
     fn prepare(&mut self, _description: &Description) -> Result<(), Refusal> {
         Ok(())
+    }
+
+    /// What it runs over unless streams are asked for. Its datagrams are sent once. With `None`,
+    /// links repair their losses if there is feedback, and keep no order.
+    fn transport(&self) -> Option<Transport> {
+        None
     }
 
     /// The most bits that a coefficient needs, where relays recode.
@@ -56,14 +113,7 @@ pub trait ForwarderFactory: Send + Sync {
     /// A time without progress at any node after which none can be expected. By default, what a
     /// hundred generations and their round trips take on the slowest link, and ten seconds.
     fn stall_time(&self, description: &Description) -> SimDuration {
-        let (network, bytes) = (&description.network, description.layout.ip_bytes());
-        let crossing = |arc: usize| {
-            let link = network.link(arc);
-            SimDuration::on_wire(bytes, link.rate_bps) * description.generation_size()
-                + SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns)) * 2
-        };
-        let slowest = network.data_arcs().map(crossing).max().unwrap_or_default();
-        slowest * 100 + SimDuration::from_nanos(10_000_000_000)
+        description.longest_stall()
     }
 }
 
@@ -93,6 +143,8 @@ pub(crate) enum Progress {
         reason: DropReason,
         name: Option<Name>,
     },
+    /// Something invalid or malformed has come, of whatever kind.
+    Blamed,
     /// The link is closed for good, as its other end is a proven polluter.
     CutOff,
     /// An order could not be made, as what it needs has been disowned.
@@ -109,6 +161,10 @@ pub(crate) enum Progress {
 /// News of the node's links that only the built-in strategies follow.
 #[doc(hidden)]
 pub struct LinkNews(pub(crate) usize, pub(crate) Progress);
+
+/// A data message that has not been looked at yet.
+#[doc(hidden)]
+pub struct Unread<'a>(pub(crate) &'a Arrival);
 
 /// One node's part in a strategy: whom to send what and when, and what to ask for.
 ///
@@ -155,6 +211,16 @@ pub trait Forwarder: Send {
     /// Called once, when the node is made.
     #[doc(hidden)]
     fn attach(&mut self, _context: &mut Context) {}
+
+    /// Drops a message before it meets the CPU, or says how long it is held until then.
+    #[doc(hidden)]
+    fn screen(
+        &mut self,
+        _context: &mut Context,
+        _message: Unread,
+    ) -> Result<SimDuration, DropReason> {
+        Ok(SimDuration::ZERO)
+    }
 
     #[doc(hidden)]
     fn handle_link(&mut self, _context: &mut Context, _news: LinkNews) {}

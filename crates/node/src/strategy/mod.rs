@@ -1,108 +1,61 @@
 //! Whom to send what and when. A strategy is chosen once, and then only called.
 
+mod broadcast;
 mod context;
 mod duties;
 mod gathering;
 mod gossip;
 mod gossipsub;
 mod interface;
+mod kind;
 mod message;
 mod open_loop;
 mod plan;
 mod planned;
+mod potuz;
 mod pull;
 mod redundancy;
 mod refresh;
 mod refusals;
 mod signature;
 
-use std::fmt;
-
 use morpho_schemes::Entry;
 
 pub use self::context::Context;
 pub use self::gossipsub::{Flavour, Gossipsub};
 pub use self::interface::{Forwarder, ForwarderFactory, Gain, Outline};
-pub(crate) use self::interface::{LinkNews, Progress};
+pub(crate) use self::interface::{LinkNews, Progress, Unread};
+pub use self::kind::StrategyKind;
 pub(crate) use self::refresh::{drop_data, enqueue, make, refresh_stale, update_runnable};
-use crate::Refusal;
 
 const PLANNED: StrategyKind = StrategyKind::new(
     "planned",
     "Follow the flows or trees that are predicted to finish first.",
-    |outline| Ok(if outline.feedback { planned::start() } else { open_loop::planned() }),
+    |outline| {
+        outline.needs_stored_links("planned")?;
+        Ok(if outline.feedback { planned::start() } else { open_loop::planned() })
+    },
 );
 const GOSSIP: StrategyKind =
     StrategyKind::new("gossip", "Tell a few neighbours of each innovative packet.", |outline| {
+        outline.needs_stored_links("gossip")?;
         Ok(if outline.feedback { gossip::start(outline) } else { open_loop::gossip(outline) })
     });
-const KINDS: &[StrategyKind] = &[PLANNED, GOSSIP];
+const KINDS: &[StrategyKind] =
+    &[PLANNED, GOSSIP, gossipsub::KIND, broadcast::TURBINE, broadcast::ROTOR, potuz::KIND];
 
 /// The fanout of gossip that is chosen by name alone.
 const USUAL_FANOUT: usize = 4;
-
-type Start = fn(&Outline) -> Result<Box<dyn ForwarderFactory>, Refusal>;
-
-/// A strategy by name, as a [`Registry`](morpho_schemes::Registry) holds it.
-#[derive(Clone, Copy)]
-pub struct StrategyKind {
-    name: &'static str,
-    summary: &'static str,
-    pub(crate) start: Start,
-    defaults: &'static [(&'static str, &'static str)],
-}
-
-impl StrategyKind {
-    /// A strategy that `start` sets up for a transfer, or refuses to.
-    pub const fn new(name: &'static str, summary: &'static str, start: Start) -> Self {
-        Self { name, summary, start, defaults: &[] }
-    }
-
-    /// Gives it values of its own for keys that a scenario leaves out, such as
-    /// `("coding.mode", "routing")`.
-    pub const fn with_defaults(self, defaults: &'static [(&'static str, &'static str)]) -> Self {
-        Self { defaults, ..self }
-    }
-
-    /// Its own values for keys that a scenario leaves out.
-    pub fn defaults(self) -> &'static [(&'static str, &'static str)] {
-        self.defaults
-    }
-
-    /// Its name in scenarios and results.
-    pub fn name(self) -> &'static str {
-        self.name
-    }
-
-    /// What it does, in a sentence.
-    pub fn summary(self) -> &'static str {
-        self.summary
-    }
-}
 
 impl Entry for StrategyKind {
     const KIND: &'static str = "strategy";
 
     fn name(&self) -> &'static str {
-        self.name
+        Self::name(*self)
     }
 
     fn builtin() -> &'static [Self] {
         KINDS
-    }
-}
-
-impl PartialEq for StrategyKind {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
-
-impl Eq for StrategyKind {}
-
-impl fmt::Debug for StrategyKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name)
     }
 }
 

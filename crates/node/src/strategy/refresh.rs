@@ -110,7 +110,7 @@ pub(crate) fn enqueue(
             forwarder
                 .handle_link(context, LinkNews(order.port, Progress::Void { generation, order }));
         } else {
-            context.links.ports[order.port].enqueue(queued);
+            context.links.enqueue(queued);
         }
     }
     context.encoder.spare_messages = messages;

@@ -1,5 +1,8 @@
 //! How far a node trusts an incoming link.
 
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
 use crate::{SimDuration, SimTime};
 
 /// Rejections, net of accepted packets, at which a link is distrusted. A link that spoils one
@@ -7,6 +10,7 @@ use crate::{SimDuration, SimTime};
 const REJECTIONS_TO_DISTRUST: u32 = 6;
 const MOST_REJECTIONS: u32 = 16;
 
+#[derive(Clone, PartialEq)]
 pub(crate) struct Health {
     rejections: u32,
     /// The most of its packets to verify together.
@@ -18,7 +22,7 @@ pub(crate) struct Health {
 }
 
 impl Health {
-    pub(super) fn new(batch: usize) -> Self {
+    fn new(batch: usize) -> Self {
         Self { rejections: 0, batch, ignored_until: SimTime::ZERO, waiting: 0, parked: 0 }
     }
 
@@ -50,5 +54,51 @@ impl Health {
         } else {
             self.batch = (self.batch + packets.div_ceil(2)).min(most);
         }
+    }
+}
+
+/// The health of each port. Those beyond the listed ones are kept only while they are not as new.
+pub(crate) struct Healths {
+    listed: Vec<Health>,
+    others: BTreeMap<usize, Health>,
+    /// How many others there may be until they are next looked through.
+    sweeps_at: usize,
+    new: Health,
+}
+
+impl Healths {
+    pub(super) fn new(listed: usize, batch: usize) -> Self {
+        let new = Health::new(batch);
+        Self { listed: vec![new.clone(); listed], others: BTreeMap::new(), sweeps_at: 0, new }
+    }
+
+    /// Sets the size of batches, before any packet has come.
+    pub(super) fn set_batch(&mut self, batch: usize) {
+        *self = Self::new(self.listed.len(), batch);
+    }
+
+    #[cold]
+    fn other(&mut self, port: usize) -> &mut Health {
+        if self.others.len() >= self.sweeps_at {
+            self.others.retain(|_, health| *health != self.new);
+            self.sweeps_at = 2 * self.others.len() + 8;
+        }
+        self.others.entry(port).or_insert_with(|| self.new.clone())
+    }
+}
+
+impl Index<usize> for Healths {
+    type Output = Health;
+
+    #[inline]
+    fn index(&self, port: usize) -> &Health {
+        self.listed.get(port).unwrap_or_else(|| self.others.get(&port).unwrap_or(&self.new))
+    }
+}
+
+impl IndexMut<usize> for Healths {
+    #[inline]
+    fn index_mut(&mut self, port: usize) -> &mut Health {
+        if port < self.listed.len() { &mut self.listed[port] } else { self.other(port) }
     }
 }

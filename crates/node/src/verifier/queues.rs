@@ -3,7 +3,7 @@
 use morpho_coding::{Meter, Stream};
 use morpho_schemes::Agent;
 
-use super::health::Health;
+use super::health::Healths;
 use crate::event::Arrival;
 use crate::run_map::RunMap;
 use crate::slots::SlotSet;
@@ -31,8 +31,7 @@ pub(crate) struct Queue {
 pub(crate) struct Verifier {
     /// Whether it checks any signatures, and so must check material too.
     pub(crate) verifies: bool,
-    /// One for each port.
-    pub(crate) health: Vec<Health>,
+    pub(crate) health: Healths,
     pub(crate) queues: RunMap<Box<Queue>>,
     pub(super) sampling: Stream,
     /// The most packets in a batch.
@@ -48,7 +47,7 @@ impl Verifier {
             description.sink_position(node).is_some() || defence.verify_probability > 0.0;
         Self {
             verifies: must_verify && agent.can_verify(),
-            health: description.ports(node).iter().map(|_| Health::new(defence.batch)).collect(),
+            health: Healths::new(description.ports(node).len(), defence.batch),
             queues: RunMap::default(),
             sampling: Stream::new(description.seed, "sampling", node as u64),
             batch: defence.batch,
@@ -59,7 +58,7 @@ impl Verifier {
     /// Lowers the size of batches, before any packet has come.
     pub(crate) fn limit_batches(&mut self, most: usize) {
         self.batch = self.batch.min(most);
-        self.health.iter_mut().for_each(|health| health.batch = self.batch);
+        self.health.set_batch(self.batch);
     }
 
     fn queue(&mut self, generation: u32) -> &mut Queue {

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
+use bytes::Bytes;
+
 use super::header::Header;
 use super::packet::Packet;
 
@@ -10,8 +12,8 @@ use super::packet::Packet;
 pub(crate) fn fragments(message: &Packet, room: usize) -> impl Iterator<Item = Packet> {
     let (header, body) = (message.header(), message.body());
     let count = body.len().div_ceil(room) as u16;
-    body.chunks(room).zip(0..).map(move |(chunk, fragment)| {
-        let mut packet = message.with_body(body.slice_ref(chunk));
+    (0..body.len()).step_by(room).zip(0..).map(move |(start, fragment)| {
+        let mut packet = message.part(start, room);
         // An attacker's malformed header is repeated as it is.
         if let Some(header) = header {
             let sequence = header.sequence.wrapping_add(fragment.into());
@@ -42,6 +44,17 @@ struct Unfinished {
 impl Unfinished {
     fn cost(&self) -> usize {
         self.bytes + self.parts.len() * OVERHEAD_BYTES
+    }
+
+    /// The parts in a row, without a copy if they still lie so.
+    fn body(&self) -> Bytes {
+        let parts = || self.parts.values().map(|part| part.parts()[1]);
+        let whole = self.parts.values().next().map(Packet::body).cloned().unwrap_or_default();
+        let follow = |at, part: &[u8]| (part.as_ptr() == at).then(|| part.as_ptr_range().end);
+        match parts().try_fold(whole.as_ptr(), follow) == Some(whole.as_ptr_range().end) {
+            true => whole,
+            false => parts().collect::<Vec<_>>().concat().into(),
+        }
     }
 }
 
@@ -76,7 +89,7 @@ impl Reassembly {
             .unwrap_or(Unfinished { header: common, parts: BTreeMap::new(), bytes: 0 });
         if let Entry::Vacant(part) = message.parts.entry(header.fragment) {
             // Counting empty fragments too bounds how many are held.
-            message.bytes += packet.body().len().max(1);
+            message.bytes += packet.parts()[1].len().max(1);
             part.insert(packet);
         }
         if message.bytes > most_bytes {
@@ -89,9 +102,11 @@ impl Reassembly {
             }
             return None;
         }
-        let mut body = Vec::with_capacity(message.bytes);
-        message.parts.values().for_each(|part| body.extend_from_slice(part.body()));
-        Some(Packet::new(Header { fragments: 1, ..common }, body.into()))
+        Some(Packet::new(Header { fragments: 1, ..common }, message.body()))
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.messages.is_empty()
     }
 }
 
@@ -118,8 +133,11 @@ mod tests {
                 let push = |p: &Packet| reassembly.push(p.header()?, p.clone(), limit);
                 packets.iter().filter_map(push).collect::<Vec<_>>()
             };
-            assert_eq!(reassemble(length), [message]);
+            assert_eq!(reassemble(length), std::slice::from_ref(&message));
             assert!(reassemble(length - 1).is_empty());
+            let mut reassembly = Reassembly::default();
+            let mut copies = packets.iter().map(|packet| Packet::from(packet.to_vec()));
+            assert_eq!(copies.find_map(|p| reassembly.push(p.header()?, p, length)), Some(message));
         }
     }
 }

@@ -7,23 +7,26 @@ use super::header::{HEADER_BYTES, Header};
 /// A UDP payload, well formed or not. Make one from a `Vec<u8>`.
 ///
 /// Its header is held apart, so that a relay which only renumbers a packet need not copy the rest.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Packet {
     head: [u8; HEADER_BYTES],
     /// Less than a header's only if there is no body.
     head_bytes: u8,
+    /// The last bytes of `body` that belong to later fragments. They let the receiver of all the
+    /// fragments share the sender's message, in place of a copy for every link.
+    beyond: u32,
     body: Bytes,
 }
 
 impl Packet {
     pub(crate) fn new(header: Header, body: Bytes) -> Self {
-        Self { head: header.encode(), head_bytes: HEADER_BYTES as u8, body }
+        Self { head: header.encode(), head_bytes: HEADER_BYTES as u8, beyond: 0, body }
     }
 
     /// How many bytes it has.
     #[inline]
     pub fn len(&self) -> usize {
-        usize::from(self.head_bytes) + self.body.len()
+        usize::from(self.head_bytes) + self.body.len() - self.beyond as usize
     }
 
     /// Whether it has none.
@@ -41,7 +44,8 @@ impl Packet {
     /// Its first [`HEADER_BYTES`] bytes, or as many as there are, and then the rest.
     #[inline]
     pub fn parts(&self) -> [&[u8]; 2] {
-        [self.head.get(..self.head_bytes.into()).unwrap_or_default(), &self.body]
+        let body = self.body.get(..self.body.len() - self.beyond as usize);
+        [self.head.get(..self.head_bytes.into()), body].map(Option::unwrap_or_default)
     }
 
     /// Its bytes in one piece.
@@ -49,6 +53,7 @@ impl Packet {
         self.parts().concat()
     }
 
+    /// The body of a whole message. That of a fragment runs on to the message's end.
     pub(crate) fn body(&self) -> &Bytes {
         &self.body
     }
@@ -62,16 +67,30 @@ impl Packet {
 
     /// Another body behind the same first bytes.
     pub(super) fn with_body(&self, body: Bytes) -> Self {
-        Self { body, ..*self }
+        Self { body, beyond: 0, ..*self }
+    }
+
+    /// So many bytes of the body from `start`, behind the same first bytes.
+    pub(super) fn part(&self, start: usize, length: usize) -> Self {
+        let body = self.body.slice(start..);
+        Self { beyond: body.len().saturating_sub(length) as u32, body, ..*self }
     }
 }
+
+impl PartialEq for Packet {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts() == other.parts()
+    }
+}
+
+impl Eq for Packet {}
 
 impl From<Vec<u8>> for Packet {
     fn from(bytes: Vec<u8>) -> Self {
         let (mut head, mut body) = ([0; HEADER_BYTES], Bytes::from(bytes));
         let head_bytes = body.len().min(HEADER_BYTES);
         body.copy_to_slice(head.split_at_mut(head_bytes).0);
-        Self { head, head_bytes: head_bytes as u8, body }
+        Self { head, head_bytes: head_bytes as u8, beyond: 0, body }
     }
 }
 

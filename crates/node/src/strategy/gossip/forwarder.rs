@@ -85,8 +85,9 @@ impl Gossip {
         }
         if self.finished.floor() > floor {
             self.checks_at = context.now;
-            if self.rescues_at < SimTime::NEVER {
-                self.rescues_at = context.now + self.mesh.patience;
+            let starts_at = context.description.blocks.start(self.finished.floor());
+            if self.rescues_at < SimTime::NEVER || starts_at > context.now {
+                self.rescues_at = context.now.max(starts_at) + self.mesh.patience;
             }
         }
     }
@@ -95,7 +96,8 @@ impl Gossip {
     fn start(&mut self, context: &mut Context) {
         let description = &context.description;
         let lead = (description.cpus[context.node].cores * description.sessions.len()) as u32;
-        let end = self.end().saturating_add(self.window).min(self.generations);
+        let end =
+            self.end().saturating_add(self.window).min(description.blocks.started(context.now));
         while let Some(next) = self.next.filter(|&next| next < end) {
             let is_ready = |(link, neighbour): (&Port, &Neighbour)| {
                 let oldest = link.outbox.front().map_or(next, |queued| queued.header.generation);
@@ -308,7 +310,7 @@ impl Forwarder for Gossip {
                 Pick::Material(_) => context.order(generation, order),
                 _ => self.pull.resend(context, generation, order),
             },
-            Progress::Heard | Progress::CutOff => {}
+            Progress::Heard | Progress::Blamed | Progress::CutOff => {}
         }
     }
 

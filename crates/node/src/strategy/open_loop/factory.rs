@@ -85,6 +85,7 @@ impl Factory {
             lifetime: SimDuration::from_secs(4.0 * farthest),
             gathering: SimDuration::ZERO,
             batch: prices.batch,
+            blocks: description.blocks,
             relays: gossiping(fanout),
         }
     }
@@ -121,6 +122,7 @@ impl Factory {
             lifetime: SimDuration::from_secs(2.0 * arrived.into_iter().fold(0.0, f64::max)),
             gathering: generation,
             batch: prices.batch,
+            blocks: description.blocks,
             relays: Quotas { flows, arcs, generation_time: generation }.relays(),
         })
     }
@@ -138,6 +140,7 @@ impl Factory {
             lifetime: SimDuration::from_secs(2.0 * forecast.due),
             gathering: SimDuration::from_secs(forecast.gathering),
             batch: prices.batch,
+            blocks: description.blocks,
             relays: following(plan.clone()),
         })
     }

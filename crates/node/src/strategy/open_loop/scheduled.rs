@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::relay::{Relay, Relays};
+use crate::blocks::Blocks;
 use crate::run_map::RunMap;
 use crate::strategy::context::Context;
 use crate::strategy::gathering::Gathering;
@@ -19,6 +20,7 @@ pub(super) struct Schedule {
     pub(super) lifetime: SimDuration,
     pub(super) gathering: SimDuration,
     pub(super) batch: usize,
+    pub(super) blocks: Blocks,
     pub(super) relays: Relays,
 }
 
@@ -48,7 +50,9 @@ impl Scheduled {
     }
 
     fn start(&self, generation: u32) -> SimTime {
-        SimTime::ZERO + self.schedule.generation * generation as usize
+        let (blocks, pace) = (&self.schedule.blocks, self.schedule.generation);
+        let in_block = blocks.start(generation) + pace * blocks.locate(generation).1 as usize;
+        in_block.max(SimTime::ZERO + pace * generation as usize)
     }
 
     /// The generations that start within a lifetime.

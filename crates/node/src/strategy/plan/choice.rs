@@ -153,7 +153,8 @@ impl Plan {
     }
 
     pub(crate) fn phase(&self, description: &Description, generation: u32) -> &Phase {
-        let from_end = (description.generations - generation) as usize;
+        let blocks = &description.blocks;
+        let from_end = (blocks.generations - blocks.locate(generation).1) as usize;
         match self.last.len().checked_sub(from_end) {
             Some(at) => &self.last[at],
             None => &self.phases[generation as usize % self.phases.len()],

@@ -71,7 +71,7 @@ impl Prices {
         // A batch of b saves a fixed cost on each of N / b batches, and holds up each of D hops.
         // Plans go about twice as deep as the shortest ways.
         let size = description.generation_size() as f64;
-        let packets = f64::from(description.generations) * size;
+        let packets = f64::from(description.blocks.burst()) * size;
         let CpuPrices { batch, packet, .. } = cpus[description.network.sinks[0]];
         let best = libm::sqrt(packets * batch / (2.0 * description.depth() as f64 * packet));
         let best = if packet > 0.0 { (best as usize).max(LEAST_BATCH) } else { usize::MAX };
@@ -175,7 +175,10 @@ pub(crate) fn longest_silence(description: &Description, prices: &Prices) -> Sim
         let checking = head.taking(size.max(prices.batch as f64), 1) + head.decode;
         2.0 * link.crossing + link.worst_repair(size) + tail.sign + size * tail.mix + checking
     };
-    let slowest =
-        network.data_arcs().filter(|&arc| description.delivers(arc)).map(hop).fold(0.0, f64::max);
+    let slowest = description
+        .typical_arcs()
+        .filter(|&arc| description.delivers(arc))
+        .map(hop)
+        .fold(0.0, f64::max);
     SimDuration::from_secs(4.0 * slowest * network.nodes.len().min(16) as f64)
 }

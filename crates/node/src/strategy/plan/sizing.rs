@@ -34,7 +34,7 @@ impl FirstPlan {
             description,
             prices: &prices,
             rates: full_rates(description),
-            generations: description.generations,
+            generations: description.blocks.burst(),
             only_trees: false,
             is_sized: std::mem::replace(&mut self.is_made, true),
         };

@@ -139,7 +139,10 @@ impl Planned {
         self.forget(context);
         let is_busy = lacks || self.push.floor < self.generations || !self.pull.is_idle();
         self.ticks_at = if is_busy {
-            now + timing.tick.max((now - self.active_at) / 16)
+            let blocks = &context.description.blocks;
+            let latest = blocks.start(blocks.started(now) - 1);
+            let idle = now - self.active_at.max(latest);
+            (now + timing.tick.max(idle / 16)).min(blocks.next_start(now))
         } else {
             SimTime::NEVER
         };
@@ -370,6 +373,7 @@ impl Forwarder for Planned {
                 report.into_iter().for_each(|report| self.act(context, context.node, report));
             }
             Progress::CutOff => self.advance(context),
+            Progress::Blamed => {}
         }
     }
 

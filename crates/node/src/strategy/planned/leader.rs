@@ -112,8 +112,8 @@ impl Leader {
         }
         let oldest = self.heard.values().map(|heard| heard.complaint.generation).min();
         // Rounded, so that a plan can serve again.
-        let generations =
-            (description.generations - oldest.unwrap_or(frontier)).next_power_of_two();
+        let left = description.generations - oldest.unwrap_or(frontier);
+        let generations = left.min(description.blocks.burst()).next_power_of_two();
         if oldest.is_some() {
             self.blame(context, epoch);
         } else {

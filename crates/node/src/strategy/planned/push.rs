@@ -36,12 +36,13 @@ impl Push {
             ports: Ports::new(context, &epoch.plan),
             floor: if has_part { epoch.first } else { description.generations },
             next: epoch.first,
-            starts_at: SimTime::ZERO + (context.now - SimTime::ZERO - lead),
+            starts_at: (SimTime::ZERO + (context.now - SimTime::ZERO - lead))
+                .max(description.blocks.start(epoch.first)),
             is_source,
             ..Self::default()
         };
         let credit = epoch.first.saturating_add(epoch.timing.window);
-        for link in &mut context.links.ports {
+        for link in context.links.ports.iter_mut() {
             link.withdraw_all();
             link.pace_bps = epoch.plan.pace_bps(&context.description, link.arc);
             link.limit = if epoch.number == 0 { credit } else { link.limit.max(credit) };
@@ -187,6 +188,7 @@ impl Push {
             self.starts_at =
                 self.starts_at + (late - pace * BURST) + pace.max(SimDuration::from_nanos(1));
             self.next += 1;
+            self.starts_at = self.starts_at.max(context.description.blocks.start(self.next));
         }
     }
 

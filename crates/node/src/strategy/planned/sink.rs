@@ -28,7 +28,8 @@ impl Sink {
     ) {
         let position = context.description.sink_position(context.node);
         self.is_left_out = position.is_some_and(|sink| !epoch.plan.serves(sink));
-        (self.is_stuck, self.moved.0) = (false, context.now);
+        let starts_at = context.description.blocks.start(context.store.finished.floor());
+        (self.is_stuck, self.moved.0) = (false, context.now.max(starts_at));
         let has_no_tree = position.is_some_and(|sink| !epoch.repairs.serves(sink));
         self.rescue.restart(context.now, has_no_tree, pace);
         self.fetch(context, pull, epoch, pace);
@@ -55,8 +56,12 @@ impl Sink {
     ) {
         let (now, floor) = (context.now, context.store.finished.floor());
         let is_decoding = context.agenda.is_behind() && context.missing(floor) == 0;
+        let blocks = context.description.blocks;
         if floor != self.moved.1 || floor < epoch.first || is_decoding {
-            self.moved = (now, floor);
+            self.moved = (now.max(blocks.start(floor)), floor);
+        }
+        if self.is_left_out && blocks.count > 1 {
+            self.fetch(context, pull, epoch, pace);
         }
         if !self.is_stuck
             && !self.is_left_out

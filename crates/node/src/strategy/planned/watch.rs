@@ -86,6 +86,10 @@ impl Clock {
             self.reset(now, generation, slowest * gap as usize);
         }
         self.advance(now, generation, gap, slowest);
+        let starts_at = context.description.blocks.start(generation);
+        if self.expected_at < starts_at {
+            self.reset(starts_at, generation, slowest * gap as usize);
+        }
         Some(name)
     }
 }

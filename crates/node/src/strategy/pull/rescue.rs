@@ -41,6 +41,7 @@ impl Rescue {
         if self.fetching.is_empty() {
             self.deadline = context.now + pace.patience;
         }
+        let end = end.min(context.description.blocks.started(context.now));
         let open: Vec<u32> = context.store.finished.open(end).take(pace.window as usize).collect();
         for generation in open {
             if self.fetching.insert(generation) {

@@ -1,0 +1,177 @@
+//! A node's ports, and which of them may have anything to send.
+
+use std::collections::BTreeMap;
+use std::ops::{Deref, Index, IndexMut};
+use std::sync::Arc;
+
+use super::port::Port;
+use crate::{Description, SimTime};
+
+/// On a complete network a port exists from its first use, until it has nothing to remember.
+struct OnDemand {
+    description: Arc<Description>,
+    node: usize,
+    /// By port, its place among those that exist.
+    places: BTreeMap<usize, usize>,
+    free: Vec<usize>,
+    /// Where numbering goes on, so that no number is used twice for one peer.
+    last_sent: u32,
+    /// What a port that does not exist looks like, but for its peer.
+    unused: Port,
+}
+
+/// Indexed by port. As a slice, it has the ports that exist.
+pub(crate) struct Ports {
+    existing: Vec<Port>,
+    /// A bit for each, set when it may have been changed and cleared when it is found idle.
+    awake: Vec<u64>,
+    on_demand: Option<Box<OnDemand>>,
+}
+
+impl Ports {
+    pub(super) fn new(description: &Arc<Description>, node: usize) -> Self {
+        let mut parallels = BTreeMap::new();
+        let port = |(port, &arc): (usize, &usize)| {
+            let earlier =
+                parallels.entry(description.network.head(arc)).and_modify(|count| *count += 1);
+            Port::new(description, port, arc, *earlier.or_insert(0usize) as u8)
+        };
+        let existing: Vec<Port> = description.ports(node).iter().enumerate().map(port).collect();
+        let on_demand = description.network.is_complete().then(|| {
+            let peer = usize::from(node == 0);
+            let unused =
+                Port::new(description, peer, description.network.arc_between(node, peer), 0);
+            let (description, (places, free)) = (description.clone(), Default::default());
+            Box::new(OnDemand { description, node, places, free, last_sent: 0, unused })
+        });
+        Self { awake: vec![0; existing.len().div_ceil(64)], existing, on_demand }
+    }
+
+    pub(super) fn are_on_demand(&self) -> bool {
+        self.on_demand.is_some()
+    }
+
+    /// Whether data can leave by any of them.
+    #[inline]
+    pub(crate) fn send_data(&self) -> bool {
+        self.are_on_demand() || self.existing.iter().any(|port| port.sends_data)
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Port> {
+        self.wake_all();
+        self.existing.iter_mut()
+    }
+
+    #[inline]
+    pub(super) fn wake_all(&mut self) {
+        (0..self.existing.len()).for_each(|at| self.awake[at / 64] |= 1 << (at % 64));
+    }
+
+    /// Those that may have anything to send, now or later.
+    #[inline]
+    pub(super) fn awake(&self) -> impl Iterator<Item = &Port> {
+        let (mut at, mut word) = (0, 0u64);
+        std::iter::from_fn(move || {
+            while word == 0 {
+                word = *self.awake.get(at)?;
+                at += 1;
+            }
+            let place = (at - 1) * 64 + word.trailing_zeros() as usize;
+            word &= word - 1;
+            self.existing.get(place)
+        })
+    }
+
+    /// Shows `visit` each port that is awake, and leaves those alone from now on that it finds idle.
+    #[inline]
+    pub(super) fn visit(&mut self, now: SimTime, mut visit: impl FnMut(&Port) -> bool) {
+        for (at, word) in self.awake.iter_mut().enumerate() {
+            let mut rest = *word;
+            while rest != 0 {
+                let (place, bit) =
+                    (at * 64 + rest.trailing_zeros() as usize, rest & rest.wrapping_neg());
+                rest ^= bit;
+                let port = &mut self.existing[place];
+                if visit(port)
+                    && self.on_demand.as_mut().is_none_or(|pool| pool.release(now, place, port))
+                {
+                    *word ^= bit;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn place(&mut self, port: usize) -> usize {
+        match &mut self.on_demand {
+            None => port,
+            Some(pool) => {
+                let place = pool.place(port, &mut self.existing);
+                self.awake.resize(self.existing.len().div_ceil(64), 0);
+                place
+            }
+        }
+    }
+}
+
+impl OnDemand {
+    fn place(&mut self, port: usize, existing: &mut Vec<Port>) -> usize {
+        *self.places.entry(port).or_insert_with(|| {
+            let arc = self.description.network.arc_between(self.node, port);
+            let mut new = Port::new(&self.description, port, arc, 0);
+            new.last_sent = self.last_sent;
+            let Some(place) = self.free.pop() else {
+                existing.push(new);
+                return existing.len() - 1;
+            };
+            existing[place] = new;
+            place
+        })
+    }
+
+    /// Frees an idle port if it has nothing to remember. Says whether there is no need to try again.
+    fn release(&mut self, now: SimTime, place: usize, port: &mut Port) -> bool {
+        let is_paced = port.paced_until > now || port.free_at > now;
+        if port.is_closed || port.has_memory() {
+            return true;
+        } else if !is_paced {
+            self.places.remove(&port.number);
+            self.free.push(place);
+            self.last_sent = self.last_sent.max(port.last_sent);
+            port.is_closed = true;
+        }
+        !is_paced
+    }
+}
+
+impl Deref for Ports {
+    type Target = [Port];
+
+    #[inline]
+    fn deref(&self) -> &[Port] {
+        &self.existing
+    }
+}
+
+impl Index<usize> for Ports {
+    type Output = Port;
+
+    #[inline]
+    fn index(&self, port: usize) -> &Port {
+        match &self.on_demand {
+            None => &self.existing[port],
+            Some(pool) => {
+                pool.places.get(&port).map_or(&pool.unused, |&place| &self.existing[place])
+            }
+        }
+    }
+}
+
+impl IndexMut<usize> for Ports {
+    #[inline]
+    fn index_mut(&mut self, port: usize) -> &mut Port {
+        let place = self.place(port);
+        self.awake[place / 64] |= 1 << (place % 64);
+        &mut self.existing[place]
+    }
+}
