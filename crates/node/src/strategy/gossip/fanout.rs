@@ -8,21 +8,22 @@ use crate::strategy::redundancy::with_redundancy;
 pub(crate) struct Fanout {
     /// Packets gained and not yet answered, with where they came from.
     news: Vec<(Option<usize>, Name)>,
-    /// By port, the packets ordered for it.
-    ordered: Vec<u32>,
+    /// By port, the packets ordered for it and those gained from it: what it is known to hold.
+    shared: Vec<u32>,
     answered: u64,
 }
 
 impl Fanout {
     pub(crate) fn gained(&mut self, from: Option<usize>, name: Name) {
         self.news.push((from, name));
+        from.into_iter().for_each(|port| _ = self.count(port, 1));
     }
 
-    /// Counts packets for a port, and says how many it had been given before.
+    /// Counts packets for a port, and says how many there were before.
     pub(crate) fn count(&mut self, port: usize, packets: u32) -> u32 {
-        self.ordered.resize(self.ordered.len().max(port + 1), 0);
-        let before = self.ordered[port];
-        self.ordered[port] = before.saturating_add(packets);
+        self.shared.resize(self.shared.len().max(port + 1), 0);
+        let before = self.shared[port];
+        self.shared[port] = before.saturating_add(packets);
         before
     }
 
@@ -39,7 +40,8 @@ impl Fanout {
         };
         let description = context.description.clone();
         let redundancy = if description.feedback { 1.0 } else { description.redundancy };
-        // More packets than its own rank can bring a neighbour nothing, unless some are lost.
+        // A neighbour known to hold as many as the node's rank can gain nothing, unless some are
+        // lost. This is ethp2p's rule for when to stop.
         let most = (buffer.gained() as f64 * redundancy).ceil() as u32;
         let (codec, session) = (&description.codec, description.session(generation));
         let mut outputs = context.outputs();
