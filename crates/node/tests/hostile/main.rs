@@ -60,14 +60,16 @@ fn a_transfer_ten_times_larger_needs_no_more_memory() {
     for strategy in [Strategy::Planned, Strategy::Gossip(2)] {
         let most_held = |file_bytes| {
             let mut setup = rig::setup("sch17", file_bytes);
-            setup.settings.strategy = strategy;
+            // A short file would otherwise be given smaller batches, and so a smaller window.
+            (setup.settings.strategy, setup.settings.batch) = (strategy, 16);
             let mut most = 0;
             rig::transfer(&Arc::new(Protocol::new(setup).unwrap()), |nodes, to, _, _| {
                 most = most.max(nodes[to].packets_held());
             });
             most
         };
-        let (small, large) = (most_held(400_000), most_held(4_000_000));
+        // Both files are longer than the window.
+        let (small, large) = (most_held(1_000_000), most_held(10_000_000));
         assert!(small > 0 && large <= small + small / 10, "{small} packets, then {large}");
     }
 }

@@ -91,7 +91,7 @@ fn a_transfer_finds_its_way_round_a_relay_that_attacks() {
 fn every_attack_acts_alike_on_both_backends() {
     for kind in AttackKind::all() {
         let text = line(2) + &attack("r1", kind.name(), 0.5);
-        let settings = ["coding.generation_size=4", "transfer.size=20 kB"];
+        let settings = ["coding.generation_size=4", "transfer.size=20 kB", "links.delay=40 ms"];
         let real = complete(&text, &[&settings[..], &["security.crypto=real"]].concat());
         let honest = complete(&line(2), &settings);
         assert!(
@@ -167,20 +167,19 @@ fn a_verifier_serves_three_honest_links_while_the_fourth_floods() {
 
 #[test]
 fn shrinking_batches_and_quarantine_save_a_verifiers_time() {
-    // A flood goes on although the plan has left its node out.
-    let text = attack("c", "flood", 1.0);
-    let at_d = |setting| {
-        // Only a verifier that falls behind has batches to shrink.
-        let result = complete(&text, &[setting, "links.rate=40 Mbit/s", "transfer.size=4 MB"]);
-        result.nodes.into_iter().find(|node| node.node == "d").unwrap()
+    // Only a verifier that falls behind has batches to shrink.
+    let flooded = |kind, setting| {
+        let settings = [setting, "links.rate=40 Mbit/s", "transfer.size=4 MB"];
+        let result = complete(&attack("d", kind, 1.0), &settings);
+        (result.goodput_bps, result.nodes.into_iter().find(|node| node.node == "t1").unwrap())
     };
-    let (fixed, shrinking) =
-        (at_d("security.shrink_batches=false"), at_d("security.shrink_batches=true"));
-    let per_packet =
-        |node: &morpho_experiment::result::NodeResult| node.cpu_s / node.pollution.rejected as f64;
-    assert!(per_packet(&shrinking) < 0.8 * per_packet(&fixed));
-    let quarantine = at_d("security.quarantine=2 s");
-    assert!(quarantine.cpu_s < shrinking.cpu_s / 5.0 && quarantine.drops["quarantined"] > 0);
+    let (_, unflooded) = flooded("drop", "security.shrink_batches=true");
+    let (fixed_bps, fixed) = flooded("flood", "security.shrink_batches=false");
+    let (shrinking_bps, shrinking) = flooded("flood", "security.shrink_batches=true");
+    let (_, quarantine) = flooded("flood", "security.quarantine=2 s");
+    let wasted = [&fixed, &shrinking, &quarantine].map(|node| node.cpu_s - unflooded.cpu_s);
+    assert!(wasted[1] < 0.9 * wasted[0] && shrinking_bps > 1.1 * fixed_bps, "{wasted:?}");
+    assert!(wasted[2] < wasted[1] / 5.0 && quarantine.drops["quarantined"] > 0, "{wasted:?}");
 }
 
 #[test]

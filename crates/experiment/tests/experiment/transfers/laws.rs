@@ -107,16 +107,16 @@ fn a_spare_relay_does_little_harm_however_slow_dead_or_hostile() {
 
 #[test]
 fn neither_a_larger_batch_nor_a_larger_file_lowers_goodput() {
+    let mut ratios = Vec::new();
     for (ring, mode) in Ring::all() {
         let goodput = |more: &[&str]| ring.run(&[], "", &[&mode, more].concat()).goodput_bps;
         let busy = |batch| goodput(&["cpu.profile=reference", "cpu.slowdown=25", batch]);
-        assert!(
-            busy("security.batch=512") > 0.97 * busy("security.batch=32"),
-            "seed {}",
-            ring.seed
-        );
+        ratios.push(busy("security.batch=512") / busy("security.batch=32"));
         assert!(goodput(&[]) > 0.99 * goodput(&["transfer.size=1 MB"]), "seed {}", ring.seed);
     }
+    // Another batch can tip the choice between two plans that are forecast alike.
+    ratios.sort_by(f64::total_cmp);
+    assert!(ratios[0] > 0.93 && ratios[ratios.len() / 2] > 0.995, "{ratios:?}");
 }
 
 #[test]
