@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::setup;
-use crate::prepare::{Prepared, Target};
+use crate::prepare::{Attacker, Prepared, Target};
 use crate::result::RunResult;
 
 pub(super) struct Bound {
@@ -19,7 +19,13 @@ impl Bound {
         let protocol = setup::simulation(prepared).ok()?.protocol;
         let (network, (mut multicast, packet_bytes)) = (protocol.network(), protocol.multicast());
 
-        let mut silent = BTreeSet::from_iter(prepared.attackers.iter().map(|it| it.node));
+        let acts = |it: &&Attacker| {
+            it.probability > 0.0
+                && it.max_packets != Some(0)
+                && it.start_ns as f64 / 1e9 <= result.duration_s
+        };
+        let mut silent =
+            BTreeSet::from_iter(prepared.attackers.iter().filter(acts).map(|it| it.node));
         let (mut dead_nodes, mut dead_edges) = (BTreeSet::new(), BTreeSet::new());
         let fired = prepared.changes.iter().filter(|it| it.at_ns as f64 / 1e9 <= result.duration_s);
         for failure in fired.filter(|change| !change.up) {

@@ -19,6 +19,7 @@ use self::ports::Ports;
 pub(crate) use self::queued::Queued;
 pub(crate) use self::receiver::most_unacked;
 use self::sender::Repair;
+use crate::pick::Pick;
 use crate::service::Service;
 use crate::wire::{Ack, fragments};
 use crate::{
@@ -46,6 +47,8 @@ pub(crate) struct Links {
     /// Pushed messages whose ports need not exist yet, so that a burst to thousands stays cheap.
     staged: VecDeque<Queued>,
     service: Service,
+    /// If the packets that have been sent least go first: the last one queued, and its copies so far.
+    last_queued: Option<((u32, Pick), u16)>,
     layout: Layout,
     uplink_bps: Option<u64>,
     uplink_free_at: SimTime,
@@ -59,6 +62,7 @@ impl Links {
             ports: Ports::new(description, node),
             staged: VecDeque::new(),
             service: description.service,
+            last_queued: None,
             layout: description.layout,
             uplink_bps: description.network.nodes[node].uplink_bps,
             uplink_free_at: SimTime::ZERO,
@@ -93,8 +97,22 @@ impl Links {
         self.service.is_stream()
     }
 
+    /// Has every packet of a generation leave once before any leaves again.
+    pub(crate) fn send_least_sent_first(&mut self) {
+        self.last_queued = Some(((0, Pick::Any), 0));
+    }
+
     #[inline]
-    pub(crate) fn enqueue(&mut self, queued: Queued) {
+    pub(crate) fn enqueue(&mut self, mut queued: Queued) {
+        if let Some((last, copies)) = &mut self.last_queued {
+            let packet = (queued.header.generation, queued.order.pick);
+            *copies = if std::mem::replace(last, packet) == packet {
+                copies.saturating_add(1)
+            } else {
+                0
+            };
+            queued.number |= u64::from(*copies) << Queued::COPY_SHIFT;
+        }
         if self.ports.are_on_demand()
             && self.service == Service::BestEffort
             && !queued.order.is_pulled()

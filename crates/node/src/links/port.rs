@@ -146,7 +146,8 @@ impl Port {
 
     pub(crate) fn enqueue(&mut self, queued: Queued) {
         let place = |queued: &Queued| {
-            (queued.header.generation, !matches!(queued.order.pick, Pick::Material(_)))
+            let is_data = !matches!(queued.order.pick, Pick::Material(_));
+            (queued.header.generation, is_data, queued.number >> Queued::COPY_SHIFT)
         };
         if queued.order.is_pulled() {
             let at = self.pulled.partition_point(|other| other.order.class <= queued.order.class);

@@ -33,6 +33,7 @@ pub struct Protocol {
     settings: Settings,
     /// By position, whether every source has a path to a sink.
     reachable: Vec<bool>,
+    stall_time: SimDuration,
     warmed: Once,
 }
 
@@ -77,6 +78,7 @@ impl Protocol {
         let (description, Setup { files, attacks, settings, .. }) =
             (Arc::new(draft.description), setup);
         Ok(Self {
+            stall_time: factory.stall_time(&description),
             description,
             factory,
             dealer,
@@ -147,7 +149,7 @@ impl Protocol {
 
     /// A time without progress at any node after which none can be expected.
     pub fn stall_time(&self) -> SimDuration {
-        self.factory.stall_time(&self.description)
+        self.stall_time
     }
 
     /// The block that a generation belongs to.

@@ -50,7 +50,7 @@ impl Health {
     /// Sizes the next batch so that about one in two passes.
     pub(super) fn batch_ended(&mut self, packets: usize, invalid: usize, most: usize) {
         if invalid > 0 {
-            self.batch = (packets / (2 * invalid)).max(1);
+            self.batch = (packets / (2 * invalid)).clamp(1, most);
         } else {
             self.batch = (self.batch + packets.div_ceil(2)).min(most);
         }
@@ -100,5 +100,20 @@ impl IndexMut<usize> for Healths {
     #[inline]
     fn index_mut(&mut self, port: usize) -> &mut Health {
         if port < self.listed.len() { &mut self.listed[port] } else { self.other(port) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A link whose batch is neither the usual one nor smaller would never have its turn.
+    #[test]
+    fn a_batch_never_outgrows_the_usual_one() {
+        let mut health = Health::new(16);
+        for (packets, invalid) in [(300, 1), (300, 0), (1, 1)] {
+            health.batch_ended(packets, invalid, 16);
+            assert!((1..=16).contains(&health.batch));
+        }
     }
 }

@@ -186,6 +186,10 @@ impl Forwarder for Gossip {
         let has_paths = mesh.reached.iter().all(|reached| reached[node]);
         self.rescue = (context.is_sink() && has_paths).then(Rescue::default);
         context.verifier.limit_batches(mesh.prices.batch);
+        // As ethp2p spreads Reed-Solomon shards.
+        if description.codec.has_fixed_rate() {
+            context.links.send_least_sent_first();
+        }
     }
 
     fn handle_timeout(&mut self, context: &mut Context) {

@@ -53,6 +53,20 @@ impl Faults {
         let limit_bps = if lowered < 2 { limit_bps } else { 0 };
         let until = now + self.backoff([accuser, accused], cycle) * CYCLES_TO_RETRY;
         self.faults.insert(arc, Fault { accuser, accused, limit_bps, lowered, since: now, until });
+        if limit_bps == 0 && !self.is_lone(&self.faults[&arc]) {
+            self.excuse(accused, now, cycle);
+        }
+    }
+
+    /// A node that two neighbours accuse has starved them, which explains what they were accused
+    /// of at about that time.
+    fn excuse(&mut self, culprit: usize, now: SimTime, cycle: SimDuration) {
+        let against = self.faults.values().filter(|fault| fault.accused == culprit);
+        let starved: BTreeSet<usize> = against.map(|fault| fault.accuser).collect();
+        self.faults.retain(|_, fault| {
+            let is_explained = starved.contains(&fault.accused) && now - fault.since < cycle * 4;
+            !is_explained || fault.accuser == culprit || fault.lowered > 0
+        });
     }
 
     /// The arc's accuser hears its other end again, so the retry need not wait as long.

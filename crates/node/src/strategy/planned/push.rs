@@ -87,6 +87,11 @@ impl Push {
         self.duties.get_mut(&generation)
     }
 
+    /// A generation's duties, if they have been worked out.
+    pub(super) fn held_duties(&self, generation: u32) -> Option<&Duties> {
+        self.duties.get(&generation)
+    }
+
     /// What to tell the sender of a message that came by a port and added nothing. On a planned
     /// link, a copy may have taken the place of something else.
     pub(super) fn answer_to_copy(

@@ -167,7 +167,13 @@ impl Watch {
             let (description, verifier) = (&context.description, &context.verifier);
             let arc = context.links.ports[port].arc ^ usize::from(clock.is_input);
             let phase = epoch.plan.phase(description, generation);
-            let Some(hop) = phase.hop(arc, name) else { continue };
+            // The packet that is due first, so that the node speaks before those that wait for it.
+            let duties = push.held_duties(generation).filter(|_| clock.is_input);
+            let missing =
+                duties.iter().flat_map(|duties| &duties.missing).filter(|input| input.0 == port);
+            let hops =
+                missing.map(|input| input.1).chain([name]).filter_map(|name| phase.hop(arc, name));
+            let Some(hop) = hops.min_by_key(|hop| hop.due) else { continue };
             // A sender lets the receivers beyond it speak first: they are nearer any cause.
             let due = if clock.is_input { hop.due } else { timing.due + timing.hearing };
             let others = if description.network.sources.len() > 1 {
@@ -207,8 +213,13 @@ impl Watch {
             clock.complaints += 1;
             clock.quiet_until = now + timing.cycle * clock.complaints;
             let percent = (100.0 * share).min(100.0) as u8;
-            let complaint =
-                Complaint { epoch: epoch.number, arc: arc as u32, generation, name, percent };
+            let complaint = Complaint {
+                epoch: epoch.number,
+                arc: arc as u32,
+                generation,
+                name: hop.name,
+                percent,
+            };
             complaints.push((port, complaint));
         }
         complaints
