@@ -24,9 +24,9 @@ fn the_survey_counts_as_the_file_does_and_names_what_is_cut_off() {
 #[test]
 fn an_overlay_of_all_pairs_is_surveyed_without_its_links() {
     let folder = Folder::new();
-    folder.write("all.toml", "topology = { kind = 'overlay', node_count = 300, peers = 'all' }");
+    folder.write("all.toml", "topology = { kind = 'overlay', node_count = 200, peers = 'all' }");
     let survey = json(&folder.morpho("topology all.toml --json"));
-    assert_eq!([&survey["edges"], &survey["unit_min_cut"]["n7"]], [300 * 299 / 2, 299]);
+    assert_eq!([&survey["edges"], &survey["unit_min_cut"]["n7"]], [200 * 199 / 2, 199]);
     assert_eq!((&survey["complete"], &survey["links"]), (&json!(true), &json!([])));
     assert_says(&folder.morpho("topology all.toml"), &["Regions europe", "10 Mbit/s"]);
     for command in

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod manual;
+mod overlay;
 mod plain;
 mod plan;
 mod prepare;

@@ -1,5 +1,6 @@
 //! Whole transfers, from a scenario's text to its result.
 
+mod arrivals;
 mod attacks;
 mod bound;
 mod capacity;
