@@ -149,6 +149,7 @@ impl Simulation {
         let size = settings.generation_size as u64;
         let total_rank = sinks * size * u64::from(protocol.generations());
         let (lookahead, row_time) = (lookahead::least(network), least_row_time(protocol));
+        let stall_time = protocol.stall_time();
         let last_return = changes.iter().filter(|change| change.up).map(|change| change.at).max();
         // Idle nodes speak ever more rarely, so after a long outage they need longer to notice.
         let mut last_progress = last_return.map_or(SimTime::ZERO, |at| at + (at - SimTime::ZERO));
@@ -158,7 +159,7 @@ impl Simulation {
         let (mut rank, mut unfinished) = (0, sinks);
 
         while unfinished > 0 {
-            if start == SimTime::NEVER || start > last_progress + protocol.stall_time() {
+            if start == SimTime::NEVER || start > last_progress + stall_time {
                 return Ok((Stop::Stalled, now));
             } else if start >= *time_limit {
                 return Ok((Stop::TimeLimit, *time_limit));

@@ -37,3 +37,22 @@ fn an_overlay_of_all_pairs_is_surveyed_without_its_links() {
         assert!(String::from_utf8_lossy(&refusal.stderr).contains("give `peers` a number"));
     }
 }
+
+#[test]
+fn the_spread_of_blocks_over_all_pairs_is_in_summaries_tables_and_pages() {
+    let folder = Folder::new();
+    let scenario = "
+        topology = { kind = 'overlay', node_count = 65, peers = 'all' }
+        transfer = { size = '2 kB', blocks = 2, interval = '1 s', deadline = '900 ms' }
+        coding.strategy = 'rotor'
+        security.crypto = 'model'
+    ";
+    folder.write("all.toml", scenario);
+    let summary = folder.morpho("run all.toml --out run");
+    assert_says(&summary, &["2 blocks of 2", "On time 100%", "Duplicates", "Received"]);
+    let page = folder.read("run/report.html");
+    assert!(page.contains("none is drawn") && page.contains("Duplicates"));
+    assert_says(&folder.morpho("sweep all.toml --out sweep"), &["p99", "Duplicates", "On time"]);
+    assert!(folder.read("sweep/report.html").contains("Duplicates per node"));
+    assert!(folder.read("sweep/runs.csv").contains("received_per_file_byte"));
+}

@@ -10,7 +10,7 @@ use super::setup;
 use crate::result::{
     NodePollution, NodeResult, PacketBudget, Pollution, SinkResult, Stall, Traffic,
 };
-use crate::scenario::Transfer;
+use crate::scenario::{TopologyKind, Transfer};
 use crate::{Prepared, RunResult};
 
 /// Sinks whose rank over time is saved, so that a large mesh gives a small file.
@@ -73,6 +73,8 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
         }
     }
 
+    result.warnings.extend(overflow(&result));
+
     let sha256_of_sent = hex(&Payload::sha256(protocol.files()));
     let tallies = prepared.network.sinks.iter().map(|&sink| &run.nodes[sink]);
     let mut curves = 0;
@@ -119,6 +121,17 @@ pub(crate) fn warnings(prepared: &Prepared, protocol: &Protocol) -> BTreeSet<Str
         ));
     }
     warnings
+}
+
+/// Many peers send into one downlink of an overlay, so its queues can lose more than its links do.
+fn overflow(result: &RunResult) -> Option<String> {
+    const NOTABLE_SHARE: f64 = 0.01;
+    let drops = result.links.iter().filter_map(|link| link.drops.get(LinkDrop::QueueFull.name()));
+    let (lost, queue) = (drops.sum::<u64>(), result.scenario.links.queue);
+    let is_overlay = result.scenario.topology.kind == TopologyKind::Overlay;
+    (is_overlay && lost as f64 > NOTABLE_SHARE * result.packet_hops as f64).then(|| {
+        format!("{lost} packets found a queue of {queue} full; a larger links.queue makes them wait instead")
+    })
 }
 
 fn fill_node(node: &mut NodeResult, tally: &NodeTally) {

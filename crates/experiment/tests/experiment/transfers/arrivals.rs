@@ -83,6 +83,19 @@ fn blocks_are_timed_from_their_own_starts() {
 }
 
 #[test]
+fn an_overlay_whose_downlinks_overflow_says_so() {
+    let text = "
+        topology = { kind = 'overlay', node_count = 12, peers = 8 }
+        transfer.size = '200 kB'
+        coding.strategy = 'gossipsub'
+    ";
+    for (queue, overflows) in [("links.queue=5", true), ("links.queue=10000", false)] {
+        let result = complete(text, &[queue]);
+        assert_eq!(result.warnings.iter().any(|it| it.contains("links.queue")), overflows);
+    }
+}
+
+#[test]
 fn wrong_bytes_are_never_on_time() {
     let settings = ["security.scheme=none", "transfer={size='30 kB', deadline='9 s'}"];
     let result = run(&(line(2) + &attack("r1", "payload", 1.0)), &settings);
