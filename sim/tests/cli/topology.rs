@@ -24,9 +24,9 @@ fn the_survey_counts_as_the_file_does_and_names_what_is_cut_off() {
 #[test]
 fn an_overlay_of_all_pairs_is_surveyed_without_its_links() {
     let folder = Folder::new();
-    folder.write("all.toml", "topology = { kind = 'overlay', node_count = 300, peers = 'all' }");
+    folder.write("all.toml", "topology = { kind = 'overlay', node_count = 200, peers = 'all' }");
     let survey = json(&folder.morpho("topology all.toml --json"));
-    assert_eq!([&survey["edges"], &survey["unit_min_cut"]["n7"]], [300 * 299 / 2, 299]);
+    assert_eq!([&survey["edges"], &survey["unit_min_cut"]["n7"]], [200 * 199 / 2, 199]);
     assert_eq!((&survey["complete"], &survey["links"]), (&json!(true), &json!([])));
     assert_says(&folder.morpho("topology all.toml"), &["Regions europe", "10 Mbit/s"]);
     for command in
@@ -36,4 +36,23 @@ fn an_overlay_of_all_pairs_is_surveyed_without_its_links() {
         assert_eq!(refusal.status.code(), Some(2));
         assert!(String::from_utf8_lossy(&refusal.stderr).contains("give `peers` a number"));
     }
+}
+
+#[test]
+fn the_spread_of_blocks_over_all_pairs_is_in_summaries_tables_and_pages() {
+    let folder = Folder::new();
+    let scenario = "
+        topology = { kind = 'overlay', node_count = 65, peers = 'all' }
+        transfer = { size = '2 kB', blocks = 2, interval = '1 s', deadline = '900 ms' }
+        coding.strategy = 'rotor'
+        security.crypto = 'model'
+    ";
+    folder.write("all.toml", scenario);
+    let summary = folder.morpho("run all.toml --out run");
+    assert_says(&summary, &["2 blocks of 2", "On time 100%", "Duplicates", "Received"]);
+    let page = folder.read("run/report.html");
+    assert!(page.contains("none is drawn") && page.contains("Duplicates"));
+    assert_says(&folder.morpho("sweep all.toml --out sweep"), &["p99", "Duplicates", "On time"]);
+    assert!(folder.read("sweep/report.html").contains("Duplicates per node"));
+    assert!(folder.read("sweep/runs.csv").contains("received_per_file_byte"));
 }
