@@ -64,6 +64,7 @@ mod slots;
 mod store;
 mod strategy;
 mod time;
+mod tuning;
 mod verifier;
 mod wire;
 mod work;
@@ -84,5 +85,6 @@ pub use strategy::{
     Context, Flavour, Forwarder, ForwarderFactory, Gain, Gossipsub, Outline, Strategy, StrategyKind,
 };
 pub use time::{SimDuration, SimTime};
+pub use tuning::Tuning;
 pub use wire::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Packet};
 pub use work::{Cpu, Task, Work};

@@ -2,7 +2,7 @@
 
 use morpho_coding::Factors;
 
-use crate::{Field, Gossipsub, Mode, Refusal, SimDuration, Strategy, Subject, Transport};
+use crate::{Field, Mode, Refusal, SimDuration, Strategy, Subject, Transport, Tuning};
 
 /// How a transfer codes, forwards and defends itself.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,8 +16,8 @@ pub struct Settings {
     pub strategy: Strategy,
     /// How many neighbours a strategy sends each packet to, in place of its own number.
     pub fanout: Option<usize>,
-    /// The settings of the strategy `gossipsub`.
-    pub gossipsub: Gossipsub,
+    /// The strategy's own settings, such as a [`Gossipsub`](crate::Gossipsub).
+    pub tuning: Tuning,
     /// What links promise.
     pub transport: Transport,
     /// Whether a stream begins with a small congestion window.
@@ -81,7 +81,7 @@ impl Default for Settings {
             mode: Mode::Recode,
             strategy: Strategy::Planned,
             fanout: None,
-            gossipsub: Gossipsub::default(),
+            tuning: Tuning::default(),
             transport: Transport::Datagram,
             slow_start: false,
             blocks: 1,

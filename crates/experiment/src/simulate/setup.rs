@@ -6,7 +6,7 @@ use morpho_coding::Factors;
 use morpho_engine::{Change, Simulation};
 use morpho_node::{
     AttackSpec, Field, Flavour, Gossipsub, Mode, Protocol, Settings, Setup, SimDuration, SimTime,
-    Subject, Transport,
+    Subject, Transport, Tuning,
 };
 
 use crate::prepare::{Attacker, Target};
@@ -64,7 +64,8 @@ fn settings(scenario: &Scenario) -> Settings {
         scenario::Field::Gf256 => Field::Gf256,
     };
     settings.fanout = coding.fanout.map(|fanout| fanout as usize);
-    settings.gossipsub = scenario.gossipsub.as_ref().map(gossipsub).unwrap_or_default();
+    settings.tuning =
+        scenario.gossipsub.as_ref().map(gossipsub).map(Tuning::new).unwrap_or_default();
     settings.transport = match links.transport {
         scenario::Transport::Datagram => Transport::Datagram,
         scenario::Transport::Stream => Transport::Stream,

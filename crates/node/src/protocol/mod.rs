@@ -42,8 +42,11 @@ impl Protocol {
     pub fn new(mut setup: Setup) -> Result<Self, Refusal> {
         setup.check()?;
         let (strategy, fanout) = setup.settings.strategy.choose();
-        let block_bytes = setup.block_bytes();
-        (strategy.shape)(&mut setup.settings, block_bytes)?;
+        if let Some((key, chunks)) = strategy.chunks {
+            let chunks = chunks(&setup.settings.tuning, setup.settings.generation_size);
+            let block_bytes = setup.block_bytes();
+            setup.settings.cut_blocks(block_bytes, chunks, key)?;
+        }
         let sessions = sessions(&setup.network, &setup.scheme, &mut setup.settings)?;
         let Settings { mode, generation_size, factors, feedback, redundancy, .. } = setup.settings;
         let outline = Outline {
@@ -54,8 +57,9 @@ impl Protocol {
             feedback,
             redundancy,
             factors,
-            fanout: setup.settings.fanout.unwrap_or(fanout),
-            settings: &setup.settings,
+            fanout: setup.settings.fanout.or(fanout),
+            verify_probability: setup.settings.verify_probability,
+            tuning: &setup.settings.tuning,
             scheme: &setup.scheme,
         };
         let mut factory = (strategy.start)(&outline)?;

@@ -8,7 +8,7 @@ use super::context::Context;
 use crate::event::Arrival;
 use crate::pick::{Name, Order};
 use crate::{
-    Description, DropReason, Header, Refusal, Settings, SimDuration, SimTime, Subject, Transport,
+    Description, DropReason, Header, Refusal, SimDuration, SimTime, Subject, Transport, Tuning,
 };
 
 /// What is known of a transfer before its packets are sized.
@@ -27,15 +27,22 @@ pub struct Outline<'a> {
     pub feedback: bool,
     /// Without feedback, how many times as much to send.
     pub redundancy: f64,
-    /// All the settings.
-    pub settings: &'a Settings,
+    /// How many neighbours to send each packet to, if the user has said.
+    pub fanout: Option<usize>,
+    /// The chance that a relay verifies a packet.
+    pub verify_probability: f64,
+    /// The strategy's own settings.
+    pub tuning: &'a Tuning,
     /// The scheme with which sources sign.
     pub scheme: &'a SchemeHandle,
     pub(crate) factors: morpho_coding::Factors,
-    pub(crate) fanout: usize,
 }
 
 impl Outline<'_> {
+    pub(super) fn gossip_fanout(&self) -> usize {
+        self.fanout.unwrap_or(4)
+    }
+
     /// Refuses a network on which all are peers, as that lists no links to plan with.
     pub(super) fn needs_stored_links(&self, strategy: &str) -> Result<(), Refusal> {
         let cause = || {
@@ -60,7 +67,7 @@ impl Outline<'_> {
     pub(super) fn needs_every_check(&self, strategy: &str) -> Result<(), Refusal> {
         let cause = || format!("under `{strategy}` a node verifies everything before it forwards");
         let fix = "verify at every hop with probability 1, or use the strategy `gossip`";
-        self.require(self.settings.verify_probability >= 1.0, cause, fix)
+        self.require(self.verify_probability >= 1.0, cause, fix)
     }
 
     pub(super) fn require(

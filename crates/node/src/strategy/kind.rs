@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::interface::{ForwarderFactory, Outline};
-use crate::{Refusal, Settings};
+use crate::{Refusal, Tuning};
 
 type Start = fn(&Outline) -> Result<Box<dyn ForwarderFactory>, Refusal>;
-type Shape = fn(&mut Settings, usize) -> Result<(), Refusal>;
+type Chunks = fn(&Tuning, usize) -> usize;
 
 /// A strategy by name, as a [`Registry`](morpho_schemes::Registry) holds it.
 #[derive(Clone, Copy)]
@@ -14,19 +14,20 @@ pub struct StrategyKind {
     name: &'static str,
     summary: &'static str,
     pub(crate) start: Start,
-    pub(crate) shape: Shape,
+    pub(crate) chunks: Option<(&'static str, Chunks)>,
     defaults: &'static [(&'static str, &'static str)],
 }
 
 impl StrategyKind {
     /// A strategy that `start` sets up for a transfer, or refuses to.
     pub const fn new(name: &'static str, summary: &'static str, start: Start) -> Self {
-        Self { name, summary, start, shape: |_, _| Ok(()), defaults: &[] }
+        Self { name, summary, start, chunks: None, defaults: &[] }
     }
 
-    /// Has it set the generation size and the chunks itself, given the bytes of a block.
-    pub const fn with_shape(self, shape: Shape) -> Self {
-        Self { shape, ..self }
+    /// Makes each block one generation, of as many chunks as `chunks` says for the strategy's
+    /// settings and the generation size. A user sets that number with `key`.
+    pub const fn with_chunks(self, key: &'static str, chunks: Chunks) -> Self {
+        Self { chunks: Some((key, chunks)), ..self }
     }
 
     /// Gives it values of its own for keys that a scenario leaves out, such as

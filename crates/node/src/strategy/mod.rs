@@ -44,9 +44,6 @@ const GOSSIP: StrategyKind =
 const KINDS: &[StrategyKind] =
     &[PLANNED, GOSSIP, gossipsub::KIND, broadcast::TURBINE, broadcast::ROTOR, potuz::KIND];
 
-/// The fanout of gossip that is chosen by name alone.
-const USUAL_FANOUT: usize = 4;
-
 impl Entry for StrategyKind {
     const KIND: &'static str = "strategy";
 
@@ -73,11 +70,11 @@ pub enum Strategy {
 
 impl Strategy {
     /// Its kind, and the fanout if it gossips.
-    pub(crate) fn choose(self) -> (StrategyKind, usize) {
+    pub(crate) fn choose(self) -> (StrategyKind, Option<usize>) {
         match self {
-            Self::Planned => (PLANNED, USUAL_FANOUT),
-            Self::Gossip(fanout) => (GOSSIP, fanout),
-            Self::Registered(kind) => (kind, USUAL_FANOUT),
+            Self::Planned => (PLANNED, None),
+            Self::Gossip(fanout) => (GOSSIP, Some(fanout)),
+            Self::Registered(kind) => (kind, None),
         }
     }
 }

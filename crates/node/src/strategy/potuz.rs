@@ -20,9 +20,7 @@ pub(super) const KIND: StrategyKind = StrategyKind::new(
     "Send one combination to each of many peers, once, soon after a block's first chunks come.",
     start,
 )
-.with_shape(|settings, bytes| {
-    settings.cut_blocks(bytes, settings.generation_size, "coding.generation_size")
-})
+.with_chunks("coding.generation_size", |_, generation_size| generation_size)
 .with_defaults(&[("coding.generation_size", "10"), ("security.scheme", "homomorphic-hash")]);
 
 struct Factory {
@@ -40,7 +38,7 @@ fn start(outline: &Outline) -> Result<Box<dyn ForwarderFactory>, Refusal> {
         },
         "use the mode `recode`, or a generation size of 1 for whole blocks",
     )?;
-    let fanout = outline.settings.fanout.unwrap_or(USUAL_FANOUT);
+    let fanout = outline.fanout.unwrap_or(USUAL_FANOUT);
     Ok(Box::new(Factory { fanout, round: SimDuration::ZERO }))
 }
 

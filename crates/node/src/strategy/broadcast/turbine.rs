@@ -9,9 +9,7 @@ const USUAL_FANOUT: usize = 200;
 pub(in crate::strategy) const KIND: StrategyKind = StrategyKind::new(
     "turbine",
     "Send each shard down a freshly shuffled tree of all nodes, as Solana does.",
-    |outline| {
-        start(outline, "turbine", Turbine(outline.settings.fanout.unwrap_or(USUAL_FANOUT).max(1)))
-    },
+    |outline| start(outline, "turbine", Turbine(outline.fanout.unwrap_or(USUAL_FANOUT).max(1))),
 )
 .with_defaults(&[
     ("coding.mode", "reed-solomon"),

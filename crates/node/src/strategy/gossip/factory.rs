@@ -17,7 +17,7 @@ struct Factory {
 
 pub(in crate::strategy) fn start(outline: &Outline) -> Box<dyn ForwarderFactory> {
     Box::new(Factory {
-        fanout: outline.fanout,
+        fanout: outline.gossip_fanout(),
         depth: 1,
         mesh: None,
         stall_time: SimDuration::ZERO,

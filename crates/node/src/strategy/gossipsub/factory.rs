@@ -18,9 +18,7 @@ pub(in crate::strategy) const KIND: StrategyKind = StrategyKind::new(
     "Push whole messages over a mesh and advertise them beyond it, as libp2p does.",
     start,
 )
-.with_shape(|settings, bytes| {
-    settings.cut_blocks(bytes, settings.gossipsub.chunks, "gossipsub.chunks")
-})
+.with_chunks("gossipsub.chunks", |tuning, _| tuning.get::<Gossipsub>().chunks)
 .with_defaults(&[("coding.mode", "routing"), ("security.scheme", "bls")]);
 
 struct Factory {
@@ -30,7 +28,7 @@ struct Factory {
 
 fn start(outline: &Outline) -> Result<Box<dyn ForwarderFactory>, Refusal> {
     let (settings, info, nodes) =
-        (outline.settings.gossipsub, outline.scheme.info(), outline.network.nodes.len());
+        (outline.tuning.get::<Gossipsub>(), outline.scheme.info(), outline.network.nodes.len());
     outline.needs_checked_slots("gossipsub", "routing")?;
     outline.require(
         outline.feedback,

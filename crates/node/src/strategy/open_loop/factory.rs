@@ -26,7 +26,7 @@ pub(in crate::strategy) fn planned() -> Box<dyn ForwarderFactory> {
 }
 
 pub(in crate::strategy) fn gossip(outline: &Outline) -> Box<dyn ForwarderFactory> {
-    Box::new(Factory { fanout: Some(outline.fanout), ..Factory::default() })
+    Box::new(Factory { fanout: Some(outline.gossip_fanout()), ..Factory::default() })
 }
 
 /// The seconds that a generation takes, if each arc sends its load of packets, each mixed afresh
