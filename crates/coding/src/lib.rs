@@ -27,6 +27,7 @@
 mod decoder;
 mod factors;
 pub mod gf256;
+mod memo;
 mod packet;
 pub mod reed_solomon;
 mod rows;
@@ -37,6 +38,8 @@ mod symbol;
 
 pub use decoder::Decoder;
 pub use factors::Factors;
+#[doc(hidden)]
+pub use memo::Memo;
 pub use morpho_meter::{Meter, Op, Usage};
 pub use packet::{CodedPacket, Shape, combine};
 pub use rows::uses_avx512;

@@ -109,7 +109,11 @@ impl Code {
         match self.mode {
             Mode::Recode => Box::new(recode::Recode { layout, field }),
             Mode::Routing => Box::new(routing::Routing(layout)),
-            Mode::ReedSolomon => Box::new(reed_solomon::ReedSolomon { layout, parity }),
+            Mode::ReedSolomon => Box::new(reed_solomon::ReedSolomon {
+                layout,
+                parity,
+                codewords: Default::default(),
+            }),
             Mode::SourceOnly => {
                 Box::new(source_only::SourceOnly { layout, field, family, factors, seed, parity })
             }

@@ -1,7 +1,7 @@
 //! Reed-Solomon at the source: the rows and a fixed number of parity shards, all plain bytes.
 //! Any that are as many as the rows decode.
 
-use morpho_coding::{Meter, reed_solomon};
+use morpho_coding::{Memo, Meter, reed_solomon};
 use morpho_schemes::{Agent, Body, Message};
 
 use super::field::Field;
@@ -13,6 +13,8 @@ use crate::wire::{Content, Row};
 pub(super) struct ReedSolomon {
     pub(super) layout: Layout,
     pub(super) parity: usize,
+    /// The codewords that sources have made. Shards that are all of one can decode to no other.
+    pub(super) codewords: Memo<Vec<Vec<u8>>>,
 }
 
 impl ReedSolomon {
@@ -53,9 +55,13 @@ impl Codec for ReedSolomon {
         true
     }
 
-    fn parity(&self, _generation: u32, rows: &[Content], meter: &mut Meter) -> Vec<Content> {
+    fn parity(&self, generation: u32, rows: &[Content], meter: &mut Meter) -> Vec<Content> {
         let rows: Vec<&[u8]> = rows.iter().filter_map(Content::plain).collect();
         let parity = reed_solomon::encode(&rows, self.parity_count(rows.len()), meter);
+        let shards = rows.iter().map(|row| row.to_vec()).chain(parity.iter().flatten().cloned());
+        let shards: Vec<Vec<u8>> = shards.collect();
+        let bytes = shards.len() * self.layout.payload_bytes;
+        self.codewords.put((generation, 0), shards, bytes);
         parity.into_iter().flatten().map(|shard| Content::Bytes(Row::new(shard))).collect()
     }
 
@@ -68,7 +74,18 @@ impl Codec for ReedSolomon {
         let shards = (pieces.iter())
             .filter_map(|piece| Some((number(piece.slot.into()), piece.content.plain()?)));
         let needs_parity = shards.clone().filter(|&(number, _)| number < live).count() < live;
-        let mut rows = reed_solomon::decode(live, self.parity_count(live), shards, meter)?;
+        let is_known = |codeword: &Vec<Vec<u8>>| {
+            let is_its =
+                |(number, shard)| codeword.get(number).is_some_and(|it: &Vec<u8>| it == shard);
+            shards.clone().count() >= live && shards.clone().all(is_its)
+        };
+        let mut rows = match self.codewords.get((generation, 0)) {
+            Some(codeword) if needs_parity && is_known(&codeword) => {
+                reed_solomon::record_decoding(codeword.len(), self.layout.payload_bytes, meter);
+                codeword[..live].concat()
+            }
+            _ => reed_solomon::decode(live, self.parity_count(live), shards, meter)?,
+        };
         if needs_parity
             && agent.signs_generations()
             && !self.is_codeword(generation, &rows, pieces.first()?, agent, meter)

@@ -10,6 +10,7 @@ mod receiver;
 mod sender;
 
 use std::collections::VecDeque;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use self::in_order::{Received, filler};
@@ -215,12 +216,18 @@ impl Links {
     /// [`SimTime::NEVER`] if there is nothing to send.
     #[inline]
     pub(crate) fn next_departure(&self, extra_from: SimTime) -> SimTime {
-        let ready_at = |port: &Port| port.ready_at(extra_from);
-        let ready = match extra_from {
-            SimTime::NEVER => self.ports.awake().map(ready_at).min(),
-            _ => self.ports.iter().map(ready_at).min(),
-        };
-        ready.unwrap_or(SimTime::NEVER).max(self.uplink_free_at)
+        if extra_from < SimTime::NEVER {
+            let ready = self.ports.iter().map(|port| port.ready_at(extra_from)).min();
+            return ready.unwrap_or(SimTime::NEVER).max(self.uplink_free_at);
+        }
+        let mut first = SimTime::NEVER;
+        for ready_at in self.ports.ready_times() {
+            if ready_at <= self.uplink_free_at {
+                return self.uplink_free_at;
+            }
+            first = first.min(ready_at);
+        }
+        first
     }
 
     #[inline]
@@ -254,23 +261,14 @@ impl Links {
     /// The port that sends next, if any can now.
     #[inline]
     fn first_in_line(&mut self, now: SimTime, extra_from: SimTime) -> Option<usize> {
-        if extra_from < SimTime::NEVER {
-            self.ports.wake_all();
-        }
         let (mut first, pushes) = (None, self.shared_pushes());
         let is_shared = self.uplink_bps.is_some();
-        self.ports.visit(now, |port| {
-            if !is_shared && first.is_some() {
-                return false;
+        self.ports.visit_ready(now, extra_from, |port| {
+            let place = if is_shared { port.place_in_line(now, pushes) } else { (0, 0) };
+            if first.is_none_or(|(best, _)| place < best) {
+                first = Some((place, port.number));
             }
-            let ready_at = port.ready_at(extra_from);
-            if ready_at <= now {
-                let place = if is_shared { port.place_in_line(now, pushes) } else { (0, 0) };
-                if first.is_none_or(|(best, _)| place < best) {
-                    first = Some((place, port.number));
-                }
-            }
-            ready_at == SimTime::NEVER
+            if place == (0, 0) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         first.map(|(_, port)| port)
     }

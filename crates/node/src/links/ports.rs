@@ -1,11 +1,14 @@
 //! A node's ports, and which of them may have anything to send.
 
 use std::collections::BTreeMap;
-use std::ops::{Deref, Index, IndexMut};
+use std::ops::{ControlFlow, Deref, Index, IndexMut};
 use std::sync::Arc;
 
 use super::port::Port;
 use crate::{Description, SimTime};
+
+/// Stands for a time that must be worked out again.
+const STALE: SimTime = SimTime::ZERO;
 
 /// On a complete network a port exists from its first use, until it has nothing to remember.
 struct OnDemand {
@@ -25,6 +28,8 @@ pub(crate) struct Ports {
     existing: Vec<Port>,
     /// A bit for each, set when it may have been changed and cleared when it is found idle.
     awake: Vec<u64>,
+    /// When each can next send, so that finding the first need not read them all.
+    ready: Vec<SimTime>,
     on_demand: Option<Box<OnDemand>>,
 }
 
@@ -44,7 +49,8 @@ impl Ports {
             let (description, (places, free)) = (description.clone(), Default::default());
             Box::new(OnDemand { description, node, places, free, last_sent: 0, unused })
         });
-        Self { awake: vec![0; existing.len().div_ceil(64)], existing, on_demand }
+        let (awake, ready) = (vec![0; existing.len().div_ceil(64)], vec![STALE; existing.len()]);
+        Self { awake, ready, existing, on_demand }
     }
 
     pub(super) fn are_on_demand(&self) -> bool {
@@ -64,12 +70,27 @@ impl Ports {
 
     #[inline]
     pub(super) fn wake_all(&mut self) {
+        self.ready.fill(STALE);
         (0..self.existing.len()).for_each(|at| self.awake[at / 64] |= 1 << (at % 64));
     }
 
     /// Those that may have anything to send, now or later.
     #[inline]
     pub(super) fn awake(&self) -> impl Iterator<Item = &Port> {
+        self.awake_places().map(|place| &self.existing[place])
+    }
+
+    /// When each of those can next send, if the node makes up no traffic.
+    #[inline]
+    pub(super) fn ready_times(&self) -> impl Iterator<Item = SimTime> {
+        self.awake_places().map(|place| match self.ready[place] {
+            STALE => self.existing[place].ready_at(SimTime::NEVER),
+            known => known,
+        })
+    }
+
+    #[inline]
+    fn awake_places(&self) -> impl Iterator<Item = usize> {
         let (mut at, mut word) = (0, 0u64);
         std::iter::from_fn(move || {
             while word == 0 {
@@ -78,13 +99,22 @@ impl Ports {
             }
             let place = (at - 1) * 64 + word.trailing_zeros() as usize;
             word &= word - 1;
-            self.existing.get(place)
+            Some(place)
         })
     }
 
-    /// Shows `visit` each port that is awake, and leaves those alone from now on that it finds idle.
+    /// Shows `visit` each port that can send now, until it has had enough. Those found idle are
+    /// left alone from now on.
     #[inline]
-    pub(super) fn visit(&mut self, now: SimTime, mut visit: impl FnMut(&Port) -> bool) {
+    pub(super) fn visit_ready(
+        &mut self,
+        now: SimTime,
+        extra_from: SimTime,
+        mut visit: impl FnMut(&Port) -> ControlFlow<()>,
+    ) {
+        if extra_from < SimTime::NEVER {
+            self.wake_all();
+        }
         for (at, word) in self.awake.iter_mut().enumerate() {
             let mut rest = *word;
             while rest != 0 {
@@ -92,7 +122,16 @@ impl Ports {
                     (at * 64 + rest.trailing_zeros() as usize, rest & rest.wrapping_neg());
                 rest ^= bit;
                 let port = &mut self.existing[place];
-                if visit(port)
+                let ready_at = match self.ready[place] {
+                    STALE => port.ready_at(extra_from),
+                    known => known,
+                };
+                if extra_from == SimTime::NEVER {
+                    self.ready[place] = ready_at;
+                }
+                if ready_at <= now && visit(port).is_break() {
+                    return;
+                } else if ready_at == SimTime::NEVER
                     && self.on_demand.as_mut().is_none_or(|pool| pool.release(now, place, port))
                 {
                     *word ^= bit;
@@ -108,6 +147,7 @@ impl Ports {
             Some(pool) => {
                 let place = pool.place(port, &mut self.existing);
                 self.awake.resize(self.existing.len().div_ceil(64), 0);
+                self.ready.resize(self.existing.len(), STALE);
                 place
             }
         }
@@ -172,6 +212,7 @@ impl IndexMut<usize> for Ports {
     fn index_mut(&mut self, port: usize) -> &mut Port {
         let place = self.place(port);
         self.awake[place / 64] |= 1 << (place % 64);
+        self.ready[place] = STALE;
         &mut self.existing[place]
     }
 }

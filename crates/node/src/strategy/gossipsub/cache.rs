@@ -1,8 +1,10 @@
 //! What a node knows of each message, by its id.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
 use bytes::Bytes;
+use morpho_coding::Memo;
 use sha2::{Digest, Sha256};
 
 use super::rpc::Id;
@@ -19,6 +21,8 @@ const MOST_RUMOURS: usize = 5000;
 const MOST_FORMS: usize = 4;
 
 pub(super) type Place = (u32, u16);
+/// The ids that any node of the process has worked out, with their messages.
+pub(super) type Hashed = Arc<Memo<(Bytes, Id)>>;
 
 #[derive(Default)]
 pub(super) struct Entry {
@@ -43,9 +47,14 @@ pub(super) struct Cache {
     rumours: VecDeque<(u64, Id)>,
     rumours_by: BTreeMap<usize, usize>,
     forms: BTreeMap<Place, Vec<(Bytes, Id)>>,
+    hashed: Hashed,
 }
 
 impl Cache {
+    pub(super) fn new(hashed: Hashed) -> Self {
+        Self { hashed, ..Self::default() }
+    }
+
     /// The id of a message with this body.
     pub(super) fn identify(&mut self, place: Place, body: Bytes) -> Id {
         let forms = self.forms.entry(place).or_default();
@@ -53,11 +62,18 @@ impl Cache {
         if let Some(&(_, id)) = forms.iter().find(is_same) {
             return id;
         }
-        let hash =
-            Sha256::new_with_prefix(place.0.to_le_bytes()).chain_update(place.1.to_le_bytes());
-        let id = hash.chain_update(&body).finalize().first_chunk().copied().unwrap_or_default();
+        let form =
+            self.hashed.get(place).as_deref().filter(is_same).cloned().unwrap_or_else(|| {
+                let hash = Sha256::new_with_prefix(place.0.to_le_bytes())
+                    .chain_update(place.1.to_le_bytes());
+                let id =
+                    hash.chain_update(&body).finalize().first_chunk().copied().unwrap_or_default();
+                self.hashed.put(place, (body.clone(), id), body.len());
+                (body.clone(), id)
+            });
+        let id = form.1;
         forms.truncate(MOST_FORMS - 1);
-        forms.push((body, id));
+        forms.push(form);
         id
     }
 

@@ -2,6 +2,7 @@
 
 use morpho_schemes::Family;
 
+use super::cache::Hashed;
 use super::forwarder::Router;
 use super::settings::Gossipsub;
 use super::warm_up::meshes;
@@ -24,6 +25,7 @@ pub(in crate::strategy) const KIND: StrategyKind = StrategyKind::new(
 struct Factory {
     settings: Gossipsub,
     meshes: Vec<Vec<usize>>,
+    hashed: Hashed,
 }
 
 fn start(outline: &Outline) -> Result<Box<dyn ForwarderFactory>, Refusal> {
@@ -56,12 +58,13 @@ fn start(outline: &Outline) -> Result<Box<dyn ForwarderFactory>, Refusal> {
         || "the settings of gossipsub contradict each other".into(),
         "keep the mesh between its low and high marks, and the heartbeat above zero",
     )?;
-    Ok(Box::new(Factory { settings, meshes: Vec::new() }))
+    Ok(Box::new(Factory { settings, meshes: Vec::new(), hashed: Hashed::default() }))
 }
 
 impl ForwarderFactory for Factory {
     fn build(&self, node: usize) -> Box<dyn Forwarder> {
-        Box::new(Router::new(self.settings, self.meshes.get(node).cloned().unwrap_or_default()))
+        let mesh = self.meshes.get(node).cloned().unwrap_or_default();
+        Box::new(Router::new(self.settings, mesh, self.hashed.clone()))
     }
 
     fn prepare(&mut self, description: &Description) -> Result<(), Refusal> {

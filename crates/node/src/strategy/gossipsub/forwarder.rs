@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use morpho_coding::{Meter, Op, Stream};
 
-use super::cache::{ADVERTISED, Cache, Place};
+use super::cache::{ADVERTISED, Cache, Hashed, Place};
 use super::mesh::Mesh;
 use super::rpc::{Id, Rpc};
 use super::settings::{Flavour, Gossipsub};
@@ -40,11 +40,11 @@ pub(super) struct Router {
 }
 
 impl Router {
-    pub(super) fn new(settings: Gossipsub, mesh: Vec<usize>) -> Self {
+    pub(super) fn new(settings: Gossipsub, mesh: Vec<usize>, hashed: Hashed) -> Self {
         Self {
             settings,
             mesh: Mesh::new(mesh),
-            cache: Cache::default(),
+            cache: Cache::new(hashed),
             validating: BTreeMap::new(),
             promised: BTreeSet::new(),
             unpublished: Vec::new(),

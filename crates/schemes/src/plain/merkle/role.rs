@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use morpho_coding::{Meter, Symbol};
-use morpho_curve::Backend;
+use morpho_coding::{Memo, Meter, Op, Symbol};
 use morpho_curve::ed25519::{self, SigningKey};
+use morpho_curve::{Backend, Crypto};
 
 use super::tree::{HASH_BYTES, Hash, Tree, climb, depth, leaf};
 use crate::agent::Role;
 use crate::transfer::Descriptor;
 use crate::{
-    Claim, Dealer, Generation, GenerationCache, Malformed, Message, Sealed, Signature, Transfer,
-    Verdict,
+    Body, Claim, Dealer, Generation, GenerationCache, Malformed, Message, Sealed, Signature,
+    Transfer, Verdict,
 };
 
 pub(super) const SIGNATURE_BYTES: usize = size_of::<ed25519::Signature>();
@@ -25,6 +25,15 @@ struct Context<B: Backend> {
     depth: usize,
     /// By session, its source's key. Only that node signs with it.
     keys: Vec<SigningKey<B>>,
+    /// The roots that paths lead to, and those of whole generations.
+    paths: Memo<Hashed>,
+    trees: Memo<Hashed>,
+}
+
+struct Hashed {
+    input: Vec<Vec<u8>>,
+    root: Option<Hash>,
+    blocks: usize,
 }
 
 pub(super) fn dealer<B: Backend>(name: &'static str, transfer: &Transfer) -> Dealer {
@@ -32,7 +41,8 @@ pub(super) fn dealer<B: Backend>(name: &'static str, transfer: &Transfer) -> Dea
     let keys: Vec<_> = (0..transfer.sessions.len()).map(key).collect();
     let public: Vec<_> = keys.iter().map(|key| key.verifying_key().to_bytes().to_vec()).collect();
     let descriptor = Descriptor::new(name, transfer, &public);
-    let context = Arc::new(Context { descriptor, depth: depth(transfer), keys });
+    let (paths, trees) = Default::default();
+    let context = Arc::new(Context { descriptor, depth: depth(transfer), keys, paths, trees });
     Dealer::new(move |node, _| MerkleRole {
         context: context.clone(),
         node,
@@ -56,8 +66,43 @@ impl<B: Backend> Context<B> {
     ) -> Option<(Generation<'_>, Hash, ed25519::Signature)> {
         let (signature, path) = signature.get::<Proof>()?.0.split_first_chunk()?;
         let generation = self.descriptor.generation(message.generation, meter)?;
-        let leaf = leaf(&generation.id, *message, meter);
-        Some((generation, climb(leaf, message.slot, path.as_chunks().0, meter)?, *signature))
+        let root = Self::root(&self.paths, &[*message], path, meter, |meter| {
+            climb(leaf(&generation.id, *message, meter), message.slot, path.as_chunks().0, meter)
+        })?;
+        Some((generation, root, *signature))
+    }
+
+    /// The root that `hash` gives for these packets of one generation and this path. Under `model`,
+    /// the nodes of a process hash the same plain bytes only once.
+    fn root(
+        memo: &Memo<Hashed>,
+        messages: &[Message],
+        path: &[u8],
+        meter: &mut Meter,
+        hash: impl FnOnce(&mut Meter) -> Option<Hash>,
+    ) -> Option<Hash> {
+        let slots: Vec<u8> = messages.iter().flat_map(|it| it.slot.to_le_bytes()).collect();
+        let bodies = messages.iter().map(|message| match message.body {
+            Body::Bytes(bytes) => Some(bytes),
+            Body::Coded(_) => None,
+        });
+        let input: Option<Vec<&[u8]>> = bodies.chain([Some(&slots[..]), Some(path)]).collect();
+        let Some((input, first)) =
+            input.zip(messages.first()).filter(|_| B::CRYPTO == Crypto::Model)
+        else {
+            return hash(meter);
+        };
+        let place = (first.generation, first.slot);
+        if let Some(known) = memo.get(place).filter(|known| known.input == input) {
+            meter.record(Op::Sha256Block, known.blocks);
+            return known.root;
+        }
+        let before = meter.count(Op::Sha256Block);
+        let (root, blocks) = (hash(meter), (meter.count(Op::Sha256Block) - before) as usize);
+        let bytes = input.iter().map(|part| part.len()).sum();
+        let input = input.into_iter().map(Vec::from).collect();
+        memo.put(place, Hashed { input, root, blocks }, bytes);
+        root
     }
 }
 
@@ -99,7 +144,7 @@ impl<B: Backend> Role for MerkleRole<B> {
     }
 
     fn sign_all(&mut self, messages: &[Message], meter: &mut Meter) -> Vec<Signature> {
-        let Context { descriptor, depth, keys } = &*self.context;
+        let Context { descriptor, depth, keys, .. } = &*self.context;
         let mut by_generation = BTreeMap::<u32, Vec<usize>>::new();
         for (place, message) in messages.iter().enumerate() {
             by_generation.entry(message.generation).or_default().push(place);
@@ -142,8 +187,11 @@ impl<B: Backend> Role for MerkleRole<B> {
 
     fn confirm(&mut self, valid: &Claim, messages: &[Message], meter: &mut Meter) -> bool {
         self.context.follow(valid, meter).is_some_and(|(generation, root, _)| {
-            let (depth, messages) = (self.context.depth, messages.iter().copied());
-            Tree::new(&generation.id, depth, messages, meter).root() == root
+            let Context { depth, trees, .. } = &*self.context;
+            let hash = |meter: &mut Meter| {
+                Some(Tree::new(&generation.id, *depth, messages.iter().copied(), meter).root())
+            };
+            Context::<B>::root(trees, messages, &generation.id, meter, hash) == Some(root)
         })
     }
 
