@@ -1,4 +1,4 @@
-//! Tells the data that a node did not need from its other drops.
+//! Tells the data that a node did not need from the rest, and from its other drops.
 
 use std::collections::VecDeque;
 
@@ -25,10 +25,10 @@ impl Duplicates {
         }
     }
 
-    /// Whether the event is the drop of a whole data message that was of no use.
+    /// Whether the event is that of a whole data message which added nothing to what was held.
     pub(crate) fn is_one(&self, event: &Event) -> bool {
         let Event::Dropped { port, message: Some(message), reason, .. } = *event else {
-            return false;
+            return matches!(event, Event::Accepted { is_innovative: false, .. });
         };
         matches!(reason, DropReason::Redundant | DropReason::OutsideWindow)
             && !self.material.contains(&(port, message))

@@ -118,6 +118,8 @@ pub enum Event {
         sequence: u32,
         /// The generation's rank now.
         rank: usize,
+        /// Whether it raised the rank. If not, it is kept only to be passed on.
+        is_innovative: bool,
         /// Whether the node has had to disown packets of this generation before.
         retry: bool,
         /// The observer's verdict.

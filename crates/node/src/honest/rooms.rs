@@ -141,11 +141,20 @@ impl Honest {
         let Header { generation, sequence, slot, .. } = header;
         let (context, mark) = (&mut self.context, piece.mark);
         let Some(state) = context.store.generations.get_mut(&generation) else { return };
-        let doubt = unverified.map(Doubt::Unverified);
+        let (doubt, before) = (unverified.map(Doubt::Unverified), state.buffer.rank());
         match state.buffer.insert(piece, doubt, context.work.meter(Task::Read)) {
             Ok(name) => {
                 let (rank, retry) = (state.buffer.rank(), state.purges > 0);
-                let accepted = Event::Accepted { port, generation, sequence, rank, retry, mark };
+                let is_innovative = rank > before;
+                let accepted = Event::Accepted {
+                    port,
+                    generation,
+                    sequence,
+                    rank,
+                    is_innovative,
+                    retry,
+                    mark,
+                };
                 context.events.push_back(accepted);
                 context.verifier.health[port].accepted();
                 context.agenda.touch(generation);
