@@ -321,7 +321,10 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
         )));
     }
     let scenarios = || manifest.cells.iter().map(|cell| &cell.scenario);
-    if manifest.comparison && scenarios().any(|scenario| scenario.coding.mode != Mode::Routing) {
+    if manifest.comparison
+        && scenarios()
+            .any(|scenario| matches!(scenario.coding.mode, Mode::Recode | Mode::SourceOnly))
+    {
         notes.push(("Note", "Signatures over plain bytes do not survive recoding, so those schemes ran under routing.".into()));
     }
     if scenarios().any(|scenario| scenario.security.crypto == Crypto::Model) {

@@ -82,7 +82,9 @@ pub(crate) fn line() -> Fallible<()> {
 }
 
 pub(crate) fn layered() -> Fallible<()> {
-    let layered = |crypto, threads| run(Some("layered"), &[crypto, "transfer.size=1 MB"], threads);
+    let layered = |crypto, threads| {
+        run(Some("configs/layered.toml"), &[crypto, "transfer.size=1 MB"], threads)
+    };
     let (mut backends, mut threads) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
         let model = layered("security.crypto=model", 1)?;

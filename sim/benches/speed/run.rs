@@ -55,12 +55,12 @@ pub(crate) struct Measured {
     pub(crate) digest: String,
 }
 
-/// Runs a scenario of `configs/`, or the built-in one, with some `KEY=VALUE` settings. A transfer
+/// Runs a scenario file of this package, or the built-in one, with some `KEY=VALUE` settings. A transfer
 /// that does not complete is an error, as its speed would mean nothing.
 pub(crate) fn run(config: Option<&str>, settings: &[&str], threads: usize) -> Fallible<Measured> {
-    let (out, configs) = (scratch()?.join("run"), Path::new(env!("CARGO_MANIFEST_DIR")));
+    let (out, package) = (scratch()?.join("run"), Path::new(env!("CARGO_MANIFEST_DIR")));
     let mut command = Command::new(MORPHO);
-    command.arg("run").args(config.map(|name| configs.join(format!("configs/{name}.toml"))));
+    command.arg("run").args(config.map(|name| package.join(name)));
     command.args(settings.iter().flat_map(|setting| ["--set", setting]));
     command.args(["--threads", &threads.to_string(), "--out"]).arg(&out);
     let log = scratch()?.join("run.log");

@@ -22,7 +22,7 @@ pub(crate) fn scenarios() -> Fallible<()> {
     print_row("Built-in", &built_in);
     let blocks = |nodes: u32| {
         let settings = ["security.crypto=model", &format!("topology.node_count={nodes}")];
-        let measured = run(Some("block-propagation"), &settings, 1);
+        let measured = run(Some("benches/speed/gossip.toml"), &settings, 1);
         measured.inspect(|run| print_row(&format!("Block propagation, {nodes} nodes"), run))
     };
     let (_, small, large) = (blocks(100)?, blocks(1000)?, blocks(10_000)?);

@@ -355,6 +355,11 @@ impl Scenario {
                 "while coding.feedback is true",
             ),
             (
+                "coding.generation_size",
+                coding.generation_size != usual_coding.generation_size && self.gossipsub.is_some(),
+                "under gossipsub; set gossipsub.chunks",
+            ),
+            (
                 "links.slow_start",
                 self.links.slow_start && !has_streams,
                 "without streams; set links.transport to \"stream\"",

@@ -34,7 +34,7 @@ proptest! {
 /// Shows that the scripts above reach the decoder, so that their check of it can fail.
 #[test]
 fn a_script_of_genuine_packets_decodes() {
-    for choice in 0..8 {
+    for choice in 0..10 {
         let script: Vec<u8> = (0..=255).flat_map(|which| [6, which, 0, 0]).collect();
         assert!(rig::feed(&[&[choice][..], &script].concat()) > 1, "case {choice}");
     }

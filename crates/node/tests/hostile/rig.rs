@@ -5,8 +5,11 @@ use std::sync::{Arc, OnceLock};
 
 use morpho_coding::Stream;
 use morpho_curve::{Crypto, Profile};
-use morpho_node::{Cpu, Event, Mark, Mode, Node, Protocol, Setup, SimDuration, SimTime, Strategy};
-use morpho_schemes::Registry;
+use morpho_node::{
+    Cpu, Event, Gossipsub, Mark, Mode, Node, Protocol, Setup, SimDuration, SimTime, Strategy,
+    StrategyKind, Transport, Tuning,
+};
+use morpho_schemes::{Entry, Registry};
 use morpho_topology::{Link, Network};
 
 pub(crate) const RELAY: usize = 1;
@@ -24,6 +27,10 @@ pub(crate) fn setup(scheme: &str, file_bytes: usize) -> Setup {
         Setup::new(network, vec![file.into()], &cpu, Registry::builtin().get(scheme).unwrap());
     (setup.crypto, setup.settings.generation_size) = (Crypto::Model, 3);
     setup
+}
+
+fn strategy(name: &str) -> StrategyKind {
+    *StrategyKind::builtin().iter().find(|kind| kind.name() == name).unwrap()
 }
 
 pub(crate) fn node(protocol: &Arc<Protocol>, id: usize) -> Node {
@@ -82,6 +89,17 @@ fn cases() -> &'static [Case] {
         ("cat12", |setup| setup.accountability = Registry::builtin().get("bls")),
         ("bls", |setup| setup.settings.mode = Mode::SourceOnly),
         ("bgls", |setup| setup.settings.mode = Mode::Routing),
+        ("ed25519", |setup| {
+            let mut gossipsub = Gossipsub::default();
+            (gossipsub.chunks, setup.settings.blocks) = (4, 3);
+            (setup.settings.mode, setup.settings.tuning) = (Mode::Routing, Tuning::new(gossipsub));
+            setup.settings.strategy = Strategy::Registered(strategy("gossipsub"));
+        }),
+        ("merkle", |setup| {
+            (setup.settings.mode, setup.settings.redundancy) = (Mode::ReedSolomon, 2.0);
+            setup.settings.strategy = Strategy::Gossip(2);
+            (setup.settings.transport, setup.settings.slow_start) = (Transport::Stream, true);
+        }),
     ];
     static CASES: OnceLock<Vec<Case>> = OnceLock::new();
     let case = |&(scheme, vary): &Variation| {

@@ -41,6 +41,16 @@ fn small_transfers_give_their_golden_digests() {
             }
         }
     }
+    for strategy in ["gossipsub", "turbine", "rotor", "potuz"] {
+        for (name, setting) in [
+            ("clean", "seed=1"),
+            ("loss", "links.loss=0.1"),
+            ("payload", "attack=[{kind='payload', share=0.3}]"),
+        ] {
+            let digest = run(&overlay(strategy, 16, "'all'"), &[setting]).digest;
+            digests.insert(format!("{strategy}/{name}"), digest);
+        }
+    }
     hold_against("small", &digests);
 }
 

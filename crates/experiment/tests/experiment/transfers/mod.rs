@@ -3,19 +3,23 @@
 mod arrivals;
 mod attacks;
 mod bound;
+mod broadcast;
 mod capacity;
 mod codecs;
 mod delivery;
 mod faults;
 mod golden;
+mod gossipsub;
 mod honest_sinks;
 mod laws;
 mod limits;
 mod overheads;
+mod potuz;
 mod recordings;
 mod replanning;
 mod schemes;
 mod spreading;
+mod streams;
 mod theory;
 
 use morpho_experiment::{Options, Outcome, RunResult, ScenarioFile, Simulated};
@@ -25,6 +29,21 @@ const LAYERED: &str = "[topology]\nkind = 'layered'\n";
 
 fn line(hops: usize) -> String {
     format!("[topology]\nkind = 'line'\nhops = {hops}\n")
+}
+
+/// An overlay of world-wide nodes at 50 Mbit/s, with a block of 30 kB.
+fn overlay(strategy: &str, nodes: usize, peers: &str) -> String {
+    format!(
+        "topology = {{ kind = 'overlay', node_count = {nodes}, peers = {peers} }}\n\
+         links.rate = '50 Mbit/s'\ntransfer.size = '30 kB'\ncoding.strategy = '{strategy}'\n"
+    )
+}
+
+/// The message with which a scenario is refused.
+#[track_caller]
+fn refusal(text: &str, settings: &[&str]) -> String {
+    let prepared = scenario(text, settings).prepare();
+    prepared.and_then(|it| it.run(&Options::default(), &mut |_| ())).err().unwrap().to_string()
 }
 
 fn attack(node: &str, kind: &str, probability: f64) -> String {
