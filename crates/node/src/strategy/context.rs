@@ -201,8 +201,11 @@ impl Context {
         if let Some(backlog) = self.encoder.backlogs.get_mut(&generation) {
             backlog.orders.retain(is_other);
         }
-        let outbox = &mut self.links.ports[port].outbox;
-        outbox.retain(|queued| queued.header.generation != generation || is_other(&queued.order));
+        let link = &mut self.links.ports[port];
+        for queue in [&mut link.outbox, &mut link.pulled] {
+            queue
+                .retain(|queued| queued.header.generation != generation || is_other(&queued.order));
+        }
     }
 
     /// Whether the node has all of a generation, and nothing left to decode or send of it.

@@ -41,6 +41,17 @@ fn advertisements_reach_those_whom_the_mesh_does_not() {
     }
 }
 
+/// Those outside the source's mesh hear of all blocks at one heartbeat, and ask for them at once.
+#[test]
+fn requests_are_answered_in_random_order() {
+    let text = "topology = { kind = 'tree', depth = 1, branching = 4 }
+                gossipsub = { mesh = 1, mesh_low = 1, mesh_high = 1 }
+                transfer = { size = 9000, blocks = 9 }
+                coding.strategy = 'gossipsub'";
+    let sinks = complete(text, &[]).sinks;
+    assert_eq!(sinks.iter().filter(|sink| sink.block_times_s.is_sorted()).count(), 1);
+}
+
 #[test]
 fn a_flood_publish_goes_to_every_peer() {
     let text = overlay("gossipsub", 30, "'all'");

@@ -7,6 +7,7 @@ use morpho_coding::{Meter, Op, Stream};
 use super::cache::{ADVERTISED, Cache, Hashed, Place};
 use super::mesh::Mesh;
 use super::rpc::{Id, Rpc};
+use super::serving::Serving;
 use super::settings::{Flavour, Gossipsub};
 use crate::event::Arrival;
 use crate::store::Finished;
@@ -25,6 +26,7 @@ pub(super) struct Router {
     settings: Gossipsub,
     mesh: Mesh,
     cache: Cache,
+    serving: Serving,
     /// By port and number, the messages that are being validated.
     validating: BTreeMap<(usize, u32), Id>,
     /// The ids that one peer has been asked for.
@@ -45,6 +47,7 @@ impl Router {
             settings,
             mesh: Mesh::new(mesh),
             cache: Cache::new(hashed),
+            serving: Serving::default(),
             validating: BTreeMap::new(),
             promised: BTreeSet::new(),
             unpublished: Vec::new(),
@@ -132,6 +135,8 @@ impl Router {
             self.promised.insert(id);
             true
         });
+        // Both implementations ask in random order, so a busy peer gives each asker other messages first.
+        context.stream.shuffle(&mut ids);
         Rpc::send_all(context, port, Rpc::IWant, &ids);
     }
 
@@ -139,12 +144,12 @@ impl Router {
         for id in ids {
             let Some(entry) = self.cache.get(id) else { continue };
             let servings = entry.served.iter().filter(|&&served| served == port).count();
-            if let Some((generation, slot)) = entry.place
+            if let Some(place) = entry.place
                 && servings < MOST_SERVINGS
                 && !entry.holders.contains(&port)
             {
                 entry.served.push(port);
-                context.send(port, generation, slot);
+                self.serving.add(context, port, place);
             }
         }
     }
@@ -156,6 +161,7 @@ impl Router {
             entry.place.filter(|_| self.settings.flavour == Flavour::Rust)
         {
             context.withdraw(port, generation, slot);
+            self.serving.withdraw(context, port, (generation, slot));
         }
     }
 
@@ -324,6 +330,9 @@ impl Forwarder for Router {
                 if let Some(entry) = id.and_then(|id| self.cache.get(&id)) {
                     entry.is_seen = reason != DropReason::CpuQueueFull;
                 }
+            }
+            Progress::Sent { order, .. } if order.is_pulled() => {
+                self.serving.advance(context, port)
             }
             Progress::Blamed | Progress::CutOff => {
                 self.wake(context.now);

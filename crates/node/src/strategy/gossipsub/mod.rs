@@ -7,6 +7,7 @@ mod factory;
 mod forwarder;
 mod mesh;
 mod rpc;
+mod serving;
 mod settings;
 mod warm_up;
 
