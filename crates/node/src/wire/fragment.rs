@@ -50,7 +50,7 @@ impl Unfinished {
     fn body(&self) -> Bytes {
         let parts = || self.parts.values().map(|part| part.parts()[1]);
         let whole = self.parts.values().next().map(Packet::body).cloned().unwrap_or_default();
-        let follow = |at, part: &[u8]| (part.as_ptr() == at).then(|| part.as_ptr_range().end);
+        let follow = |at, part: &[u8]| (part.as_ptr() == at).then_some(part.as_ptr_range().end);
         match parts().try_fold(whole.as_ptr(), follow) == Some(whole.as_ptr_range().end) {
             true => whole,
             false => parts().collect::<Vec<_>>().concat().into(),
