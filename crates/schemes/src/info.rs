@@ -15,6 +15,8 @@ pub enum Family {
     PlainBytes,
     /// The same, and each relay adds itself to the signature.
     Path,
+    /// Readings, from which anyone can prove the value of a function. These serve no transfer.
+    Function,
 }
 
 /// A scheme's name, features and known weaknesses.
@@ -47,6 +49,9 @@ pub struct Info {
     pub known_forgery: Option<&'static str>,
     /// Anything else that a user should know before choosing it.
     pub note: Option<&'static str>,
+    /// A few words that must stand beside its name wherever it is listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caveat: Option<&'static str>,
 }
 
 impl Info {
@@ -66,7 +71,13 @@ impl Info {
             has_group: false,
             known_forgery: None,
             note: None,
+            caveat: None,
         }
+    }
+
+    /// The name, with any caveat in brackets.
+    pub fn label(&self) -> String {
+        self.caveat.map_or(self.name.into(), |caveat| format!("{} ({caveat})", self.name))
     }
 }
 

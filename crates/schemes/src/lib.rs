@@ -3,7 +3,7 @@
 //! A [`Registry`] names the schemes. A scheme deals a [`Transfer`]'s keys, and each node gets an
 //! [`Agent`] that signs, combines and verifies with its own keys alone. Nothing here knows of
 //! networks or time: work is counted on a [`Meter`](morpho_coding::Meter). To add a scheme, see
-//! [`homomorphic`] or [`plain`].
+//! [`homomorphic`] or [`plain`]. Signatures on functions of readings are in [`function`].
 //!
 //! ```
 //! use morpho_coding::{CodedPacket, Meter, Shape, Stream, Symbol, combine};
@@ -37,6 +37,7 @@ pub mod bench;
 mod cache;
 pub mod conformance;
 mod dealer;
+pub mod function;
 mod handle;
 pub mod homomorphic;
 mod hop;

@@ -7,7 +7,7 @@ use morpho_curve::{Model, Real};
 
 use crate::homomorphic::{self, Homomorphic};
 use crate::unsigned::Unsigned;
-use crate::{Family, SchemeHandle, plain};
+use crate::{Family, SchemeHandle, Unsupported, function, plain};
 
 /// A kind of thing, other than a scheme, that a [`Registry`] holds by name.
 ///
@@ -27,6 +27,7 @@ pub trait Entry: Clone + Send + Sync + 'static {
 #[derive(Clone, Debug)]
 pub struct Registry {
     schemes: Vec<SchemeHandle>,
+    functions: Vec<function::Handle>,
     added: Vec<Arc<dyn Any + Send + Sync>>,
 }
 
@@ -75,7 +76,7 @@ impl Registry {
         let mut schemes = vec![SchemeHandle::erase(Unsigned)];
         schemes.extend(homomorphic::builtin());
         schemes.extend(plain::builtin());
-        Self { schemes, added: Vec::new() }
+        Self { schemes, functions: function::builtin(), added: Vec::new() }
     }
 
     /// Adds a homomorphic scheme.
@@ -98,6 +99,23 @@ impl Registry {
             return Err(RegisterError::NotPlain(info.name));
         }
         self.add_scheme(scheme)
+    }
+
+    /// Adds a signature on functions of readings. These have names of their own.
+    pub fn register_function(
+        &mut self,
+        scheme: impl function::Scheme,
+    ) -> Result<(), RegisterError> {
+        let scheme = function::Handle::erase(scheme);
+        let name = scheme.info().name;
+        if !is_valid_name(name) {
+            return Err(RegisterError::BadName(name));
+        }
+        if self.function_scheme(name).is_some() {
+            return Err(RegisterError::Taken(name));
+        }
+        self.functions.push(scheme);
+        Ok(())
     }
 
     fn add_scheme(&mut self, scheme: SchemeHandle) -> Result<(), RegisterError> {
@@ -138,6 +156,26 @@ impl Registry {
     /// The schemes, in the order in which they were registered.
     pub fn iter(&self) -> impl Iterator<Item = &SchemeHandle> {
         self.schemes.iter()
+    }
+
+    /// The scheme for functions with exactly this name.
+    pub fn function_scheme(&self, name: &str) -> Option<function::Handle> {
+        self.function_schemes().find(|scheme| scheme.info().name == name).cloned()
+    }
+
+    /// The schemes for functions, in the order in which they were registered.
+    pub fn function_schemes(&self) -> impl Iterator<Item = &function::Handle> {
+        self.functions.iter()
+    }
+
+    /// Why a transfer cannot have this scheme, if the name is that of a scheme for functions alone.
+    pub fn not_for_transfers(&self, name: &str) -> Option<Unsupported> {
+        self.function_scheme(name).filter(|_| self.get(name).is_none()).map(|_| {
+            Unsupported::new(
+                format!("`{name}` signs readings for a function, not the packets of a transfer"),
+                "use it with an [aggregate] table, or choose a scheme such as `bon09`",
+            )
+        })
     }
 }
 

@@ -41,6 +41,10 @@ pub fn check(scheme: &SchemeHandle) -> Vec<Check> {
         Family::Unsigned => homomorphic::CASES[..homomorphic::WITHOUT_SECURITY].to_vec(),
         Family::Homomorphic => homomorphic::CASES.to_vec(),
         Family::PlainBytes | Family::Path => plain::cases(scheme),
+        Family::Function => {
+            let failure = Some("it is registered for transfers, with `Family::Function`".into());
+            return vec![Check { name: "its family is that of a transfer", failure }];
+        }
     };
     let mut disagreement = None;
     let mut checks = Vec::new();
