@@ -40,6 +40,7 @@
 //! ```
 
 mod agenda;
+mod aggregate;
 mod attack;
 mod blocks;
 mod codec;
@@ -64,10 +65,12 @@ mod slots;
 mod store;
 mod strategy;
 mod time;
+mod transfer_node;
 mod verifier;
 mod wire;
 mod work;
 
+pub use aggregate::{Aggregation, AnyScheme};
 pub use attack::{Action, Attack, AttackKind, AttackSpec, Scene};
 pub use codec::{Field, Mode};
 pub use description::{Description, Part};
@@ -76,7 +79,7 @@ pub use mark::Mark;
 pub use node::Node;
 pub use observer::Observer;
 pub use payload::Payload;
-pub use protocol::{Protocol, Setup};
+pub use protocol::{AggregateFacts, Protocol, Setup};
 pub use refusal::{Refusal, Subject};
 pub use service::Transport;
 pub use settings::Settings;

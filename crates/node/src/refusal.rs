@@ -29,6 +29,12 @@ pub enum Subject {
     Accountability,
     /// The network cannot be planned.
     Strategy,
+    /// An attack does not apply.
+    Attack,
+    /// An aggregate's function cannot be computed exactly.
+    Function,
+    /// The node that is to evaluate an aggregate is not on a way from the sources to the sinks.
+    Evaluator,
 }
 
 impl Refusal {

@@ -25,6 +25,8 @@ pub enum Task {
     Decode,
     /// Making and checking the signatures that nodes put on what they send.
     Accountability,
+    /// Computing an aggregate, and its proof.
+    Evaluate,
 }
 
 impl Task {
@@ -37,6 +39,7 @@ impl Task {
         Self::Combine,
         Self::Decode,
         Self::Accountability,
+        Self::Evaluate,
     ];
 
     /// The task's name in results.
@@ -49,6 +52,7 @@ impl Task {
             Self::Combine => "combine",
             Self::Decode => "decode",
             Self::Accountability => "accountability",
+            Self::Evaluate => "evaluate",
         }
     }
 }

@@ -26,6 +26,10 @@ impl AttackKind {
         (self.build)()
     }
 
+    pub(crate) fn is_on_aggregates(self) -> bool {
+        self.build().is_on_aggregates()
+    }
+
     /// Its name in scenarios and results.
     pub fn name(self) -> &'static str {
         self.name

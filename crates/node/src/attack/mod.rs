@@ -9,6 +9,7 @@ mod forge;
 mod garbage;
 mod kind;
 mod lie;
+mod miscompute;
 mod payload;
 mod replay;
 mod scene;
@@ -23,6 +24,7 @@ pub(crate) use self::attacker::Attacker;
 pub use self::kind::{AttackKind, AttackSpec};
 pub use self::scene::{Action, Attack, Scene};
 
+/// Those on aggregates come last.
 const KINDS: &[AttackKind] = &[
     AttackKind::of::<payload::Payload>("payload", "Replaces the payload."),
     AttackKind::of::<coefficients::Coefficients>("coefficients", "Alters a coefficient."),
@@ -46,12 +48,16 @@ const KINDS: &[AttackKind] = &[
     AttackKind::of::<drop::Withhold>("drop", "Withholds data."),
     AttackKind::of::<forge::Forge>("forge", "Uses the best known forgery that its keys allow."),
     AttackKind::of::<lie::Lie>("lie", "Sends false reports, requests and floors."),
+    AttackKind::of::<miscompute::Miscompute>(
+        "miscompute",
+        "In an aggregate, sends a wrong value, omits or doubles a reading, or replays another dataset.",
+    ),
 ];
 
 impl AttackKind {
-    /// Every built-in attack.
+    /// Every built-in attack on a transfer.
     pub fn all() -> &'static [Self] {
-        KINDS
+        &KINDS[..KINDS.partition_point(|kind| !kind.is_on_aggregates())]
     }
 
     /// The built-in attack of this name.

@@ -32,6 +32,12 @@ pub trait Attack: Send {
         false
     }
 
+    /// Whether it is for aggregates rather than transfers.
+    #[doc(hidden)]
+    fn is_on_aggregates(&self) -> bool {
+        false
+    }
+
     /// How it falls short of its name in a transfer, as the end of a sentence that names it.
     fn caveat(&self, _description: &Description, _agent: &Agent) -> Option<&'static str> {
         None

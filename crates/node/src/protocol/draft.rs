@@ -68,12 +68,6 @@ impl Draft {
         let Setup { network, files, cpus, scheme, settings, .. } = setup;
         let (layout, transfer) = Self::size(setup, outline, factory)?;
         let model = deal(setup, &transfer, Crypto::Model)?;
-        let mut arcs = vec![Vec::new(); network.nodes.len()];
-        for arc in (0..network.arc_count()).filter(|&arc| network.carries_data(arc & !1)) {
-            arcs[network.tail(arc)].push(arc);
-        }
-        let mut sink_positions = vec![None; network.nodes.len()];
-        network.sinks.iter().enumerate().for_each(|(at, &node)| sink_positions[node] = Some(at));
         let Settings { verify_probability, batch, shrink_batches, quarantine, .. } = *settings;
         let Settings { seed, field, factors, feedback, redundancy, .. } = *settings;
         let family = scheme.info().family;
@@ -100,8 +94,8 @@ impl Draft {
             family,
             sessions: outline.sessions.to_vec(),
             layout,
-            arcs,
-            sink_positions,
+            arcs: arcs_by_node(network),
+            sink_positions: sink_positions(network),
             depth: Default::default(),
         };
         let (dealer, hop_keys) = (&model.0, model.1.as_ref());
@@ -117,6 +111,20 @@ impl Draft {
             crypto => deal(setup, &self.transfer, crypto),
         }
     }
+}
+
+pub(super) fn arcs_by_node(network: &Network) -> Vec<Vec<usize>> {
+    let mut arcs = vec![Vec::new(); network.nodes.len()];
+    for arc in (0..network.arc_count()).filter(|&arc| network.carries_data(arc & !1)) {
+        arcs[network.tail(arc)].push(arc);
+    }
+    arcs
+}
+
+pub(super) fn sink_positions(network: &Network) -> Vec<Option<usize>> {
+    let mut positions = vec![None; network.nodes.len()];
+    network.sinks.iter().enumerate().for_each(|(at, &node)| positions[node] = Some(at));
+    positions
 }
 
 fn service(settings: &Settings, factory: &dyn ForwarderFactory) -> Service {

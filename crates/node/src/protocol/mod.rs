@@ -1,5 +1,6 @@
 //! A transfer, set up: what its nodes know, their keys, and what only its driver may know.
 
+mod aggregate;
 mod bound;
 mod draft;
 mod fit;
@@ -12,18 +13,26 @@ use morpho_coding::Stream;
 use morpho_schemes::{Dealer, Family, HopKeys, SchemeHandle};
 use morpho_topology::{Network, Session};
 
+pub use self::aggregate::AggregateFacts;
 use self::draft::Draft;
 use self::rehearsal::Rehearsal;
 pub use self::setup::Setup;
+use crate::aggregate::Plan;
 use crate::{
     AttackSpec, Cpu, Description, ForwarderFactory, Layout, Outline, Part, Payload, Refusal,
     Settings, SimDuration, Subject,
 };
 
+/// What makes the nodes.
+pub(crate) enum Purpose {
+    Transfer(Box<dyn ForwarderFactory>),
+    Aggregate(Arc<Plan>),
+}
+
 /// A transfer's description, strategy, keys, files and attackers. Each node gets its own part.
 pub struct Protocol {
     pub(crate) description: Arc<Description>,
-    pub(crate) factory: Box<dyn ForwarderFactory>,
+    pub(crate) purpose: Purpose,
     pub(crate) dealer: Dealer,
     pub(crate) hop_keys: Option<HopKeys>,
     /// The keys under `model`, with which costs are rehearsed.
@@ -80,7 +89,7 @@ impl Protocol {
         Ok(Self {
             stall_time: factory.stall_time(&description),
             description,
-            factory,
+            purpose: Purpose::Transfer(factory),
             dealer,
             hop_keys,
             model: draft.model,
@@ -166,6 +175,10 @@ impl Protocol {
 impl AttackSpec {
     /// How the attack falls short of its name in this transfer, if it does.
     pub fn caveat(&self, protocol: &Protocol) -> Option<&'static str> {
+        if let Purpose::Aggregate(plan) = &protocol.purpose {
+            return (!plan.sends(self.node))
+                .then_some("does nothing, as no route leaves that node");
+        }
         let agent = protocol.dealer.agent(self.node, Stream::new(0, "unused", 0));
         self.kind.build().caveat(&protocol.description, &agent)
     }

@@ -66,6 +66,10 @@ impl Setup {
                     "turn feedback on, or use the transport `datagram`",
                 ))
             }
+            None if self.attacks.iter().any(|spec| spec.kind.is_on_aggregates()) => {
+                let cause = "`miscompute` is an attack on an aggregate, and this is a transfer";
+                Err(Refusal::new(Subject::Attack, cause, "use `payload`, or add an [aggregate]"))
+            }
             None => self.check_accountability(),
         }
     }

@@ -1,0 +1,107 @@
+//! One node of a transfer: a source, a relay or a sink, honest or not.
+
+use morpho_coding::Stream;
+use tracing::{info, info_span};
+
+use crate::attack::Attacker;
+use crate::honest::{self, Cores, Honest};
+use crate::{Event, ForwarderFactory, Job, JobId, Mark, Packet, Protocol, SimTime, Transmit};
+
+/// Its methods are those of [`Node`](crate::Node).
+pub(crate) struct TransferNode {
+    honest: Honest,
+    cores: Cores,
+    /// Wraps the honest node, and alters what it sends.
+    attacker: Option<Box<Attacker>>,
+}
+
+impl TransferNode {
+    pub(crate) fn new(
+        protocol: &Protocol,
+        factory: &dyn ForwarderFactory,
+        id: usize,
+        weights: Stream,
+    ) -> Self {
+        let Protocol { description, dealer, hop_keys, files, attacks, .. } = protocol;
+        let source = description.network.sources.iter().position(|&source| source == id);
+        let (keys, file) =
+            ((dealer, hop_keys.as_ref()), source.map(|source| files[source].clone()));
+        let mut honest =
+            Honest::new(description.clone(), id, keys, weights, file, factory.build(id));
+        let attacker = Attacker::around(&mut honest, attacks).map(Box::new);
+        Self { honest, cores: Cores::default(), attacker }
+    }
+
+    pub(crate) fn handle_packet(&mut self, now: SimTime, port: usize, packet: Packet, mark: Mark) {
+        self.honest.context.now = now;
+        honest::handle_packet(&mut self.honest, port, packet, mark);
+    }
+
+    pub(crate) fn handle_timeout(&mut self, now: SimTime) {
+        self.honest.context.now = now;
+        honest::handle_timeout(&mut self.honest);
+        if let Some(attacker) = &mut self.attacker {
+            attacker.handle_timeout(&mut self.honest);
+        }
+    }
+
+    pub(crate) fn handle_job_done(&mut self, now: SimTime, id: JobId) {
+        self.honest.context.now = now;
+        self.cores.finish(&mut self.honest, id);
+    }
+
+    pub(crate) fn poll_job(&mut self, now: SimTime) -> Option<Job<'_>> {
+        self.honest.context.now = now;
+        self.cores.poll(&mut self.honest)
+    }
+
+    #[inline]
+    pub(crate) fn poll_transmit(&mut self, now: SimTime) -> Option<Transmit> {
+        self.honest.context.now = now;
+        match &mut self.attacker {
+            None => self.honest.poll_transmit(),
+            Some(attacker) => attacker.poll_transmit(&mut self.honest),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn poll_event(&mut self) -> Option<Event> {
+        self.honest.context.events.pop_front()
+    }
+
+    #[inline]
+    pub(crate) fn poll_timeout(&self) -> Option<SimTime> {
+        let floods_from =
+            self.attacker.as_ref().map_or(SimTime::NEVER, |attacker| attacker.floods_from());
+        let departure = self.honest.context.links.next_departure(floods_from);
+        let lie = self.attacker.as_ref().map_or(SimTime::NEVER, |attacker| attacker.next_lie());
+        Some(self.honest.next_timeout().min(departure).min(lie)).filter(|&at| at < SimTime::NEVER)
+    }
+
+    pub(crate) fn is_finished(&self) -> bool {
+        let context = &self.honest.context;
+        match context.is_sink() {
+            true => context.store.finished.floor() >= context.description.generations,
+            false => self.honest.forwarder.is_finished(),
+        }
+    }
+
+    pub(crate) fn packets_held(&self) -> usize {
+        let context = &self.honest.context;
+        let stored = context.store.generations.values().map(|state| state.buffer.held.len());
+        let queued = context.links.ports.iter().map(|port| port.outbox.len() + port.pulled.len());
+        stored.chain(queued).sum::<usize>() + context.verifier.packets_held()
+    }
+
+    pub(crate) fn log_backlog(&self) {
+        const LOGGED: usize = 3;
+        let context = &self.honest.context;
+        let short = context.store.generations.iter().filter(|(_, state)| !state.buffer.is_full());
+        for (&number, state) in short.take(LOGGED) {
+            let (rank, missing) = (state.buffer.rank(), state.buffer.missing());
+            let unchecked = context.verifier.waiting(number).len();
+            info_span!("generation", number)
+                .in_scope(|| info!(rank, missing, unchecked, "left short"));
+        }
+    }
+}
