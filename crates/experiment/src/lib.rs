@@ -17,6 +17,7 @@
 //! # Ok::<(), morpho_experiment::Error>(())
 //! ```
 
+mod aggregate;
 pub mod bench;
 mod catalogue;
 pub mod emulate;

@@ -39,6 +39,8 @@ pub struct RunResult {
     pub known_forgery: Option<String>,
     /// Anything else to know about the scheme, such as that it has no proof.
     pub scheme_note: Option<String>,
+    /// What the sinks of an aggregate accepted; `None` for a transfer.
+    pub aggregate: Option<AggregateResult>,
     /// The worst honest sink's goodput, in file bits per second.
     pub goodput_bps: f64,
     /// The worst honest sink's rate from 10% to 90% of the file, unless that is too short to tell.
@@ -114,11 +116,31 @@ impl RunResult {
     }
 }
 
+/// The answer that an aggregate's honest sinks got.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct AggregateResult {
+    /// The value that they accepted, in the readings' units; a wrong one if any accepted that.
+    pub value: Option<f64>,
+    /// The same without rounding: a decimal, or a fraction such as `7/3`.
+    pub exact: Option<String>,
+    /// Whether there is a value, and it was checked against the gateways' signatures.
+    pub verified: bool,
+    /// The bytes of the proof or, if the sinks compute, of the readings with their signatures.
+    pub proof_bytes: u64,
+    /// How many readings there are.
+    pub readings: u64,
+    /// The node that evaluated; `None` if the sinks compute.
+    pub at: Option<String>,
+    /// A few words that must stand beside the scheme's name.
+    pub caveat: Option<String>,
+}
+
 /// A file that a run read, and of which it keeps a copy.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Input {
-    /// `topology`, `payload` or `profile`.
+    /// `topology`, `payload`, `readings` or `profile`.
     pub role: String,
     /// Where the copy is, relative to the output folder.
     pub path: String,
@@ -261,6 +283,9 @@ pub struct SinkResult {
     pub correct: bool,
     /// SHA-256 of what it decoded, the sources' files in order, if it finished.
     pub sha256: Option<String>,
+    /// In an aggregate, the value that it accepted, without rounding.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
     /// Decoded bytes that differ from the file.
     pub wrong_bytes: u64,
     /// When it finished.

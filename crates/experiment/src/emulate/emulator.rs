@@ -19,8 +19,13 @@ pub struct Emulator<'a> {
 }
 
 impl<'a> Emulator<'a> {
-    /// Plans the transfer. Refuses the `model` curve, and networks of more than 250 nodes.
+    /// Plans the transfer. Refuses an aggregate, the `model` curve, and networks of more than 250
+    /// nodes.
     pub fn new(prepared: &'a Prepared) -> Result<Self, Error> {
+        if prepared.aggregate.is_some() {
+            let cause = "an aggregate runs in the simulator alone, and not over UDP";
+            return Err(prepared.refuse("aggregate", cause, "use `morpho run`"));
+        }
         if prepared.scenario.security.crypto == Crypto::Model {
             let cause = "the `model` curve is for the simulator alone: it has no security, and none of the real one's cost";
             return Err(prepared.refuse("security.crypto", cause, "set it to `real`"));

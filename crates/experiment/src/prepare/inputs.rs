@@ -93,6 +93,9 @@ impl Inputs {
         {
             point(format!("transfer.file.{index}"), path);
         }
+        if let Some(path) = scenario.aggregate.as_mut().and_then(|it| it.file.as_mut()) {
+            point("aggregate.file".into(), path);
+        }
         point("cpu.profile".into(), &mut scenario.cpu.profile);
         for (index, node) in scenario.node.iter_mut().enumerate() {
             node.cpu

@@ -1,5 +1,6 @@
 //! A scenario resolved: its files read, its names found, and all of its input checked.
 
+mod aggregate;
 mod cpu;
 mod faults;
 mod inputs;
@@ -14,14 +15,15 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
-use morpho_node::Protocol;
+use morpho_node::{AnyScheme, Protocol};
 use morpho_schemes::{Registry, SchemeHandle};
 use morpho_topology::{Graph, Network};
 
+pub(crate) use aggregate::Resolved;
 pub use faults::{Attacker, Change, Target};
 pub(crate) use inputs::Inputs;
 pub use registered::find_scheme;
-pub(crate) use registered::{missing_additions, signs_plain_bytes};
+pub(crate) use registered::{find_for_aggregate, missing_additions, signs_plain_bytes};
 
 use crate::{
     error::{Error, ErrorKind},
@@ -36,9 +38,11 @@ pub struct Prepared {
     pub(crate) network: Network,
     /// What each source sends, in the order of `network.sources`. All are of one length.
     pub(crate) payloads: Vec<morpho_node::Payload>,
+    /// What the sources have in place of payloads, if the scenario is an aggregate.
+    pub(crate) aggregate: Option<Resolved>,
     pub(crate) cpus: Vec<morpho_node::Cpu>,
     /// The scheme that signs the sources' data.
-    pub(crate) scheme: SchemeHandle,
+    pub(crate) scheme: AnyScheme,
     /// The scheme over plain bytes with which each node also signs what it sends.
     pub(crate) accountability: Option<SchemeHandle>,
     pub(crate) strategy: morpho_node::Strategy,
@@ -94,7 +98,10 @@ impl Prepared {
 
         let mut inputs = Inputs::default();
         let mut warnings = checked.scenario.warnings();
-        if checked.scenario.security.group_size.is_some() && !scheme.info().has_group {
+        let section = checked.scenario.aggregate.as_ref();
+        if let Some(section) = section {
+            warnings.extend(aggregate::idle_keys(&checked.scenario, section, &scheme));
+        } else if checked.scenario.security.group_size.is_some() && !scheme.info().has_group {
             warnings
                 .push("security.group_size has no effect without a group or ring signature".into());
         }
@@ -105,13 +112,21 @@ impl Prepared {
         let changes = faults::changes(&checked, &graph, &network)?;
         let attackers = faults::attackers(&checked, &graph, &network)?;
         warnings.extend(sinks::warnings(&checked.scenario, &network, &attackers));
-        let payloads = inputs::payloads(&checked, network.sources.len(), &mut inputs)?;
+        let resolve = |section| {
+            aggregate::resolve(&checked, section, (&graph, &network), &mut inputs, &mut warnings)
+        };
+        let aggregate = section.map(resolve).transpose()?;
+        let payloads = match aggregate {
+            Some(_) => Vec::new(),
+            None => inputs::payloads(&checked, network.sources.len(), &mut inputs)?,
+        };
         let mut scenario = Scenario { sweep: None, ..checked.scenario.clone() };
         inputs.point_at_copies(&mut scenario);
         Ok(Self {
             scenario,
             network,
             payloads,
+            aggregate,
             cpus,
             scheme,
             accountability,

@@ -1,6 +1,6 @@
 //! Finds the schemes, the strategy and the attacks that a scenario names in a registry.
 
-use morpho_node::{AttackKind, StrategyKind};
+use morpho_node::{AnyScheme, AttackKind, StrategyKind};
 use morpho_schemes::{Entry, Family, Registry, SchemeHandle};
 
 use crate::{
@@ -14,9 +14,32 @@ pub fn find_scheme(registry: &Registry, name: &str) -> Result<SchemeHandle, Erro
 }
 
 fn lookup(registry: &Registry, name: &str) -> Result<SchemeHandle, (String, String)> {
-    let names: Vec<&str> = registry.iter().map(|scheme| scheme.info().name).collect();
-    let found = choices::meant(name, &names).and_then(|name| registry.get(name));
+    let name = spelling(registry, name)?;
+    registry.get(name).ok_or_else(|| {
+        registry.not_for_transfers(name).map(|why| (why.reason, why.remedy)).unwrap_or_default()
+    })
+}
+
+/// A scheme's name as either of the registry's lists spells it.
+fn spelling(registry: &Registry, name: &str) -> Result<&'static str, (String, String)> {
+    let mut names: Vec<&str> = registry.iter().map(|scheme| scheme.info().name).collect();
+    let for_functions = registry.function_schemes().map(|scheme| scheme.info().name);
+    names.extend(for_functions.filter(|name| registry.get(name).is_none()));
+    let found = choices::meant(name, &names);
     found.ok_or_else(|| (format!("there is no scheme `{name}`"), suggest(name, names)))
+}
+
+/// A name in both lists means, in an aggregate, the scheme for functions.
+fn lookup_for_aggregate(registry: &Registry, name: &str) -> Result<AnyScheme, (String, String)> {
+    match registry.function_scheme(spelling(registry, name)?) {
+        Some(scheme) => Ok(AnyScheme::Function(scheme)),
+        None => lookup(registry, name).map(AnyScheme::Packets),
+    }
+}
+
+pub(crate) fn find_for_aggregate(registry: &Registry, name: &str) -> Result<AnyScheme, Error> {
+    let found = lookup_for_aggregate(registry, name);
+    found.map_err(|(cause, help)| Error::bad_input(format!("{cause}; {help}")))
 }
 
 /// Whether a scheme signs a packet's very bytes, so that it cannot survive recoding.
@@ -27,12 +50,18 @@ pub(crate) fn signs_plain_bytes(scheme: &SchemeHandle) -> bool {
 pub(super) fn schemes(
     checked: &Checked,
     registry: &Registry,
-) -> Result<(SchemeHandle, Option<SchemeHandle>), Error> {
+) -> Result<(AnyScheme, Option<SchemeHandle>), Error> {
     let security = &checked.scenario.security;
     let find = |key: &str, name: &str| {
         lookup(registry, name).map_err(|(cause, help)| checked.bad(key, cause, help))
     };
-    let scheme = find("security.scheme", &security.scheme)?;
+    let key = "security.scheme";
+    // A transfer that names a scheme for functions is refused later, so that a sweep can skip it.
+    let scheme = lookup_for_aggregate(registry, &security.scheme);
+    let scheme = scheme.map_err(|(cause, help)| checked.bad(key, cause, help))?;
+    let for_packets =
+        registry.get(scheme.info().name).filter(|_| checked.scenario.aggregate.is_none());
+    let scheme = for_packets.map_or(scheme, AnyScheme::Packets);
     let key = "security.accountability";
     // `none` lets a sweep turn accountability off.
     let second = security.accountability.as_ref().map(|name| find(key, name)).transpose()?;
@@ -84,7 +113,7 @@ pub(crate) fn missing_additions(scenario: &Scenario, registry: &Registry) -> Vec
     }
     let security = &scenario.security;
     let schemes = std::iter::once(&security.scheme).chain(&security.accountability);
-    let schemes = schemes.filter(|name| lookup(registry, name).is_err());
+    let schemes = schemes.filter(|name| spelling(registry, name).is_err());
     let attacks = scenario.attack.iter().map(|attack| attack.kind.name());
     (schemes.map(|name| format!("the scheme `{name}`")))
         .chain(lacking::<StrategyKind>(registry, &scenario.coding.strategy_name()))

@@ -55,6 +55,7 @@ fn sampling(scenario: &Scenario, network: &Network) -> Option<String> {
     if security.verify_probability >= 1.0
         || security.verify == Verify::Sinks
         || security.scheme == "none"
+        || scenario.aggregate.is_some()
     {
         return None;
     }

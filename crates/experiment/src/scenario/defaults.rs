@@ -13,6 +13,9 @@ pub(super) fn add(root: &mut Item, schema: &Json) -> Result<(), Error> {
     let value = |root: &Item, key: &str| root.get(key).map(Item::to_json).unwrap_or_default();
     let strategy = value(root, "coding.strategy");
     let mut added = false;
+    if root.get("aggregate").is_some() {
+        offer(root, "aggregate", "security.scheme", "cft22")?;
+    }
     // One signature for a whole block would leave its chunks unchecked until the last.
     if strategy == "gossipsub" && value(root, "gossipsub.chunks").as_u64() > Some(1) {
         added |= offer(root, "gossipsub.chunks", "security.scheme", "merkle")?;

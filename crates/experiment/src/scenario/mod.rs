@@ -3,6 +3,7 @@
 //! The types here are the only description of it: they give the JSON Schema, which checks a
 //! file's keys, choices and ranges, and they are saved, defaults filled in, with each result.
 
+mod aggregate;
 mod attack_kind;
 mod check;
 pub(crate) mod choices;
@@ -16,6 +17,8 @@ mod sections;
 pub(crate) mod tree;
 mod values;
 
+pub(crate) use aggregate::MOST_READINGS;
+pub use aggregate::{Aggregate, DecimalMark};
 pub use attack_kind::AttackKind;
 pub use check::{schema, schema_with};
 pub use coding::{Coding, Field, Mode, Strategy};

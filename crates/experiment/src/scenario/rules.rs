@@ -3,6 +3,7 @@
 use serde_json::Value as Json;
 
 use super::{
+    aggregate::Aggregate,
     choices,
     coding::{Coding, Field, Mode, Strategy},
     network::{Links, TopologyKind as Kind, Transport},
@@ -85,6 +86,8 @@ pub(super) fn remove_unused(root: &mut Item, schema: &Json) -> Result<Vec<Unused
     only_with("gossipsub", "coding.strategy", "planned", &["gossipsub".into()]);
 
     unused.extend(either(root, "transfer", ["size", "file"])?);
+    unused.extend(either(root, "aggregate", ["readings", "file"])?);
+    unused.extend(beside_aggregate(root));
     for (list, keys) in [
         ("event", ["link", "node"]),
         ("node", ["match", "share"]),
@@ -98,6 +101,35 @@ pub(super) fn remove_unused(root: &mut Item, schema: &Json) -> Result<Vec<Unused
         }
     }
     Ok(unused)
+}
+
+/// Takes out a transfer's file if there is an aggregate, and the keys which that leaves idle.
+fn beside_aggregate(root: &mut Item) -> Vec<Unused> {
+    let Some(section) = root.get("aggregate").map(|item| item.layer) else { return Vec::new() };
+    let layer = |key: &str| root.get(key).map_or(section, |item| item.layer);
+    let function = root.get("aggregate.function").map(Item::to_json).unwrap_or_default();
+    let is_weighted = function.as_str().and_then(Aggregate::name_of) == Some("weighted-sum");
+    let no_file = root.get("aggregate.file").is_none().then(|| layer("aggregate.readings"));
+    let unweighted = (!is_weighted).then(|| layer("aggregate.function"));
+    let idle = [
+        ("transfer.size", Some(section), "to an aggregate", "remove [aggregate]"),
+        ("transfer.file", Some(section), "to an aggregate", "remove [aggregate]"),
+        ("aggregate.column", no_file, "to seeded readings", "set aggregate.file"),
+        ("aggregate.decimal", no_file, "to seeded readings", "set aggregate.file"),
+        ("aggregate.weights", unweighted, "to this function", "use \"weighted-sum\""),
+    ];
+    let remove = |(key, cause, when, fix): (&str, Option<Layer>, &str, &str)| {
+        let (cause, item) = (cause?, root.remove(key)?);
+        Some(Unused {
+            key: key.into(),
+            cause: format!("`{key}` does not apply {when}"),
+            help: format!("remove it, or {fix}"),
+            // A script may shrink every scenario's transfer, whether or not it has one.
+            overridden: cause > item.layer || key == "transfer.size" && cause < item.layer,
+            place: item.key_place,
+        })
+    };
+    idle.into_iter().filter_map(remove).collect()
 }
 
 /// Whether a part of `[sweep]`, at `path`, varies or sets `key`, written with dots or as tables.
@@ -177,7 +209,9 @@ pub(super) fn fill_defaults(scenario: &mut Scenario) {
         Kind::Inline => fill(&mut topology.directed, true),
         Kind::File => fill(&mut topology.override_links, false),
     }
-    if scenario.transfer.file.is_none() {
+    if let Some(aggregate) = &mut scenario.aggregate {
+        aggregate.fill_defaults();
+    } else if scenario.transfer.file.is_none() {
         fill(&mut scenario.transfer.size, Size { bytes: 1_000_000 });
     }
     if scenario.coding.strategy == Strategy::Gossip {

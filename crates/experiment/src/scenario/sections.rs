@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
+    aggregate::Aggregate,
     attack_kind::AttackKind,
     coding::Coding,
     gossipsub::Gossipsub,
@@ -36,6 +37,9 @@ pub struct Scenario {
     pub links: Links,
     /// What the sources send.
     pub transfer: Transfer,
+    /// In place of a transfer: a function of the sources' signed readings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub aggregate: Option<Aggregate>,
     /// How packets are coded and forwarded.
     pub coding: Coding,
     /// The settings of the strategy `gossipsub`.
@@ -68,6 +72,7 @@ impl Default for Scenario {
             topology: Topology::default(),
             links: Links::default(),
             transfer: Transfer::default(),
+            aggregate: None,
             coding: Coding::default(),
             gossipsub: None,
             security: Security::default(),

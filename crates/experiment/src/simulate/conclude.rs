@@ -121,7 +121,7 @@ impl RunResult {
 
     /// Holds the rate against what the network allows, and names the limit.
     pub(super) fn judge(&mut self, prepared: &Prepared) {
-        let bound = Bound::of(prepared, self);
+        let bound = prepared.aggregate.is_none().then(|| Bound::of(prepared, self)).flatten();
         self.bound_bps = bound.as_ref().map(|bound| bound.goodput_bps);
         self.steady_goodput_bps = steady::worst(self, &prepared.network);
         self.limit = limit::find(self, prepared, bound.as_ref());

@@ -37,6 +37,9 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
     let mut result = RunResult::begin(prepared);
     result.digest = hex(&run.digest);
     result.duration_s = run.ended_at.as_secs_f64();
+    if let Some(facts) = protocol.aggregate_facts() {
+        result.file_bytes = facts.reading_bytes as u64;
+    }
     result.generations = protocol.generations().into();
     result.packet = budget(protocol.layout());
     result.packet.largest_bytes =

@@ -1,5 +1,6 @@
 //! Joins a prepared scenario to the engine, and the engine's counts to a result.
 
+mod aggregate;
 mod arrivals;
 mod bound;
 mod conclude;
@@ -58,6 +59,10 @@ pub(crate) fn span(id: impl Display) -> Span {
 
 /// Refuses what [`simulate`] would refuse, and otherwise gives a data packet's byte budget.
 pub(crate) fn check(prepared: &Prepared) -> Result<PacketBudget, Error> {
+    if let Some(resolved) = &prepared.aggregate {
+        let layout = setup::aggregation(prepared, resolved).check();
+        return Ok(measure::budget(&layout.map_err(|why| setup::refuse(prepared, why))?));
+    }
     Ok(measure::budget(setup::simulation(prepared)?.protocol.layout()))
 }
 
@@ -94,8 +99,13 @@ pub(crate) fn simulate(
         Some((node.id.clone(), tally.receipt.as_ref()?.files(&protocol)))
     });
     let mut result = measure::result(prepared, &protocol, &run);
+    aggregate::fill(&mut result, prepared, &protocol, &run);
     result.judge(prepared);
-    Ok(Simulated { decoded: decoded.collect(), result })
+    let decoded = match result.aggregate {
+        Some(_) if options.keep_decoded => aggregate::as_files(&result),
+        _ => decoded.collect(),
+    };
+    Ok(Simulated { decoded, result })
 }
 
 /// Does `work` with a file that appears only if it succeeds, or with none.

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use morpho_coding::Factors;
 use morpho_engine::{Change, Simulation};
 use morpho_node::{
-    AttackSpec, Field, Flavour, Gossipsub, Mode, Protocol, Settings, Setup, SimDuration, SimTime,
-    Subject, Transport,
+    Aggregation, AnyScheme, AttackSpec, Field, Flavour, Gossipsub, Mode, Protocol, Refusal,
+    Settings, Setup, SimDuration, SimTime, Subject, Transport,
 };
+use morpho_schemes::SchemeHandle;
 
-use crate::prepare::{Attacker, Target};
+use crate::prepare::{Attacker, Resolved, Target};
 use crate::scenario::{self, CoefficientBits, Scenario, Verify};
 use crate::{Error, Prepared};
 
@@ -25,28 +26,68 @@ pub(crate) fn simulation(prepared: &Prepared) -> Result<Simulation, Error> {
 }
 
 fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
+    let protocol = match (&prepared.aggregate, &prepared.scheme) {
+        (Some(resolved), _) => Protocol::aggregate(aggregation(prepared, resolved)),
+        (None, AnyScheme::Packets(scheme)) => Protocol::new(transfer(prepared, scheme)),
+        (None, scheme) => Err(Refusal::new(
+            Subject::Scheme,
+            format!("`{}` signs readings, not the packets of a transfer", scheme.info().name),
+            "add an [aggregate], or use a scheme such as `bon09`",
+        )),
+    };
+    protocol.map_err(|refusal| refuse(prepared, refusal))
+}
+
+fn transfer(prepared: &Prepared, scheme: &SchemeHandle) -> Setup {
     let (network, files) = (prepared.network.clone(), prepared.payloads.clone());
-    let mut setup = Setup::new(network, files, &prepared.cpus[0], prepared.scheme.clone());
+    let mut setup = Setup::new(network, files, &prepared.cpus[0], scheme.clone());
     setup.cpus.clone_from(&prepared.cpus);
     setup.accountability.clone_from(&prepared.accountability);
     setup.settings = settings(&prepared.scenario);
     setup.settings.strategy = prepared.strategy;
-    setup.attacks = prepared.attackers.iter().map(|attacker| attack(prepared, attacker)).collect();
-    setup.crypto = match prepared.scenario.security.crypto {
+    (setup.attacks, setup.crypto) = (attacks(prepared), crypto(prepared));
+    setup
+}
+
+pub(super) fn aggregation(prepared: &Prepared, resolved: &Resolved) -> Aggregation {
+    let Prepared { network, cpus, scheme, scenario, .. } = prepared;
+    let (task, readings) = (resolved.task.clone(), resolved.readings.clone());
+    let mut setup = Aggregation::new(network.clone(), task, readings, cpus.clone(), scheme.clone());
+    (setup.at, setup.settings) = (resolved.at, settings(scenario));
+    setup.per_signature = scenario.aggregate.as_ref().map_or(1, |it| it.per_signature as usize);
+    (setup.attacks, setup.crypto) = (attacks(prepared), crypto(prepared));
+    setup
+}
+
+fn attacks(prepared: &Prepared) -> Vec<AttackSpec> {
+    prepared.attackers.iter().map(|attacker| attack(prepared, attacker)).collect()
+}
+
+fn crypto(prepared: &Prepared) -> morpho_curve::Crypto {
+    match prepared.scenario.security.crypto {
         scenario::Crypto::Real => morpho_curve::Crypto::Real,
         scenario::Crypto::Model => morpho_curve::Crypto::Model,
+    }
+}
+
+/// Points a refusal at the key that it is about.
+pub(super) fn refuse(prepared: &Prepared, refusal: Refusal) -> Error {
+    let Scenario { coding, attack, aggregate, .. } = &prepared.scenario;
+    let misfit = |it: &scenario::Attack| (it.kind.name() == "miscompute") != aggregate.is_some();
+    let attack = format!("attack.{}.kind", attack.iter().position(misfit).unwrap_or_default());
+    let key = match refusal.subject {
+        Subject::Scheme => "security.scheme",
+        Subject::Accountability => "security.accountability",
+        Subject::Strategy => "coding.strategy",
+        Subject::Attack => &attack,
+        Subject::Function => "aggregate.function",
+        Subject::Evaluator => "aggregate.at",
+        Subject::Setup if aggregate.is_some() => "topology.sources",
+        _ if coding.chunk_size.is_some() => "coding.chunk_size",
+        _ if coding.generation_size == 16 => "links.mtu",
+        _ => "coding.generation_size",
     };
-    Protocol::new(setup).map_err(|refusal| {
-        let key = match refusal.subject {
-            Subject::Scheme => "security.scheme",
-            Subject::Accountability => "security.accountability",
-            Subject::Strategy => "coding.strategy",
-            _ if prepared.scenario.coding.chunk_size.is_some() => "coding.chunk_size",
-            _ if prepared.scenario.coding.generation_size == 16 => "links.mtu",
-            _ => "coding.generation_size",
-        };
-        prepared.refuse(key, refusal.cause, refusal.fix)
-    })
+    prepared.refuse(key, refusal.cause, refusal.fix)
 }
 
 fn settings(scenario: &Scenario) -> Settings {

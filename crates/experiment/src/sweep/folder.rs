@@ -124,6 +124,8 @@ impl SweepFolder {
         let cell = |(index, (name, _, result)): (usize, &(String, PathBuf, RunResult))| Cell {
             known_forgery: result.known_forgery.clone(),
             scheme_note: result.scheme_note.clone(),
+            scheme_caveat: result.aggregate.as_ref().and_then(|it| it.caveat.clone()),
+            proves: result.aggregate.as_ref().is_some_and(|it| it.at.is_some()),
             ..Cell::new(index, name.clone(), result.scenario.clone(), result.inputs.clone())
         };
         let cells = runs.iter().enumerate().map(cell).collect();

@@ -49,6 +49,12 @@ pub struct Cell {
     pub known_forgery: Option<String>,
     /// Anything else to know about its scheme, such as that it has no proof.
     pub scheme_note: Option<String>,
+    /// A few words that must stand beside its scheme's name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scheme_caveat: Option<String>,
+    /// Whether a node proves the value of its aggregate, in place of forwarding the readings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub proves: bool,
     /// Its scenario with defaults filled in, at the first seed.
     pub scenario: Scenario,
     /// The files that its runs read.
@@ -127,6 +133,8 @@ impl Cell {
             values: Vec::new(),
             known_forgery: None,
             scheme_note: None,
+            scheme_caveat: None,
+            proves: false,
             scenario,
             inputs,
         }

@@ -108,4 +108,8 @@ pub const METRICS: &[Metric] = &[
     metric("on_time_share", "Blocks within the deadline", Unit::Share, |r| r.on_time_share),
     metric("duplicates_per_node", "Duplicates per sink and block", Unit::Count, |r| r.duplicates_per_node),
     metric("received_per_file_byte", "Bytes received per file byte", Unit::Count, |r| r.received_per_file_byte),
+    metric("sink_bytes", "Bytes received by a sink", Unit::Bytes, |r| r.received_per_file_byte.map(|ratio| (ratio * r.file_bytes as f64).round())),
+    metric("aggregate_value", "Value accepted", Unit::Count, |r| r.aggregate.as_ref()?.value),
+    metric("aggregate_verified", "Runs with a verified value", Unit::Share, |r| Some(u8::from(r.aggregate.as_ref()?.verified).into())),
+    metric("aggregate_proof_bytes", "Proof, or signed readings", Unit::Bytes, |r| Some(r.aggregate.as_ref()?.proof_bytes as f64)),
 ];

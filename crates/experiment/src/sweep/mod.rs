@@ -5,6 +5,7 @@
 //! run a shard, to resume, or to report. Each run is saved by itself, and every table is computed
 //! from the saved runs in a fixed order, so it does not matter who ran which, or when.
 
+mod candidates;
 mod execute;
 mod folder;
 mod manifest;

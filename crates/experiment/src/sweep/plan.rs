@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use morpho_schemes::{Family, Registry};
+use morpho_node::AnyScheme;
+use morpho_schemes::Registry;
 use serde_json::json;
 
+use super::candidates;
 use super::manifest::{BASE_CASE, Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, as_text};
 use crate::{
-    Error, ErrorKind, Prepared, ScenarioFile,
-    prepare::{Inputs, find_scheme, signs_plain_bytes},
+    Error, ErrorKind, Prepared, Scenario, ScenarioFile,
+    prepare::Inputs,
     scenario::{
         Checked, Coding, Field, Mode, Unused, schema_with,
         tree::{Item, Layer, Place, Value},
@@ -17,8 +19,6 @@ use crate::{
 
 /// The fewest seeds that give an interval worth reading.
 const COMPARISON_SEEDS: u32 = 3;
-/// The schemes that every comparison has, as what is done without homomorphic signatures.
-const SIGNED_BASELINES: [&str; 3] = ["bls", "ed25519", "merkle"];
 
 /// A sweep whose every cell has been checked, and which has not touched the disk.
 #[derive(Clone, Debug)]
@@ -91,13 +91,15 @@ impl Plan {
     ///
     /// A scheme over plain bytes runs under `routing`, unless the scenario's mode is `reed-solomon`.
     /// A homomorphic one runs over the scalars, and under `recode` in place of `reed-solomon`.
+    /// On an aggregate, the schemes for functions stand beside `none`, `ed25519` and `bls`.
     /// Unless the scenario chooses a backend, runs use `model`, whose results are the same.
     pub fn comparison(
         file: &ScenarioFile,
         registry: &Registry,
         schemes: &[String],
     ) -> Result<Self, Error> {
-        let Coding { mode, field, .. } = file.scenario_with(registry)?.coding;
+        let Scenario { coding: Coding { mode, field, .. }, aggregate, .. } =
+            file.scenario_with(registry)?;
         let base = Checked::sweep_only(&file.root)?;
         let seeds = base
             .scenario
@@ -119,34 +121,19 @@ impl Plan {
                 .bad("a comparison sets the scheme itself", "choose schemes with --schemes a,b"));
         }
 
-        let mut chosen = vec![("none".to_string(), "none".to_string(), mode)];
-        if mode != Mode::Routing {
-            chosen.push(("routing".into(), "none".into(), Mode::Routing));
-        }
-        let all: Vec<String> =
-            registry.iter().map(|scheme| scheme.info().name.to_string()).collect();
-        let asked = if schemes.is_empty() { &all } else { schemes };
-        for name in asked.iter().map(String::as_str).chain(SIGNED_BASELINES) {
-            let scheme = find_scheme(registry, name)?;
-            let name = scheme.info().name.to_string();
-            let mode = match mode {
-                Mode::ReedSolomon if scheme.info().family == Family::Homomorphic => Mode::Recode,
-                Mode::Recode | Mode::SourceOnly if signs_plain_bytes(&scheme) => Mode::Routing,
-                mode => mode,
-            };
-            if chosen.iter().all(|(case, ..)| *case != name) {
-                chosen.push((name.clone(), name, mode));
-            }
-        }
+        let chosen = match aggregate {
+            Some(_) => candidates::for_aggregate(registry, schemes, mode)?,
+            None => candidates::for_transfer(registry, schemes, mode)?,
+        };
         check_size(&base, chosen.len(), seeds)?;
 
         let nowhere = Place::nowhere(Default::default());
         let setting = |key: &str, value: &str| {
             (key.to_string(), Item::from_json(&json!(value), &nowhere, Layer::Sweep))
         };
-        let keys = ["security.scheme", "coding.mode"];
+        let keys = &["security.scheme", "coding.mode"][..if aggregate.is_some() { 1 } else { 2 }];
         let draft = |(case, scheme, mode): (String, String, Mode)| {
-            let values = vec![scheme, mode.to_string()];
+            let values = [scheme, mode.to_string()][..keys.len()].to_vec();
             let mut settings: Settings =
                 keys.iter().zip(&values).map(|(key, value)| setting(key, value)).collect();
             if file.root.get("security.crypto").is_none() {
@@ -158,8 +145,8 @@ impl Plan {
             Draft { case, values, settings }
         };
         let drafts = chosen.into_iter().map(draft).collect();
-        let mut plan =
-            Self::new(file, registry, drafts, keys.map(String::from).into(), seeds, notes)?;
+        let keys = keys.iter().map(|&key| key.into()).collect();
+        let mut plan = Self::new(file, registry, drafts, keys, seeds, notes)?;
         plan.manifest.comparison = true;
         Ok(plan)
     }
@@ -214,6 +201,8 @@ impl Plan {
                 values: draft.values,
                 known_forgery: info.known_forgery.map(String::from),
                 scheme_note: info.note.map(String::from),
+                scheme_caveat: info.caveat.map(String::from),
+                proves: matches!(prepared.scheme, AnyScheme::Function(_)),
                 ..Cell::new(cells.len(), draft.case, prepared.scenario, records)
             });
             inputs.merge(prepared.inputs);
