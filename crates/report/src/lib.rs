@@ -11,6 +11,7 @@
 //! # Ok::<(), morpho_experiment::Error>(())
 //! ```
 
+mod aggregate;
 mod chart;
 pub mod figure;
 mod format;

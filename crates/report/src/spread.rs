@@ -13,10 +13,11 @@ const TIMES: [(&str, &str); 3] =
 
 /// Whether these figures tell a scenario's story. That of a planned transfer is its goodput.
 pub(crate) fn matters(scenario: &Scenario) -> bool {
-    scenario.topology.kind == TopologyKind::Overlay
+    let spreads = scenario.topology.kind == TopologyKind::Overlay
         || scenario.coding.strategy != Strategy::Planned
         || scenario.transfer.blocks > 1
-        || scenario.transfer.deadline.is_some()
+        || scenario.transfer.deadline.is_some();
+    spreads && scenario.aggregate.is_none()
 }
 
 pub(crate) fn matters_in(manifest: &Manifest) -> bool {

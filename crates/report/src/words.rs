@@ -306,13 +306,16 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
     } else {
         "One seed gives no interval"
     };
-    let mut notes = vec![(
-        "Key",
-        format!(
-            "{}. {interval}. Goodput is the worst honest sink's, and 0 unless all are correct; latency is the time until all have decoded.",
-            sweep_size(manifest)
-        ),
-    )];
+    let are_transfers = manifest.cells.iter().any(|cell| cell.scenario.aggregate.is_none());
+    let columns = match are_transfers {
+        true => {
+            "Goodput is the worst honest sink's, and 0 unless all are correct; latency is the time until all have decoded."
+        }
+        false => {
+            "Bytes count headers and acks; time runs until every sink has the value; CPU time is over all honest nodes."
+        }
+    };
+    let mut notes = vec![("Key", format!("{}. {interval}. {columns}", sweep_size(manifest)))];
     let held_back: u32 = summary.cells.iter().map(|cell| cell.protocol_runs).sum();
     if held_back > 0 {
         notes.push(("Warning", format!(
@@ -321,7 +324,10 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
         )));
     }
     let scenarios = || manifest.cells.iter().map(|cell| &cell.scenario);
-    if manifest.comparison && scenarios().any(|scenario| scenario.coding.mode != Mode::Routing) {
+    if manifest.comparison
+        && are_transfers
+        && scenarios().any(|scenario| scenario.coding.mode != Mode::Routing)
+    {
         notes.push(("Note", "Signatures over plain bytes do not survive recoding, so those schemes ran under routing.".into()));
     }
     if scenarios().any(|scenario| scenario.security.crypto == Crypto::Model) {
@@ -365,6 +371,9 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
 
 /// A cell's case, with the warning that its scheme calls for.
 pub(crate) fn cell_name(cell: &Cell) -> String {
+    if let Some(caveat) = &cell.scheme_caveat {
+        return format!("{} ({caveat})", cell.case);
+    }
     match (cell.scenario.security.scheme.as_str(), &cell.known_forgery) {
         ("none", _) if cell.case == "unsigned" => cell.case.clone(),
         ("none", _) => format!("{} (unsigned)", cell.case),

@@ -8,7 +8,7 @@ use morpho_experiment::{
 };
 
 use super::axes::Axes;
-use crate::chart::MOST_CURVES;
+use crate::{aggregate, chart::MOST_CURVES};
 
 /// The name under which cases can be chosen like a key.
 pub(super) const CASE: &str = "case";
@@ -18,6 +18,8 @@ const MOST_BARS: usize = 48;
 
 /// Keys that people vary, in words, and whether each is a share. Others keep their spelling.
 const KEYS: &[(&str, &str, bool)] = &[
+    ("aggregate.per_signature", "Readings per signature", false),
+    ("aggregate.readings", "Readings", false),
     ("attack.0.probability", "Packets that the attacker replaces", true),
     ("attack.0.random_relays", "Attacking relays", false),
     ("coding.chunk_size", "Chunk size", false),
@@ -173,6 +175,12 @@ impl<'a> Arrangement<'a> {
         }
         let group = |cell: usize| match (&self.series[..], self.summary.manifest.comparison) {
             ([], false) => String::new(),
+            ([], true) if aggregate::sweep::matters_in(&self.summary.manifest) => {
+                format!(
+                    "Sinks get {}",
+                    aggregate::sweep::method(&self.summary.manifest.cells[cell])
+                )
+            }
             ([], true) => {
                 format!("Mode: {}", self.summary.manifest.cells[cell].scenario.coding.mode)
             }

@@ -13,6 +13,7 @@ pub(crate) mod bench;
 mod note;
 pub(crate) mod run;
 pub(crate) mod sweep;
+pub(crate) mod traffic;
 
 use morpho_experiment::{Error, RunResult, bench::BenchResult, sweep::Summary};
 
@@ -23,9 +24,13 @@ pub use axes::Axes;
 /// The most panels in one figure.
 const MOST_PANELS: usize = 24;
 
-/// A run's rank over time.
+/// A run's rank over time or, for an aggregate, the bytes on its links.
 pub fn run(result: &RunResult) -> String {
-    standalone(&run::rank_over_time(result))
+    standalone(&if result.aggregate.is_some() {
+        traffic::by_link(result)
+    } else {
+        run::rank_over_time(result)
+    })
 }
 
 /// A metric's means and intervals. Nothing is averaged across cells: keys that `axes` leaves

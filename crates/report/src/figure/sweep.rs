@@ -1,6 +1,6 @@
 //! One metric of a sweep, as curves or bars.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use morpho_experiment::{
     Error,
@@ -13,6 +13,7 @@ use super::{
     note::forgery_note,
 };
 use crate::{
+    aggregate,
     chart::{Axis, Bar, Bars, Curve, Curves, Figure, Fill, Guide, Label, Panel, Value},
     format::{Scale, counted, quantity},
 };
@@ -25,12 +26,22 @@ const FILLS: [(Fill, &str); 3] =
 
 /// The metric that `axes` asks for.
 pub(crate) fn metric(summary: &Summary, axes: &Axes) -> Result<&'static Metric, Error> {
-    let metric = Metric::find(axes.y.as_deref().unwrap_or(GOODPUT))?;
+    let of_aggregates = aggregate::sweep::matters_in(&summary.manifest);
+    let usual = if of_aggregates { aggregate::sweep::SINK_BYTES } else { GOODPUT };
+    let metric = Metric::find(axes.y.as_deref().unwrap_or(usual))?;
     if axes.y.is_some() && summary.cells.iter().all(|cell| cell.estimate(metric.name).is_none()) {
         let cause = format!("no run has a value for `{}`; choose another --y", metric.name);
         return Err(Error::bad_input(cause));
     }
     Ok(metric)
+}
+
+/// What a metric is called in this sweep.
+pub(crate) fn title(summary: &Summary, metric: &Metric) -> &'static str {
+    match metric.name == aggregate::sweep::TIME && aggregate::sweep::matters_in(&summary.manifest) {
+        true => "Time until every sink has the value",
+        false => metric.label,
+    }
 }
 
 /// The first `most_panels` panels, on one scale.
@@ -40,12 +51,19 @@ pub(crate) fn figure(arrangement: &Arrangement, metric: &Metric, most_panels: us
     let mut heights: Vec<f64> = values.iter().flatten().map(|value| value.highest()).collect();
     let guide = capacity(summary, metric, &heights);
     heights.extend(guide.map(|guide| guide.value));
-    let axis = Axis::linear(metric.label, metric.unit, &heights);
+    // A flat proof and a growing baseline cross where a linear axis shows neither.
+    let spans_decades = arrangement.as_curves
+        && aggregate::sweep::matters_in(&summary.manifest)
+        && matches!(metric.unit, Unit::Bytes | Unit::Seconds)
+        && heights.iter().all(|&height| height > 0.0);
+    let title = title(summary, metric);
+    let axis =
+        if spans_decades { Axis::logarithmic } else { Axis::linear }(title, metric.unit, &heights);
     let mut plot = Plot { arrangement, values, axis, guide, styles: BTreeMap::new() };
     let parts = arrangement.panels.iter().take(most_panels);
     let against = if arrangement.as_curves { "against" } else { "by" };
     Figure {
-        title: format!("{} {against} {}", metric.label, arrangement.x.name()),
+        title: format!("{title} {against} {}", arrangement.x.name()),
         panels: parts.map(|part| plot.panel(part).headed(&part.heading)).collect(),
         notes: notes(summary, metric),
     }
@@ -131,6 +149,10 @@ fn notes(summary: &Summary, metric: &Metric) -> Vec<String> {
     notes.extend(remarks.map(|&(runs, remark)| format!("{remark}: {}.", counted(runs, "run"))));
     let forgeable = summary.manifest.cells.iter().filter(|cell| cell.known_forgery.is_some());
     notes.extend(forgery_note(forgeable.map(|cell| cell.scenario.security.scheme.as_str())));
+    let caveats = summary.manifest.cells.iter().filter_map(|cell| {
+        Some(format!("{}: {}.", cell.scenario.security.scheme, cell.scheme_caveat.as_ref()?))
+    });
+    notes.extend(BTreeSet::from_iter(caveats));
     notes
 }
 

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 use maud::{Markup, html};
 use morpho_experiment::{
     Outcome, RunResult,
-    result::{LinkResult, NodeResult, Resource, SinkResult},
+    result::{AggregateResult, LinkResult, NodeResult, Resource, SinkResult},
 };
 use morpho_topology::Network;
 
@@ -14,7 +14,7 @@ use super::{
     parts::{self, Page, Tone, cells, notes, panels, sentence, shares, table, tiles},
 };
 use crate::{
-    figure,
+    aggregate, figure,
     format::{bytes, counted, percent, rate, seconds},
     spread, words,
 };
@@ -27,8 +27,77 @@ const LISTED_OPERATIONS: usize = 7;
 /// `network` is the one that the run used, and lends the drawing its labels and coordinates.
 /// Without it, nodes are placed by their links alone.
 pub fn run(result: &RunResult, network: Option<&Network>) -> String {
+    let (headline, setup, body) = match &result.aggregate {
+        Some(found) => (
+            aggregate::run::verdict(result, found),
+            aggregate::run::setup(result, found),
+            of_aggregate(result, found, network),
+        ),
+        None => {
+            (words::verdict(result), words::setup(&result.scenario), of_transfer(result, network))
+        }
+    };
+    let model = words::caveats(&result.scenario, None);
+    let footer = html! {
+        @for caveat in model { p { (parts::prose(&caveat)) } }
+        p {
+            "Morpho " (result.version) ". "
+            @if result.digest.is_empty() {
+                "Measured in wall-clock time over UDP. Every figure is in " code { "emulation.json" } "."
+            } @else {
+                "Every figure is in " code { (RunResult::FILE) } ", and " code { "morpho reproduce" }
+                " checks it. Digest: " code { (result.digest) }
+            }
+        }
+    };
+    let tone = match result.outcome {
+        Outcome::Complete if result.limit.resource != Resource::Protocol => Tone::Good,
+        Outcome::Corrupt => Tone::Bad,
+        _ => Tone::Doubtful,
+    };
+    let subtitles = [Some(&*setup), result.reason.as_deref(), words::shortfall(result)];
+    let subtitles = subtitles.into_iter().flatten().map(sentence).collect();
+    Page { kind: "run", tone, headline, subtitles, body, footer }.render()
+}
+
+fn of_aggregate(result: &RunResult, found: &AggregateResult, network: Option<&Network>) -> Markup {
     let map = network::map(result, network);
-    let body = html! {
+    let mut sinks = Vec::from_iter(result.counted_sinks());
+    sinks.sort_by_key(|sink| sink.correct);
+    let row = |sink: &&SinkResult| {
+        let state = html! { span.trouble[!sink.correct] { (aggregate::run::sink_state(sink)) } };
+        let figures = [sink.time_s.map(seconds), sink.received_bytes.map(bytes)];
+        [vec![html! { (sink.node) }, state], cells(figures.map(|it| it.unwrap_or("-".into())))]
+            .concat()
+    };
+    html! {
+        (tiles(aggregate::run::figures(result, found)))
+        @if let Some(lies) = aggregate::run::lies(result) { p { (sentence(&lies)) } }
+        (notes(warnings(result)))
+        div.columns {
+            section.wide[map.wide] { h2 { "The network" } (map.markup) }
+            section {
+                h2 { "Data on each link" }
+                (panels(&figure::traffic::by_link(result)))
+                p.faint { (sentence(&words::traffic(result))) }
+                @if let Some(drops) = words::drops(result) { p.faint { "Dropped: " (drops) "." } }
+            }
+            (cpu(result))
+            section {
+                h2 { "Sinks" }
+                (table(&["Sink", "Value", ">Time", ">Received"], sinks.iter().take(LISTED).map(row)))
+                (unlisted(sinks.len(), "are not listed"))
+            }
+            (nodes(result))
+            @if !result.listed_links().is_empty() { (links(result)) }
+        }
+        (parts::scenario("The scenario, with its defaults filled in", &result.scenario))
+    }
+}
+
+fn of_transfer(result: &RunResult, network: Option<&Network>) -> Markup {
+    let map = network::map(result, network);
+    html! {
         (headline_figures(result))
         @if spread::matters(&result.scenario) && result.duplicates_per_node.is_some() {
             (tiles(spread::of_run(result)))
@@ -57,29 +126,7 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
             @if !result.listed_links().is_empty() { (links(result)) }
         }
         (parts::scenario("The scenario, with its defaults filled in", &result.scenario))
-    };
-    let model = words::caveats(&result.scenario, None);
-    let footer = html! {
-        @for caveat in model { p { (parts::prose(&caveat)) } }
-        p {
-            "Morpho " (result.version) ". "
-            @if result.digest.is_empty() {
-                "Measured in wall-clock time over UDP. Every figure is in " code { "emulation.json" } "."
-            } @else {
-                "Every figure is in " code { (RunResult::FILE) } ", and " code { "morpho reproduce" }
-                " checks it. Digest: " code { (result.digest) }
-            }
-        }
-    };
-    let tone = match result.outcome {
-        Outcome::Complete if result.limit.resource != Resource::Protocol => Tone::Good,
-        Outcome::Corrupt => Tone::Bad,
-        _ => Tone::Doubtful,
-    };
-    let setup = words::setup(&result.scenario);
-    let subtitles = [Some(&*setup), result.reason.as_deref(), words::shortfall(result)];
-    let subtitles = subtitles.into_iter().flatten().map(sentence).collect();
-    Page { kind: "run", tone, headline: words::verdict(result), subtitles, body, footer }.render()
+    }
 }
 
 fn headline_figures(result: &RunResult) -> Markup {

@@ -9,6 +9,7 @@ use morpho_experiment::{
 
 use super::parts::{self, Page, Tone, cells, notes, panels, sentence, table, tiles};
 use crate::{
+    aggregate,
     figure::{self, Axes, arrangement::Arrangement, sweep::warning},
     format::{Scale, counted, percent, quantity, rate},
     spread, words,
@@ -38,7 +39,12 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
     let arrangement = Arrangement::new(summary, axes)?;
     let mut metrics = vec![figure::sweep::metric(summary, axes)?];
     let of_spread = ALSO_PLOTTED_OF_SPREAD.into_iter().filter(|_| spread::matters_in(manifest));
-    for name in of_spread.chain(ALSO_PLOTTED) {
+    let of_aggregates = aggregate::sweep::matters_in(manifest);
+    let also: Vec<&str> = match of_aggregates {
+        true => aggregate::sweep::FIGURES.map(|(name, ..)| name).into(),
+        false => of_spread.chain(ALSO_PLOTTED).collect(),
+    };
+    for name in also {
         let above_zero =
             |cell: &CellSummary| cell.estimate(name).is_some_and(|found| found.mean > 0.0);
         if name != metrics[0].name && summary.cells.iter().any(above_zero) {
@@ -51,7 +57,7 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
             div.columns { @for metric in metrics {
                 @let drawn = panels(&figure::sweep::figure(&arrangement, metric, MOST_PANELS));
                 section.wide[panel_count > 1] {
-                    h2 { (metric.label) }
+                    h2 { (figure::sweep::title(summary, metric)) }
                     @if panel_count > MOST_PANELS {
                         p.faint {
                             "The first " (MOST_PANELS) " of " (panel_count) " panels. "
@@ -70,6 +76,11 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
             (tiles(trends.iter().map(|trend| (&*trend.name, trend.change.clone(), trend.cause.clone()))))
         }
         (figures(first))
+        @if let Some((header, rows)) = aggregate::crossovers(summary) {
+            h2 { "Where a proof wins" }
+            p.faint { (aggregate::CROSSOVER_KEY) }
+            (table(&header, rows.into_iter().map(cells)))
+        }
         h2 { @if manifest.comparison { "The ranking" } @else { "Every cell" } }
         (cell_table(summary))
         (notes(words::sweep_notes(summary)))
@@ -83,9 +94,12 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
         "Morpho " (manifest.version) ". Every figure is in " code { "summary.csv" } " and "
         code { "runs.csv" } ", and " code { "morpho reproduce" } " checks them."
     };
-    let mut lines =
-        if manifest.comparison { words::winner(summary) } else { extremes(summary, metrics[0]) };
-    if manifest.comparison {
+    let mut lines = match manifest.comparison {
+        true if of_aggregates => aggregate::sweep::winner(summary),
+        true => words::winner(summary),
+        false => extremes(summary, metrics[0]),
+    };
+    if manifest.comparison && !of_aggregates {
         lines.extend(baselines(summary));
     } else if !trends.is_empty() {
         lines.truncate(1);
@@ -225,7 +239,12 @@ fn cell_table(summary: &Summary) -> Markup {
         row
     };
     html! {
-        (table(&header, listed.iter().map(row)))
+        @if aggregate::sweep::matters_in(manifest) {
+            @let (header, rows) = aggregate::sweep::table(manifest, &listed);
+            (table(&header, rows.into_iter().map(cells)))
+        } @else {
+            (table(&header, listed.iter().map(row)))
+        }
         @if spread::matters_in(manifest) {
             p.faint { "When honest sinks had a block, from its start, and what else they received." }
             (table(&spread_header, listed.iter().map(|&(cell, found)| [name(cell), cells(columns.row(found))].concat())))

@@ -1,10 +1,14 @@
 //! The summary of one run.
 
-use morpho_experiment::{RunResult, result::SinkResult};
+use morpho_experiment::{
+    RunResult,
+    result::{AggregateResult, SinkResult},
+};
 
 use super::layout::{blocks, labelled, printable, table};
 use crate::{
-    format::{percent, rate, seconds},
+    aggregate,
+    format::{bytes, percent, rate, seconds},
     spread, words,
 };
 
@@ -12,6 +16,9 @@ const LISTED_SINKS: usize = 8;
 
 /// Who decoded, how fast, where the bytes and CPU time went, and what became of any pollution.
 pub fn run(result: &RunResult) -> String {
+    if let Some(aggregate) = &result.aggregate {
+        return of_aggregate(result, aggregate);
+    }
     let mut facts = vec![("Scenario", words::setup(&result.scenario))];
     facts.extend(result.reason.iter().map(|reason| ("Stopped", reason.clone())));
     facts.push(("Goodput", words::goodput(result)));
@@ -39,18 +46,51 @@ pub fn run(result: &RunResult) -> String {
     if !pollution.is_empty() {
         facts.push(("Pollution", pollution.join("\n")));
     }
-    let caveats = words::caveats(&result.scenario, result.known_forgery.as_deref());
-    let notes = caveats
-        .into_iter()
-        .chain(words::scheme_note(result))
-        .map(|text| ("Note", text))
-        .chain(result.warnings.iter().map(|text| ("Warning", text.clone())));
     blocks([
         printable(&words::verdict(result)) + "\n",
         sinks(result),
         labelled(facts),
-        labelled(notes),
+        notes(result),
     ])
+}
+
+fn of_aggregate(result: &RunResult, found: &AggregateResult) -> String {
+    let mut facts = vec![("Scenario", aggregate::run::setup(result, found))];
+    facts.extend(result.reason.iter().map(|reason| ("Stopped", reason.clone())));
+    let figures = aggregate::run::figures(result, found).into_iter();
+    facts.extend(figures.map(|(name, value, of)| (name, format!("{value} {of}"))));
+    facts.extend([
+        ("Busiest", words::busiest(result)),
+        ("Traffic", words::traffic(result)),
+        ("CPU", cpu(result)),
+    ]);
+    facts.extend(words::drops(result).map(|drops| ("Dropped", drops)));
+    facts.extend(aggregate::run::lies(result).map(|lies| ("Attack", lies)));
+
+    let mut sinks = Vec::from_iter(result.counted_sinks());
+    sinks.sort_by_key(|sink| sink.correct);
+    let row = |sink: &&SinkResult| {
+        let (time, received) = (sink.time_s.map(seconds), sink.received_bytes.map(bytes));
+        let figures = [time, received].map(|figure| figure.unwrap_or("-".into()));
+        [[sink.node.clone(), aggregate::run::sink_state(sink)], figures].concat()
+    };
+    let mut listed =
+        table(&["Sink", "Value", ">Time", ">Received"], sinks.iter().take(LISTED_SINKS).map(row));
+    if sinks.len() > LISTED_SINKS {
+        listed += &format!("... and {} more\n", sinks.len() - LISTED_SINKS);
+    }
+    blocks([
+        printable(&aggregate::run::verdict(result, found)) + "\n",
+        listed,
+        labelled(facts),
+        notes(result),
+    ])
+}
+
+fn notes(result: &RunResult) -> String {
+    let caveats = words::caveats(&result.scenario, result.known_forgery.as_deref());
+    let notes = caveats.into_iter().chain(words::scheme_note(result)).map(|text| ("Note", text));
+    labelled(notes.chain(result.warnings.iter().map(|text| ("Warning", text.clone()))))
 }
 
 fn sinks(result: &RunResult) -> String {

@@ -4,6 +4,7 @@ use morpho_experiment::sweep::{Cell, CellSummary, Manifest, Summary, Unit};
 
 use super::layout::{blocks, labelled, printable, table};
 use crate::{
+    aggregate,
     format::{Scale, percent},
     spread, words,
 };
@@ -82,19 +83,29 @@ pub fn sweep(summary: &Summary) -> String {
         ]);
         row
     };
-    let mut rows = table(&header, cells.iter().map(row));
+    let of_aggregates = aggregate::sweep::matters_in(manifest);
+    let (header, rows) = match of_aggregates {
+        true => aggregate::sweep::table(manifest, &cells),
+        false => (header, cells.iter().map(row).collect()),
+    };
+    let mut rows = table(&header, rows);
     if hidden > 0 {
         rows += &format!("... and {hidden} more in summary.csv\n");
     }
     let answer = if manifest.comparison {
-        printable(&words::winner(summary).join("\n")) + "\n"
+        let winner = if of_aggregates { aggregate::sweep::winner } else { words::winner };
+        printable(&winner(summary).join("\n")) + "\n"
     } else {
         String::new()
     };
+    let crossovers = aggregate::crossovers(summary).map(|(header, rows)| {
+        labelled([("Proofs", aggregate::CROSSOVER_KEY.into())]) + &table(&header, rows)
+    });
     blocks([
         answer,
         rows,
         arrivals.unwrap_or_default(),
+        crossovers.unwrap_or_default(),
         labelled(words::sweep_notes(summary)),
         missing(summary),
     ])
