@@ -31,8 +31,6 @@ pub(super) struct Cheat {
     stream: Stream,
     /// The readings that have passed, with which it can evaluate as it likes.
     seen: Evaluator,
-    /// What the network carried for the earlier dataset, worked out when first needed.
-    recorded: Option<BTreeMap<Label, Message>>,
 }
 
 impl Cheat {
@@ -44,7 +42,6 @@ impl Cheat {
             attacks,
             stream: Stream::new(plan.description.seed, "miscompute", node as u64),
             seen: Evaluator::new(plan, CURRENT),
-            recorded: None,
         })
     }
 
@@ -86,7 +83,7 @@ impl Cheat {
         match (lie, message.label) {
             (Lie::WrongValue, _) => *body.first_mut()? ^= 1,
             (Lie::OtherDataset, label) => {
-                let recorded = self.recorded.get_or_insert_with(|| earlier_dataset(&self.plan));
+                let recorded = self.plan.recorded.get_or_init(|| earlier_dataset(&self.plan));
                 body = recorded.get(&label)?.body.to_vec();
             }
             (_, Label::Result) => {

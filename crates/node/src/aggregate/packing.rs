@@ -12,6 +12,8 @@ use crate::{HEADER_BYTES, IP_UDP_BYTES, Layout, Refusal, Subject};
 
 /// The node that evaluates holds them all at once.
 const MOST_SIGNED_BYTES: usize = 300_000_000;
+/// Each sink that computes holds every reading.
+const MOST_FORWARDED: usize = 100_000_000;
 
 /// An integer in a known range, as its distance from the least in the fewest whole bytes.
 #[derive(Clone, Copy)]
@@ -84,7 +86,8 @@ impl Packing {
             proof_bytes,
         };
 
-        let signed = packing.signed_bytes();
+        let (signed, readings) = (packing.signed_bytes(), setup.readings.len());
+        let sinks = setup.network.sinks.len();
         let longest = packing.layout().body_bytes().max(packing.length(Label::Result).unwrap_or(0));
         if signed > MOST_SIGNED_BYTES {
             let cause = format!(
@@ -96,6 +99,11 @@ impl Packing {
             let most = MOST_SIGNED_BYTES / (reading.bytes + signature_bytes);
             let fix = format!("use at most {most} readings, or a scheme with shorter signatures");
             Err(Refusal::new(Subject::Scheme, cause, fix))
+        } else if proof_bytes.is_none() && readings.saturating_mul(sinks) > MOST_FORWARDED {
+            let cause = format!(
+                "{readings} readings forwarded to {sinks} sinks are past the limit of {MOST_FORWARDED} in all"
+            );
+            Err(Refusal::new(Subject::Scheme, cause, "use fewer of either, or a proof"))
         } else if longest.div_ceil(room) > u16::MAX.into() {
             let cause =
                 format!("a message of {longest} bytes would take more than 65535 fragments");

@@ -1,10 +1,12 @@
 //! An aggregate, set up. Each node's roles take their own parts of it.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
 
 use morpho_schemes::function::Task;
 
 use super::keys::Keys;
+use super::message::{Label, Message};
 use super::packing::Packing;
 use super::routes::Routes;
 use super::setup::Aggregation;
@@ -18,6 +20,8 @@ pub(crate) struct Plan {
     pub(super) keys: Keys,
     pub(super) readings: Arc<[i64]>,
     pub(super) attacks: Vec<AttackSpec>,
+    /// What the network carried for the earlier dataset, worked out when a cheat first replays it.
+    pub(super) recorded: OnceLock<BTreeMap<Label, Message>>,
 }
 
 impl Plan {
@@ -29,7 +33,16 @@ impl Plan {
     ) -> Result<Self, Refusal> {
         let keys = Keys::deal(&setup)?;
         let Aggregation { task, readings, attacks, .. } = setup;
-        Ok(Self { description, task, packing, routes, keys, readings, attacks })
+        Ok(Self {
+            description,
+            task,
+            packing,
+            routes,
+            keys,
+            readings,
+            attacks,
+            recorded: OnceLock::new(),
+        })
     }
 
     pub(crate) fn evaluator(&self) -> Option<usize> {
