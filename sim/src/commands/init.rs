@@ -40,6 +40,7 @@ const EXAMPLES: &[Example] = &[
     example!("backbone", "abilene.gml"),
     example!("lossy-line"),
     example!("sensors", "sensors.csv"),
+    example!("aggregation"),
     example!("block-propagation"),
 ];
 

@@ -7,7 +7,7 @@ use crate::{
     terminal::{self, Progress},
 };
 
-/// Simulate one transfer
+/// Simulate one transfer, or one aggregate
 #[derive(clap::Args)]
 pub(crate) struct Run {
     /// A scenario file [default: the built-in butterfly]

@@ -1,6 +1,7 @@
 //! Tests of the crate through its public API.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod aggregates;
 mod manual;
 mod overlay;
 mod plain;

@@ -119,6 +119,7 @@ fn every_key_is_described_in_its_section_with_its_real_default() {
 fn every_field_of_a_result_is_described_beside_its_parent() {
     let mut result = RunResult::begin(&ScenarioFile::default().prepare().unwrap());
     result.sinks[0].stalled = Some(Stall::default());
+    result.aggregate = Some(Default::default());
     let mut result = json!(result);
     result["scenario"].take();
     let results = page("results");
