@@ -6,7 +6,7 @@ use morpho_coding::Factors;
 use morpho_engine::{Change, Simulation};
 use morpho_node::{
     Aggregation, AnyScheme, AttackSpec, Field, Flavour, Gossipsub, Mode, Protocol, Refusal,
-    Settings, Setup, SimDuration, SimTime, Subject, Transport,
+    Settings, Setup, SimDuration, SimTime, Subject, Transport, Tuning,
 };
 use morpho_schemes::SchemeHandle;
 
@@ -105,7 +105,8 @@ fn settings(scenario: &Scenario) -> Settings {
         scenario::Field::Gf256 => Field::Gf256,
     };
     settings.fanout = coding.fanout.map(|fanout| fanout as usize);
-    settings.gossipsub = scenario.gossipsub.as_ref().map(gossipsub).unwrap_or_default();
+    settings.tuning =
+        scenario.gossipsub.as_ref().map(gossipsub).map(Tuning::new).unwrap_or_default();
     settings.transport = match links.transport {
         scenario::Transport::Datagram => Transport::Datagram,
         scenario::Transport::Stream => Transport::Stream,

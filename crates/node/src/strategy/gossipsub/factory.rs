@@ -2,6 +2,7 @@
 
 use morpho_schemes::Family;
 
+use super::cache::Hashed;
 use super::forwarder::Router;
 use super::settings::Gossipsub;
 use super::warm_up::meshes;
@@ -18,19 +19,18 @@ pub(in crate::strategy) const KIND: StrategyKind = StrategyKind::new(
     "Push whole messages over a mesh and advertise them beyond it, as libp2p does.",
     start,
 )
-.with_shape(|settings, bytes| {
-    settings.cut_blocks(bytes, settings.gossipsub.chunks, "gossipsub.chunks")
-})
+.with_chunks("gossipsub.chunks", |tuning, _| tuning.get::<Gossipsub>().chunks)
 .with_defaults(&[("coding.mode", "routing"), ("security.scheme", "bls")]);
 
 struct Factory {
     settings: Gossipsub,
     meshes: Vec<Vec<usize>>,
+    hashed: Hashed,
 }
 
 fn start(outline: &Outline) -> Result<Box<dyn ForwarderFactory>, Refusal> {
     let (settings, info, nodes) =
-        (outline.settings.gossipsub, outline.scheme.info(), outline.network.nodes.len());
+        (outline.tuning.get::<Gossipsub>(), outline.scheme.info(), outline.network.nodes.len());
     outline.needs_checked_slots("gossipsub", "routing")?;
     outline.require(
         outline.feedback,
@@ -58,12 +58,13 @@ fn start(outline: &Outline) -> Result<Box<dyn ForwarderFactory>, Refusal> {
         || "the settings of gossipsub contradict each other".into(),
         "keep the mesh between its low and high marks, and the heartbeat above zero",
     )?;
-    Ok(Box::new(Factory { settings, meshes: Vec::new() }))
+    Ok(Box::new(Factory { settings, meshes: Vec::new(), hashed: Hashed::default() }))
 }
 
 impl ForwarderFactory for Factory {
     fn build(&self, node: usize) -> Box<dyn Forwarder> {
-        Box::new(Router::new(self.settings, self.meshes.get(node).cloned().unwrap_or_default()))
+        let mesh = self.meshes.get(node).cloned().unwrap_or_default();
+        Box::new(Router::new(self.settings, mesh, self.hashed.clone()))
     }
 
     fn prepare(&mut self, description: &Description) -> Result<(), Refusal> {
