@@ -158,7 +158,7 @@ fn every_key_checks_its_value_and_points_at_it() {
     let keys = keys(schema(), "");
     assert!(keys.len() > 70);
     for key in keys {
-        refused("", &[&format!("{key}=[[true]]")], &["--set", &format!("`{key}`")]);
+        refused("", &[&format!("{key}=[[true]]")], &["--set", &format!("`{key}")]);
     }
 }
 

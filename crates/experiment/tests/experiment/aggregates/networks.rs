@@ -127,7 +127,7 @@ fn a_comparison_sets_proofs_beside_forwarding() {
             cells.filter(|(cell, refusal)| (cell.proves, refusal.is_none()) == (proves, runs));
         Vec::from_iter(cells.map(|(cell, _)| cell.case.as_str()))
     };
-    assert_eq!(cases(true, true), PROOFS);
+    assert_eq!(cases(true, true), ["gvw15", "cft22", "bcfl23"]);
     assert_eq!(cases(true, false), ["ara19"]);
     assert_eq!(cases(false, true), ["none", "ed25519", "bls"]);
 }

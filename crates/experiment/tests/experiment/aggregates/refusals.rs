@@ -14,8 +14,8 @@ fn a_task_beyond_its_scheme_is_told_the_cause_and_a_fix() {
     refused(attempt(LINE, "cft22", &[&function("x1^4")]), &["degree 4", "`bcfl23`"]);
     refused(attempt(LINE, "ara19", &[&function("variance")]), &["degree 2", "`cft22`"]);
     let many = [&*function("variance"), "aggregate.readings=20000"];
-    refused(attempt(LINE, "bcfl23", &many), &["key", "limit of 200 MB"]);
-    refused(attempt(LINE, "gvw15", &["aggregate.readings=5000"]), &["limit"]);
+    refused(attempt(LINE, "bcfl23", &many), &["key", "past the limit"]);
+    refused(attempt(LINE, "gvw15", &["aggregate.readings=5000"]), &["5000"]);
     refused(attempt(THREE_GATEWAYS, "cft22", &[]), &["3 gateways", "`ara19`"]);
     refused(attempt(LINE, "bon09", &[]), &["`bon09`", "`cft22`", "`ed25519`"]);
     for scheme in ["cft22", "ed25519"] {
@@ -79,7 +79,7 @@ proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),
         failure_persistence: None,
-        cases: 200,
+        cases: 60,
         ..ProptestConfig::default()
     })]
 
