@@ -13,7 +13,8 @@ use crate::backend::{Kind, Raw};
 use crate::ed25519::{self, SigningKey};
 use crate::price::{Grid, Price};
 use crate::{
-    Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret, pairing,
+    Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret, lattice,
+    pairing,
 };
 
 const ROUNDS: usize = 9;
@@ -44,6 +45,7 @@ pub fn calibrate(mut progress: impl FnMut(usize, usize)) -> Profile {
     probes.ed25519();
     probes.gf256();
     probes.reed_solomon();
+    probes.lattice();
     let mut probes = probes.all;
 
     let steps = ROUNDS * probes.len();
@@ -383,6 +385,31 @@ impl Probes {
                 }
             });
         }
+    }
+
+    /// Matrices of about the size of a toy lattice signature, times a vector.
+    fn lattice(&mut self) {
+        const ROWS: usize = 256;
+        const LENGTH: usize = 256;
+        let (stream, meter) = (&mut self.stream, &mut Meter::new());
+        let integers = lattice::words(ROWS * LENGTH, stream, meter);
+        let reals = lattice::normals(ROWS * LENGTH, stream, meter);
+        let [mut first, mut second, mut third] = [(); 3].map(|()| stream.clone());
+        self.push((Op::IntegerMulAdd, 0, 0), ROWS * LENGTH, move |_, meter| {
+            Vec::from_iter(integers.chunks(LENGTH).map(|row| lattice::dot(row, &integers, meter)))
+        });
+        self.push((Op::FloatMulAdd, 0, 0), ROWS * LENGTH, move |_, meter| {
+            Vec::from_iter(reals.chunks(LENGTH).map(|row| lattice::dot_real(row, &reals, meter)))
+        });
+        self.push((Op::RandomWord, 0, 0), LENGTH, move |_, m| {
+            lattice::words(LENGTH, &mut first, m)
+        });
+        self.push((Op::NormalSample, 0, 0), LENGTH, move |_, meter| {
+            lattice::normals(LENGTH, &mut second, meter)
+        });
+        self.fixed(Op::GaussianSample, move |call, meter| {
+            lattice::gaussian(call as f64 / 7.0, 1.8, &mut third, meter)
+        });
     }
 
     /// Half of the shards are parity, and half of the data is missing.

@@ -31,6 +31,7 @@ pub mod ed25519;
 mod element;
 mod hashed;
 mod label;
+pub mod lattice;
 mod model;
 mod pairing;
 mod price;

@@ -117,6 +117,16 @@ operations! {
     ReedSolomonDecode = "reed_solomon_decode" sized,
     /// What such a recovery takes however long its shards are: the erasure locator.
     ReedSolomonLocate = "reed_solomon_locate",
+    /// One multiplication and addition of 64-bit integers, in a long sum.
+    IntegerMulAdd = "integer_mul_add",
+    /// The same in floating point.
+    FloatMulAdd = "float_mul_add",
+    /// 64 bits of a long pseudorandom string.
+    RandomWord = "random_word",
+    /// One number drawn from the normal distribution.
+    NormalSample = "normal_sample",
+    /// One integer drawn from a discrete Gaussian.
+    GaussianSample = "gaussian_sample",
 }
 
 impl std::fmt::Display for Op {
