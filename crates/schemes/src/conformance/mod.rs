@@ -11,6 +11,7 @@
 //! ```
 
 mod case;
+mod function;
 mod homomorphic;
 mod plain;
 
@@ -20,6 +21,7 @@ use morpho_coding::Shape;
 use morpho_curve::Crypto;
 use serde::Serialize;
 
+use crate::function::Handle;
 use crate::rig::{Failure, Rig};
 use crate::{Family, SchemeHandle};
 use case::Case;
@@ -70,6 +72,12 @@ pub fn check(scheme: &SchemeHandle) -> Vec<Check> {
         failure: disagreement,
     });
     checks
+}
+
+/// Runs every check of a scheme for functions, on both backends: on a quadratic function if it
+/// takes one, and with two gateways if it takes several. A panic fails the check that caused it.
+pub fn check_function(scheme: &Handle) -> Vec<Check> {
+    function::outcomes(scheme).into_iter().map(|(name, failure)| Check { name, failure }).collect()
 }
 
 fn run(

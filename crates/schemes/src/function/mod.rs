@@ -28,7 +28,7 @@
 //! use morpho_schemes::function::{Function, Reading, Task};
 //! use morpho_schemes::{Crypto, Registry};
 //!
-//! let scheme = Registry::builtin().function_scheme("ara19").ok_or("no such scheme")?;
+//! let scheme = Registry::builtin().function_scheme("cft22").ok_or("no such scheme")?;
 //! let task = Task::new(Function::weighted_sum(&[2, -1, 10])?, -50..=50, 1);
 //! let (values, dataset, meter) = ([7, -3, 4], 0, &mut Meter::new());
 //! let keys = scheme.deal(&task, Crypto::Real, meter)?;
@@ -47,9 +47,15 @@
 //!
 //! To add a scheme, implement [`Scheme`] and pass it to
 //! [`Registry::register_function`](crate::Registry::register_function).
+//! [`check_function`](crate::conformance::check_function) is the suite that it must pass.
 
 mod ara19;
+mod bcfl23;
 mod builtin;
+mod certified;
+mod cft22;
+mod expansion;
+mod gvw15;
 mod handle;
 mod keys;
 mod outputs;
@@ -57,6 +63,8 @@ mod points;
 mod polynomial;
 mod scheme;
 mod task;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use builtin::builtin;
 pub use handle::Handle;

@@ -1,7 +1,7 @@
 //! Signed integers as scalars, and long lists of points.
 
-use morpho_coding::{Meter, Symbol};
-use morpho_curve::{Element, Raw};
+use morpho_coding::{Meter, Op, Stream, Symbol};
+use morpho_curve::{Element, Raw, Secret};
 
 use super::scheme::Rejected;
 
@@ -44,4 +44,52 @@ pub(super) fn encoded<R: Raw>(point: &Element<R>, meter: &mut Meter) -> Vec<u8> 
     let mut bytes = Vec::with_capacity(Element::<R>::BYTES);
     point.encode(&mut bytes, meter);
     bytes
+}
+
+/// The generator times each secret.
+pub(super) fn publish<R: Raw>(
+    secrets: impl IntoIterator<Item = Secret>,
+    meter: &mut Meter,
+) -> Vec<Element<R>> {
+    let mut secrets = secrets.into_iter().peekable();
+    let mut points = Vec::with_capacity(secrets.size_hint().0);
+    while secrets.peek().is_some() {
+        points.extend(Element::from_secrets(&Vec::from_iter(secrets.by_ref().take(PIECE)), meter));
+    }
+    points
+}
+
+/// The sum of the first points, each times its scalar.
+pub(super) fn inner<R: Raw>(
+    points: &[Element<R>],
+    scalars: &[Symbol],
+    meter: &mut Meter,
+) -> Element<R> {
+    sum(points.iter().copied().zip(scalars.iter().copied()), meter)
+}
+
+/// The bytes of so many points of G1 and of G2.
+pub(super) fn bytes(g1: u128, g2: u128) -> u64 {
+    let total = g1.saturating_mul(G1_BYTES as u128).saturating_add(g2 * G2_BYTES as u128);
+    total.try_into().unwrap_or(u64::MAX)
+}
+
+pub(super) fn random_secrets(count: usize, mut stream: Stream) -> Vec<Secret> {
+    (0..count).map(|_| Secret::random(&mut stream)).collect()
+}
+
+/// The inverse of each secret, none of which is zero, with one inversion for all.
+pub(super) fn inverses(secrets: &[Secret], meter: &mut Meter) -> Vec<Secret> {
+    let mut product = Secret::from(Symbol::ONE);
+    let mut inverses = Vec::with_capacity(secrets.len());
+    for &secret in secrets {
+        inverses.push(product);
+        product = product * secret;
+    }
+    let mut rest = product.invert(meter).unwrap_or(product);
+    for (inverse, &secret) in inverses.iter_mut().zip(secrets).rev() {
+        (*inverse, rest) = (*inverse * rest, rest * secret);
+    }
+    meter.record(Op::SecretMul, 3 * secrets.len());
+    inverses
 }

@@ -27,7 +27,7 @@ pub struct Task {
 
 impl Task {
     /// The most bytes that a key for evaluating may take, encoded.
-    pub const MAX_KEY_BYTES: u64 = 200_000_000;
+    pub const MAX_KEY_BYTES: u64 = 100_000_000;
 
     /// A task with one gateway and a function key.
     pub fn new(function: Function, range: RangeInclusive<i64>, seed: u64) -> Self {
