@@ -14,6 +14,7 @@
 mod chart;
 pub mod figure;
 mod format;
+mod functions;
 pub mod graph;
 pub mod html;
 mod spread;

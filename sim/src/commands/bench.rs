@@ -2,18 +2,18 @@ use std::path::PathBuf;
 
 use morpho_experiment::{
     Error, Registry, ScenarioFile,
-    bench::{BenchResult, Plan},
+    bench::{BenchResult, Plan, Workload},
     files,
-    prepare::find_scheme,
 };
 
+use super::named::Named;
 use super::report::{report_bench, save_bench};
 use crate::terminal::{self, Progress};
 
-/// Time signing, verifying and combining on this machine
+/// Time signing, verifying, combining and evaluating on this machine
 ///
-/// With none of --symbols, --generation-size, --signers, --batches and --invalid, every workload but
-/// the last runs. Otherwise those that they name do, beside the default packet.
+/// With none of --symbols, --generation-size, --signers, --batches, --readings and --invalid, every
+/// workload but the last runs. Otherwise those that they name do, beside the default packet.
 #[derive(clap::Args)]
 pub(crate) struct Bench {
     /// The schemes to measure [default: all]
@@ -31,6 +31,9 @@ pub(crate) struct Bench {
     /// Batch sizes for the default packet [default: 64,256]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     batches: Vec<usize>,
+    /// Numbers of readings for the weighted sum and the variance [default: 20]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    readings: Vec<usize>,
     /// Percentages of invalid signatures among 1024, verified singly and as a batch
     #[arg(long, value_name = "PERCENT,...", value_delimiter = ',')]
     invalid: Vec<usize>,
@@ -50,14 +53,19 @@ pub(crate) struct Bench {
 
 impl Bench {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
-        let named = self.schemes.iter().map(|name| Ok(find_scheme(registry, name)?.info().name));
-        let named: Vec<&str> = named.collect::<Result<_, Error>>()?;
-        let schemes: Vec<_> = registry
-            .iter()
-            .filter(|scheme| named.is_empty() || named.contains(&scheme.info().name))
-            .cloned()
-            .collect();
-        let plan = self.plan()?;
+        let named = self.schemes.iter().map(|name| Named::find(registry, name));
+        let named: Vec<Named> = named.collect::<Result<_, Error>>()?;
+        let is_chosen = |name| named.is_empty() || named.iter().any(|n| n.info().name == name);
+        let schemes = Vec::from_iter(registry.iter().filter(|s| is_chosen(s.info().name)).cloned());
+        let mut plan = self.plan(named.iter().any(|scheme| scheme.for_transfers().is_none()))?;
+        let functions = registry.function_schemes().filter(|s| is_chosen(s.info().name));
+        plan.function_schemes = functions.cloned().collect();
+        if !self.readings.is_empty() {
+            let refusals = plan.refusals().into_iter();
+            let note =
+                |(workload, why): (Workload, _)| format!("skipping {}: {why}", workload.name());
+            terminal::notes(&Vec::from_iter(refusals.map(note)));
+        }
         files::ensure_writable_file(&self.out.join(BenchResult::FILE))?;
 
         let bar = Progress::of_task("measuring");
@@ -71,14 +79,20 @@ impl Bench {
         report_bench(&result, &self.out)
     }
 
-    fn plan(&self) -> Result<Plan, Error> {
+    /// A scheme that serves functions alone is measured whenever it is named.
+    fn plan(&self, names_function_scheme: bool) -> Result<Plan, Error> {
         let mut plan = Plan::default();
         let grid = !self.symbols.is_empty() || !self.generation_size.is_empty();
         if grid
-            || [&self.signers, &self.batches, &self.invalid].iter().any(|given| !given.is_empty())
+            || [&self.signers, &self.batches, &self.readings, &self.invalid]
+                .iter()
+                .any(|given| !given.is_empty())
         {
             plan.aranha_pagnin = false;
             plan.signers.clear();
+            if !names_function_scheme {
+                plan.readings.clear();
+            }
             if !grid {
                 plan.symbols.clear();
             }
@@ -88,6 +102,7 @@ impl Bench {
             (&mut plan.generation_sizes, &self.generation_size),
             (&mut plan.signers, &self.signers),
             (&mut plan.batches, &self.batches),
+            (&mut plan.readings, &self.readings),
             (&mut plan.invalid_percents, &self.invalid),
         ] {
             if !given.is_empty() {

@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod emulate;
 mod init;
+mod named;
 mod node;
 mod report;
 mod reproduce;

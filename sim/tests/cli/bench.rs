@@ -19,12 +19,26 @@ fn a_benchmark_measures_what_was_asked_and_saves_it_as_json_and_csv() {
 }
 
 #[test]
+fn functions_are_measured_and_reported_with_their_caveats() {
+    let folder = Folder::new();
+    let printed = folder.morpho("bench --schemes cft22 --readings 3 --rounds 1 --out out");
+    let expected = ["The weighted sum of", "cft22*, general key", "480 B", "cft22: reconstruction"];
+    assert_says(&printed, &expected);
+    assert_says(&folder.morpho("report out"), &expected);
+    assert_says(&folder.read("out/report.html"), &expected);
+    assert_says(&folder.read("out/bench.csv"), &["cft22,variance,evaluate,"]);
+}
+
+#[test]
 fn a_bad_benchmark_is_refused_before_it_starts() {
     let folder = Folder::new();
     folder.write("file", "");
     for (arguments, expected) in [
         ("--symbols 0", "from 1 to 1024"),
         ("--schemes cat21", "did you mean `cat12`"),
+        ("--readings 0", "from 1 to 1000000"),
+        ("--schemes gvw15 --readings 501", "at most 500 readings"),
+        ("--schemes cft2", "did you mean `cft22`"),
         ("--schemes none", "nothing to measure"),
         ("--profile missing.toml", "no such file"),
         ("--out file/below", "cannot write"),

@@ -8,7 +8,8 @@ fn the_list_agrees_with_a_run_and_labels_forgeries() {
     let list = json(&folder.morpho("schemes --json"));
     let find =
         |name: &str| list.as_array().unwrap().iter().find(|scheme| scheme["name"] == name).unwrap();
-    assert!(list.as_array().unwrap().iter().all(|scheme| scheme["payload_share"].is_f64() && scheme["context_hiding"].is_boolean()));
+    let mut for_transfers = list.as_array().unwrap().iter().filter(|s| s["family"] != "function");
+    assert!(for_transfers.all(|scheme| scheme["payload_share"].is_f64() && scheme["context_hiding"].is_boolean()));
     assert!(find("bon09")["known_forgery"].is_null() && find("li20")["known_forgery"].is_string());
     assert_eq!(
         (&find("li18")["multi_source"], &find("cat12")["bytes"]["signature"]),
@@ -25,4 +26,20 @@ fn passing_the_conformance_suite_hides_no_forgery() {
     let printed = folder.morpho("schemes --check homomorphic-mac");
     assert_says(&printed, &["ok real and model agree", "can still be forged"]);
     assert_says(&folder.exits(2, "schemes --check bon9").stderr, &["did you mean `bon09`"]);
+}
+
+#[test]
+fn schemes_for_functions_are_listed_and_checked_with_their_caveats() {
+    let folder = Folder::new();
+    let list = json(&folder.morpho("schemes --json"));
+    let all =
+        |name: &str| Vec::from_iter(list.as_array().unwrap().iter().filter(|s| s["name"] == name));
+    assert_eq!(all("bcfl23")[0]["aggregate_bytes"]["variance"]["proof"], 528);
+    assert_eq!(all("cft22")[0]["caveat"], "reconstruction");
+    assert!(matches!(all("ara19")[..], [both] if both["aggregate_bytes"]["sum"]["proof"] == 48));
+    assert_says(&folder.morpho("schemes"), &["gvw15 (reconstruction; toy, breakable parameters)"]);
+    assert_says(
+        &folder.morpho("schemes --check CFT22"),
+        &["cft22 (reconstruction) passes 13 of 13"],
+    );
 }

@@ -17,6 +17,7 @@ use crate::{
         bench::{GENERATION_SIZE, OPERATIONS, SIGNERS, SYMBOLS, against, chosen, label, time},
     },
     format::{Scale, seconds},
+    functions,
 };
 
 const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };
@@ -68,13 +69,21 @@ pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
         @for (title, workload) in others {
             @if of(workload).next().is_some() { h2 { (title) } (times(&Vec::from_iter(of(workload)))) }
         }
+        @for functions::Table { title, lines } in functions::tables(result) {
+            h2 { (title) }
+            p.faint { (functions::KEY) }
+            (table(&functions::HEADER.map(String::from), lines.iter().map(|line| line.iter().map(|cell| html! { (cell) }).collect())))
+        }
+        (notes(functions::caveats(result)))
         (notes(forgeries.iter().map(|(scheme, how)| ("Forgeable", format!("{scheme}: {how}")))))
     };
     let footer = html! {
         "Morpho " (result.version) ". Every figure is in " code { (BenchResult::TABLE) } "."
     };
     let mut lines = verdict(&verify, &recodable);
-    lines.push(format!("One thread's CPU time per packet, on {}.", result.hardware));
+    let unit =
+        if result.rows.iter().all(|row| row.readings.is_some()) { "dataset" } else { "packet" };
+    lines.push(format!("One thread's CPU time per {unit}, on {}.", result.hardware));
     let tone = if result.debug_build { Tone::Doubtful } else { Tone::Neutral };
     Ok(Page { kind: "benchmark", tone, headline: lines.remove(0), subtitles: lines, body, footer }
         .render())

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use morpho_experiment::bench::{BenchResult, Operation, Row, Workload};
 
 use super::layout::{blocks, labelled, printable, table};
-use crate::{format::Scale, words};
+use crate::{format::Scale, functions, words};
 
 const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };
 
@@ -18,11 +18,14 @@ pub fn bench(result: &BenchResult) -> String {
     let shapes: BTreeSet<_> = grid.iter().map(|row| (row.symbols, row.generation_size)).collect();
     let schemes: BTreeSet<_> = grid.iter().map(|row| &row.scheme).collect();
 
+    let hardware = &result.hardware;
     let mut parts = vec![
-        printable(&format!(
-            "Microseconds per packet on {}: the median, ± half the range of the rounds.\n",
-            result.hardware
-        )),
+        printable(&match result.rows.iter().all(|row| row.readings.is_some()) {
+            true => format!("One thread's CPU time on {hardware}.\n"),
+            false => format!(
+                "Microseconds per packet on {hardware}: the median, ± half the range of the rounds.\n"
+            ),
+        }),
         times("The default packet", of(Workload::Packet), words::bench_name, by_operation),
     ];
     if shapes.len() * schemes.len() <= 64 {
@@ -59,12 +62,16 @@ pub fn bench(result: &BenchResult) -> String {
             by_operation,
         ),
     ]);
+    parts.extend(functions::tables(result).into_iter().map(|functions::Table { title, lines }| {
+        format!("{title}\n{}{}\n", table(&functions::HEADER, lines), functions::KEY)
+    }));
     let forgeries = result
         .rows
         .iter()
         .filter_map(|row| Some(format!("{}: {}", row.scheme, row.known_forgery.as_ref()?)));
     let mut notes: Vec<_> =
         forgeries.collect::<BTreeSet<_>>().into_iter().map(|text| ("Forgeable", text)).collect();
+    notes.extend(functions::caveats(result));
     if result.debug_build {
         notes.push(("Warning", "this was a debug build, so its times are too long".into()));
     }

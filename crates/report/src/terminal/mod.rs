@@ -10,6 +10,6 @@ mod sweep;
 pub use bench::bench;
 pub use layout::{labelled, printable, table};
 pub use run::run;
-pub use schemes::schemes;
+pub use schemes::{function_schemes, schemes};
 pub use survey::survey;
 pub use sweep::{plan, sweep};

@@ -23,6 +23,7 @@ impl Cell {
             Workload::Packet | Workload::Invalid => info.family != Family::Unsigned,
             Workload::Grid => homomorphic,
             Workload::Signers | Workload::AranhaPagnin => homomorphic && info.multi_source,
+            Workload::WeightedSum | Workload::Variance => false,
         }
     }
 }

@@ -18,14 +18,17 @@
 //! ```
 
 mod cell;
+mod functions;
 mod row;
 mod subject;
 
 use morpho_coding::Shape;
 use morpho_curve::Profile;
 
-use crate::SchemeHandle;
+use crate::function::{Function, Handle};
+use crate::{SchemeHandle, Unsupported};
 use cell::Cell;
+use functions::Trial;
 pub use row::{Operation, Row, Workload};
 use subject::Subject;
 
@@ -54,8 +57,12 @@ pub struct Plan {
     /// Percentages of bad signatures for [`Workload::Invalid`]. None by default, as each takes
     /// seconds for each scheme.
     pub invalid_percents: Vec<usize>,
-    /// Samples of each figure. Outside [`Workload::Packet`] and [`Workload::Invalid`], slow ones
-    /// stop at two.
+    /// Numbers of readings for [`Workload::WeightedSum`] and [`Workload::Variance`].
+    pub readings: Vec<usize>,
+    /// The schemes for those two workloads. None by default.
+    pub function_schemes: Vec<Handle>,
+    /// Samples of each figure. In the grid and with several signers, slow ones stop at two; slow
+    /// keys for a function are made once.
     pub rounds: usize,
     /// The profile that [`Row::metered_us`] is priced with.
     pub profile: Profile,
@@ -70,6 +77,7 @@ impl Default for Plan {
             generation_sizes: lengths,
             signers: vec![1, 2, 4, 8, 16],
             aranha_pagnin: true,
+            readings: vec![20],
             ..Self::empty()
         }
     }
@@ -85,6 +93,8 @@ impl Plan {
             signers: Vec::new(),
             aranha_pagnin: false,
             invalid_percents: Vec::new(),
+            readings: Vec::new(),
+            function_schemes: Vec::new(),
             rounds: 3,
             profile: Profile::reference(),
         }
@@ -98,6 +108,7 @@ impl Plan {
             ("generation size", &self.generation_sizes, 1, MAX_LENGTH),
             ("number of signers", &self.signers, 1, PACKET.generation_size),
             ("percentage of invalid signatures", &self.invalid_percents, 0, 100),
+            ("number of readings", &self.readings, 1, Function::MAX_READINGS),
             ("number of rounds", &[self.rounds], 1, MAX_ROUNDS),
         ] {
             if let Some(&value) = values.iter().find(|value| !(least..=most).contains(value)) {
@@ -105,6 +116,25 @@ impl Plan {
             }
         }
         Ok(())
+    }
+
+    /// The workloads that a scheme for functions refuses, and why. [`run`] leaves them out.
+    pub fn refusals(&self) -> Vec<(Workload, Unsupported)> {
+        self.trials().into_iter().flatten().filter_map(Result::err).collect()
+    }
+
+    /// For each workload and number of readings, a trial of each scheme.
+    fn trials(&self) -> Vec<Vec<Result<Trial, (Workload, Unsupported)>>> {
+        let mut trials = Vec::new();
+        for workload in [Workload::WeightedSum, Workload::Variance] {
+            for &readings in &self.readings {
+                let task = functions::task(workload, readings);
+                let trial = |scheme| Trial::new(scheme, workload, &task.clone()?);
+                let all = self.function_schemes.iter().map(trial);
+                trials.push(all.map(|trial| trial.map_err(|why| (workload, why))).collect());
+            }
+        }
+        trials
     }
 
     fn cells(&self) -> Vec<Cell> {
@@ -189,7 +219,8 @@ pub enum BenchError {
     },
 }
 
-/// Measures each scheme in each workload that suits it. `none` suits none.
+/// Measures each scheme, and the plan's schemes for functions, in each workload that suits it.
+/// `none` suits none.
 pub fn run(
     schemes: &[SchemeHandle],
     plan: &Plan,
@@ -198,7 +229,9 @@ pub fn run(
     plan.check()?;
     let cells = plan.cells();
     let suited = |cell: &Cell| schemes.iter().filter(|scheme| cell.suits(scheme)).count();
-    let total = cells.iter().map(suited).sum::<usize>() * (1 + plan.rounds);
+    let trials = plan.trials();
+    let total = cells.iter().map(suited).sum::<usize>() * (1 + plan.rounds)
+        + trials.iter().flatten().flatten().count() * plan.rounds;
     let (mut rows, mut done) = (Vec::new(), 0);
     for cell in &cells {
         let workload = cell.workload;
@@ -221,6 +254,18 @@ pub fn run(
             }
         }
         rows.extend(subjects.into_iter().flat_map(Subject::into_rows));
+    }
+    for trials in trials {
+        let mut trials: Vec<Trial> = trials.into_iter().flatten().collect();
+        for _ in 0..plan.rounds {
+            for trial in &mut trials {
+                let (scheme, workload) = (trial.name(), trial.workload());
+                trial.round().map_err(|failure| BenchError::Scheme { scheme, failure })?;
+                done += 1;
+                progress(Progress { done, total, workload, scheme });
+            }
+        }
+        rows.extend(trials.into_iter().flat_map(|trial| trial.into_rows(&plan.profile)));
     }
     Ok(rows)
 }
@@ -257,6 +302,22 @@ mod tests {
         assert_eq!(pairings(Workload::Signers, "li18", Operation::VerifyCoded), 4.0);
         // Two generations: a certificate each, then g + 1.
         assert_eq!(pairings(Workload::Packet, "sch17", Operation::VerifyBatch), 7.0 / 20.0);
+    }
+
+    #[test]
+    fn a_function_is_measured_under_each_kind_of_key_that_a_scheme_has() {
+        let schemes = ["ara19", "cft22"].map(|name| Registry::builtin().function_scheme(name));
+        let function_schemes = schemes.into_iter().flatten().collect();
+        let plan = Plan { readings: vec![3], function_schemes, rounds: 2, ..Plan::empty() };
+        let mut steps = Vec::new();
+        let rows = run(&[], &plan, |step| steps.push((step.done, step.total))).unwrap();
+        assert_eq!(steps, Vec::from_iter((1..=6).map(|done| (done, 6))));
+        assert_eq!(rows.len(), 5 + 8 + 8);
+        assert!(matches!(plan.refusals()[..], [(Workload::Variance, _)]));
+        let key = (Workload::Variance, Operation::Verify);
+        let verify = rows.iter().find(|row| (row.workload, row.operation) == key).unwrap();
+        assert_eq!((verify.pairings, verify.proof_bytes, verify.samples), (9.0, Some(480), 2));
+        assert_eq!(verify.caveat.as_deref(), Some("reconstruction"));
     }
 
     #[test]

@@ -20,14 +20,20 @@ pub enum Workload {
     /// 1024 source packets of which some are bad, verified singly and in one batch, as in Ferrara
     /// et al. (2009).
     Invalid,
+    /// A sum of 8-bit readings under 8-bit weights, as in Carnemolla, Catalano, Di Raimondo and
+    /// Savasta.
+    WeightedSum,
+    /// The variance of such readings: the sum of their squares and the square of their sum.
+    Variance,
 }
 
-/// What is timed. Each figure is per packet.
+/// What is timed. Each figure is per packet, or for a function, per dataset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Operation {
     /// Signing a source's rows, up to 16 together, and sealing them, with announcing the generation.
+    /// For a function, opening a dataset and signing all its readings.
     Sign,
     /// Opening and verifying a source's row alone, with its share of admitting the generation.
     VerifySource,
@@ -37,6 +43,20 @@ pub enum Operation {
     VerifyBatch,
     /// Combining a generation's worth of signatures into one, and sealing it.
     Combine,
+    /// Making the keys for one function.
+    KeyGen,
+    /// Parsing the signed readings, and computing a function's outputs and proof.
+    Evaluate,
+    /// What a sink does once for a function, whatever the dataset.
+    Prepare,
+    /// Parsing and verifying a function's proof.
+    Verify,
+    /// Making the key that serves every function of one shape.
+    KeyGenGeneral,
+    /// Evaluating with that key.
+    EvaluateGeneral,
+    /// Preparing with that key.
+    PrepareGeneral,
 }
 
 impl Workload {
@@ -48,6 +68,8 @@ impl Workload {
             Self::Signers => "signers",
             Self::AranhaPagnin => "aranha-pagnin",
             Self::Invalid => "invalid",
+            Self::WeightedSum => "weighted-sum",
+            Self::Variance => "variance",
         }
     }
 }
@@ -61,6 +83,13 @@ impl Operation {
             Self::VerifyCoded => "verify-coded",
             Self::VerifyBatch => "verify-batch",
             Self::Combine => "combine",
+            Self::KeyGen => "key-gen",
+            Self::Evaluate => "evaluate",
+            Self::Prepare => "prepare",
+            Self::Verify => "verify",
+            Self::KeyGenGeneral => "key-gen-general",
+            Self::EvaluateGeneral => "evaluate-general",
+            Self::PrepareGeneral => "prepare-general",
         }
     }
 }
@@ -77,7 +106,7 @@ pub struct Row {
     pub operation: Operation,
     /// Payload symbols in a packet.
     pub symbols: usize,
-    /// Rows in a generation.
+    /// Rows in a generation, or readings in a dataset.
     pub generation_size: usize,
     /// Sources mixed in a generation.
     pub signers: usize,
@@ -101,4 +130,14 @@ pub struct Row {
     pub signature_bytes: usize,
     /// The scheme's known forgery, so that no table shows it unlabelled.
     pub known_forgery: Option<String>,
+    /// The scheme's caveat, likewise.
+    pub caveat: Option<String>,
+    /// The readings in the dataset. This and the fields below are for functions alone.
+    pub readings: Option<usize>,
+    /// The proof's size.
+    pub proof_bytes: Option<usize>,
+    /// The size of the keys for evaluating and verifying.
+    pub key_bytes: Option<u64>,
+    /// The median time of one whole pairing in the same rounds, for comparing machines.
+    pub pairing_us: Option<f64>,
 }

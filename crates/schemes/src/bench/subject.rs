@@ -397,6 +397,11 @@ impl<'a> Subject<'a> {
                 pairings: (mean(|cost| cost.pairings) * 1e6).round() / 1e6,
                 signature_bytes: scheme.signature_bytes(&self.rig.transfer),
                 known_forgery: scheme.info().known_forgery.map(String::from),
+                caveat: scheme.info().caveat.map(String::from),
+                readings: None,
+                proof_bytes: None,
+                key_bytes: None,
+                pairing_us: None,
             }
         };
         self.samples.into_iter().map(row).collect()
