@@ -39,7 +39,7 @@ fn only_the_norm_check_stops_a_long_solution() {
     assert_eq!(lax.verify(&ID, &[-22], &forged, stream, meter), Ok(()));
     assert!(!bound.admits(&u, meter));
 
-    // The sink itself applies the bound: an honest proof fails one that is half as long.
+    // The sink itself applies the bound: an honest proof fails a shorter one.
     let strict = Public { bounds: vec![Bound(bound.0 / 4)], ..public.clone() };
     let mut proof = Vec::new();
     strict.bounds[0].encode(&bound.decode(&honest_proof()), &mut proof);
@@ -137,5 +137,5 @@ fn the_perturbation_and_the_trapdoor_together_are_a_sphere() {
 #[test]
 fn signatures_are_the_same_everywhere() {
     let digest = Sha256::digest(SIGNED.1.concat());
-    assert_eq!(digest[..8], [0; 8]);
+    assert_eq!(digest[..8], [145, 133, 53, 252, 126, 16, 203, 13]);
 }

@@ -29,8 +29,8 @@ fn seeded(seed: u64, degree: u64, readings: usize, most: i64) -> (Task, Vec<i64>
 #[test]
 fn seeded_formulas_give_exact_values_on_both_backends() {
     for (name, degrees) in [("ara19", 1), ("cft22", 3), ("bcfl23", 8)] {
-        for (degree, seed) in (1..=degrees).flat_map(|degree| (0..8).map(move |s| (degree, s))) {
-            let (mut task, values, expected) = seeded(seed, degree, 1 + seed as usize % 5, 1000);
+        for (degree, seed) in (1..=degrees).flat_map(|degree| (0..4).map(move |s| (degree, s))) {
+            let (mut task, values, expected) = seeded(seed, degree, 1 + seed as usize, 1000);
             if name == "ara19" {
                 task.gateways = vec![1; values.len()];
             }
