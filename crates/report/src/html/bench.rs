@@ -69,10 +69,10 @@ pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
         @for (title, workload) in others {
             @if of(workload).next().is_some() { h2 { (title) } (times(&Vec::from_iter(of(workload)))) }
         }
-        @for functions::Table { title, lines } in functions::tables(result) {
-            h2 { (title) }
+        @for part in functions::tables(result) {
+            h2 { (part.title) }
             p.faint { (functions::KEY) }
-            (table(&functions::HEADER.map(String::from), lines.iter().map(|line| line.iter().map(|cell| html! { (cell) }).collect())))
+            (table(&functions::HEADER, part.lines.iter().map(|line| texts(line))))
         }
         (notes(functions::caveats(result)))
         (notes(forgeries.iter().map(|(scheme, how)| ("Forgeable", format!("{scheme}: {how}")))))
@@ -135,6 +135,10 @@ fn ranking(name: &str, rows: &[&Row], recodable: &BTreeSet<&str>) -> Figure {
     let bars = Bars { axis, bars: &rows.iter().map(bar).collect::<Vec<_>>(), key, guide: None };
     let notes = vec!["The default packet. Medians, with the range of the rounds.".into()];
     Figure { title: name.into(), panels: vec![bars.draw()], notes }
+}
+
+fn texts(cells: &[String]) -> Vec<Markup> {
+    cells.iter().map(|cell| html! { (cell) }).collect()
 }
 
 fn name(row: &Row) -> Markup {

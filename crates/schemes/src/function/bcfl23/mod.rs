@@ -6,7 +6,7 @@
 //! commitment's basis are published as sums, and the last level's outputs go in the clear.
 //!
 //! Each level is quadratic in the layers before it; layer 0 is the readings. With secret vectors
-//! a, b and c, and secrets ha, hb and hc, and writing <x, a> for the sum of x_i * a_i:
+//! a, b and c, and secrets ha, hb and hc, and writing `<x, a>` for the sum of x_i * a_i:
 //!
 //! ```text
 //! X_p = <x^p, a> * P;  X'_p is the same in G2;  Xb_p and Xc_p are X_p under b and c
