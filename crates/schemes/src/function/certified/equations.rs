@@ -22,10 +22,11 @@ pub(in crate::function) enum Side {
     Proof(usize),
 }
 
+/// The two arguments of a pairing.
+type Term<B> = (G1<B>, Side);
+
 /// Named sums of pairings, each of which must be zero.
-pub(in crate::function) struct Equations<B: Backend>(
-    pub(super) Vec<(&'static str, Vec<(G1<B>, Side)>)>,
-);
+pub(in crate::function) struct Equations<B: Backend>(pub(super) Vec<(&'static str, Vec<Term<B>>)>);
 
 impl<B: Backend> Equations<B> {
     pub(in crate::function) fn add(

@@ -29,7 +29,7 @@ pub(super) fn bounds(task: &Task) -> Result<Vec<Bound>, Unsupported> {
         let length = length(output, task);
         // Past half the modulus, every residue has a vector that is short enough.
         let fits = length < (1u64 << (MODULUS_BITS - 1)) as f64;
-        fits.then(|| Bound(length as u64)).ok_or_else(|| {
+        fits.then_some(Bound(length as u64)).ok_or_else(|| {
             let reason = format!(
                 "under `{NAME}` the noise of this function of degree {} would pass the modulus of \
                  2^{MODULUS_BITS}",
