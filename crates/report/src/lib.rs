@@ -15,6 +15,7 @@ mod aggregate;
 mod chart;
 pub mod figure;
 mod format;
+mod functions;
 pub mod graph;
 pub mod html;
 mod spread;

@@ -17,6 +17,7 @@ use crate::{
         bench::{GENERATION_SIZE, OPERATIONS, SIGNERS, SYMBOLS, against, chosen, label, time},
     },
     format::{Scale, seconds},
+    functions,
 };
 
 const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };
@@ -68,13 +69,21 @@ pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
         @for (title, workload) in others {
             @if of(workload).next().is_some() { h2 { (title) } (times(&Vec::from_iter(of(workload)))) }
         }
+        @for part in functions::tables(result) {
+            h2 { (part.title) }
+            p.faint { (functions::KEY) }
+            (table(&functions::HEADER, part.lines.iter().map(|line| texts(line))))
+        }
+        (notes(functions::caveats(result)))
         (notes(forgeries.iter().map(|(scheme, how)| ("Forgeable", format!("{scheme}: {how}")))))
     };
     let footer = html! {
         "Morpho " (result.version) ". Every figure is in " code { (BenchResult::TABLE) } "."
     };
     let mut lines = verdict(&verify, &recodable);
-    lines.push(format!("One thread's CPU time per packet, on {}.", result.hardware));
+    let unit =
+        if result.rows.iter().all(|row| row.readings.is_some()) { "dataset" } else { "packet" };
+    lines.push(format!("One thread's CPU time per {unit}, on {}.", result.hardware));
     let tone = if result.debug_build { Tone::Doubtful } else { Tone::Neutral };
     Ok(Page { kind: "benchmark", tone, headline: lines.remove(0), subtitles: lines, body, footer }
         .render())
@@ -126,6 +135,10 @@ fn ranking(name: &str, rows: &[&Row], recodable: &BTreeSet<&str>) -> Figure {
     let bars = Bars { axis, bars: &rows.iter().map(bar).collect::<Vec<_>>(), key, guide: None };
     let notes = vec!["The default packet. Medians, with the range of the rounds.".into()];
     Figure { title: name.into(), panels: vec![bars.draw()], notes }
+}
+
+fn texts(cells: &[String]) -> Vec<Markup> {
+    cells.iter().map(|cell| html! { (cell) }).collect()
 }
 
 fn name(row: &Row) -> Markup {
