@@ -11,9 +11,11 @@
 //! # Ok::<(), morpho_experiment::Error>(())
 //! ```
 
+mod aggregate;
 mod chart;
 pub mod figure;
 mod format;
+mod functions;
 pub mod graph;
 pub mod html;
 mod spread;
