@@ -37,6 +37,9 @@ fn a_sweep_says_from_how_many_readings_a_proof_wins() {
             "cft22 (reconstruction) ed25519, signed once not at 16",
         ],
     );
-    assert_says(&folder.read("sweep/report.html"), &["Where a proof wins", "Bytes received by a sink"]);
+    assert_says(
+        &folder.read("sweep/report.html"),
+        &["Where a proof wins", "Bytes received by a sink"],
+    );
     assert_says(&folder.read("sweep/runs.csv"), &["aggregate_value", "aggregate_proof_bytes"]);
 }

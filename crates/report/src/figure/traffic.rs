@@ -28,7 +28,7 @@ pub(crate) fn by_link(result: &RunResult) -> Figure {
     let sizes = Vec::from_iter(links.iter().map(|link| bytes(link) as f64));
     let bar = |(link, &size): (&&LinkResult, &f64)| Bar {
         group: None,
-        label: Label::plain(&format!("{} → {}", link.from, link.to)),
+        label: Label::plain(format!("{} → {}", link.from, link.to)),
         fill: Fill::Solid,
         value: Ok(Value::exact(size)),
     };
