@@ -326,7 +326,8 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
     let scenarios = || manifest.cells.iter().map(|cell| &cell.scenario);
     if manifest.comparison
         && are_transfers
-        && scenarios().any(|scenario| scenario.coding.mode != Mode::Routing)
+        && scenarios()
+            .any(|scenario| matches!(scenario.coding.mode, Mode::Recode | Mode::SourceOnly))
     {
         notes.push(("Note", "Signatures over plain bytes do not survive recoding, so those schemes ran under routing.".into()));
     }
