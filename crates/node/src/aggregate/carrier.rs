@@ -96,8 +96,10 @@ impl Carrier {
             }
         };
         // Links go by the layout of a full message, and a shorter one's signatures start sooner.
+        // A lie may have them anywhere.
         let header = transmit.packet.header()?;
-        let plain = Label::of(header).map_or(0, |label| self.plan.packing.plain_bytes(label));
+        let label = Label::of(header).filter(|_| !transmit.mark.is_polluted());
+        let plain = label.map_or(0, |label| self.plan.packing.plain_bytes(label));
         let before = usize::from(header.fragment) * self.plan.description.layout.room();
         transmit.plain_bytes =
             (HEADER_BYTES + plain.saturating_sub(before)).min(transmit.packet.len());
