@@ -32,11 +32,14 @@ fn a_sweep_says_from_how_many_readings_a_proof_wins() {
     assert_says(
         &tables,
         &[
-            "cft22 (reconstruction) ed25519 from 8",
-            "cft22 (reconstruction) bls from 16",
+            "cft22 (reconstruction) ed25519 from 16 from 8",
+            "cft22 (reconstruction) bls from 16 from 16",
             "cft22 (reconstruction) ed25519, signed once not at 16",
         ],
     );
-    assert_says(&folder.read("sweep/report.html"), &["Where a proof wins", "Bytes received by a sink"]);
+    assert_says(
+        &folder.read("sweep/report.html"),
+        &["Where a proof wins", "Bytes received by a sink"],
+    );
     assert_says(&folder.read("sweep/runs.csv"), &["aggregate_value", "aggregate_proof_bytes"]);
 }

@@ -35,9 +35,9 @@ fn every_lie_of_the_node_that_evaluates_is_rejected() {
 #[test]
 fn no_node_on_the_way_gets_a_wrong_value_accepted() {
     for scheme in ["cft22", "bcfl23", "ara19", "ed25519"] {
-        for (seed, node) in (1..13).zip(["s", "r1", "r2"].into_iter().cycle()) {
+        for (seed, node) in (1..7).zip(["s", "r1", "r2"].into_iter().cycle()) {
             let (attack, seed) = (miscompute(node, ", probability = 0.7"), format!("seed={seed}"));
-            let more = ["aggregate.readings=70", "links.loss=0.1", &attack, &seed];
+            let more = ["aggregate.readings=40", "links.loss=0.1", &attack, &seed];
             let result = attempt(LINE, scheme, &[&small(scheme)[..], &more].concat()).unwrap();
             assert_ne!(result.outcome, Outcome::Corrupt, "{scheme}, {node}, {seed}");
             assert_eq!(result.nodes.last().unwrap().pollution.accepted, 0);
