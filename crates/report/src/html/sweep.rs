@@ -120,10 +120,11 @@ fn extremes(summary: &Summary, metric: &Metric) -> Vec<String> {
     let (Some(&highest), Some(&lowest)) = (means.first(), means.last()) else {
         return vec!["No run has a result.".into()];
     };
+    let title = figure::sweep::title(summary, metric);
     let show = |value| quantity(value, metric.unit);
     if highest.1 == lowest.1 {
         let everywhere = if means.len() > 1 { " in every cell" } else { "" };
-        return vec![format!("{} is {}{everywhere}.", metric.label, show(highest.1))];
+        return vec![format!("{title} is {}{everywhere}.", show(highest.1))];
     }
     let place = |(cell, mean): (&Cell, f64)| {
         let warning = warning(cell).map(|warning| format!(" ({warning})")).unwrap_or_default();
@@ -133,7 +134,7 @@ fn extremes(summary: &Summary, metric: &Metric) -> Vec<String> {
         format!("{}{warning}{others}", summary.manifest.describe(cell))
     };
     let mut lines = vec![
-        format!("{} ranges from {} to {}.", metric.label, show(lowest.1), show(highest.1)),
+        format!("{title} ranges from {} to {}.", show(lowest.1), show(highest.1)),
         format!("Highest: {}. Lowest: {}.", place(highest), place(lowest)),
     ];
     let sound = means.iter().find(|(cell, _)| warning(cell).is_none());
