@@ -2,13 +2,14 @@
 
 use std::any::Any;
 use std::fmt::Debug;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
-trait Value: Any + Debug + Send + Sync {
+trait Value: Any + Debug + Send + Sync + RefUnwindSafe {
     fn equals(&self, other: &dyn Any) -> bool;
 }
 
-impl<T: Any + Debug + PartialEq + Send + Sync> Value for T {
+impl<T: Any + Debug + PartialEq + Send + Sync + RefUnwindSafe> Value for T {
     fn equals(&self, other: &dyn Any) -> bool {
         other.downcast_ref() == Some(self)
     }
@@ -20,7 +21,7 @@ pub struct Tuning(Option<Arc<dyn Value>>);
 
 impl Tuning {
     /// Holds a strategy's settings.
-    pub fn new(settings: impl Any + Debug + PartialEq + Send + Sync) -> Self {
+    pub fn new(settings: impl Any + Debug + PartialEq + Send + Sync + RefUnwindSafe) -> Self {
         Self(Some(Arc::new(settings)))
     }
 
