@@ -57,6 +57,10 @@ fn a_chp_source_repeats_a_signature_but_never_signs_a_second_message_in_its_peri
 #[test]
 fn signing_together_gives_the_same_signatures_and_refusals_as_one_at_a_time() {
     for scheme in builtin() {
+        // A tree's root depends on which packets are signed together.
+        if rig(scheme.info().name, 1, Crypto::Model).agents[0].signs_generations() {
+            continue;
+        }
         // The third repeats a slot with other contents, and the fourth has no generation.
         let names = [(0, 0), (0, 1), (0, 1), (u32::MAX, 0)].into_iter();
         let names = names.chain((2..20).map(|slot| (1, slot)));
