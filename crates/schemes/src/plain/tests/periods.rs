@@ -57,10 +57,6 @@ fn a_chp_source_repeats_a_signature_but_never_signs_a_second_message_in_its_peri
 #[test]
 fn signing_together_gives_the_same_signatures_and_refusals_as_one_at_a_time() {
     for scheme in builtin() {
-        // A tree's root depends on which packets are signed together.
-        if rig(scheme.info().name, 1, Crypto::Model).agents[0].signs_generations() {
-            continue;
-        }
         // The third repeats a slot with other contents, and the fourth has no generation.
         let names = [(0, 0), (0, 1), (0, 1), (u32::MAX, 0)].into_iter();
         let names = names.chain((2..20).map(|slot| (1, slot)));
@@ -75,7 +71,9 @@ fn signing_together_gives_the_same_signatures_and_refusals_as_one_at_a_time() {
             let seal = |(message, signature)| agents[0].seal(message, signature, 1, meter);
             messages.iter().copied().zip(&signatures).map(seal).collect::<Vec<_>>()
         });
-        assert_eq!(together, singly, "{scheme:?}");
+        // A tree's root depends on which packets are signed together.
+        let is_tree = rig(scheme.info().name, 1, Crypto::Model).agents[0].signs_generations();
+        assert_eq!(together == singly, !is_tree, "{scheme:?}");
         // What is refused gets the zero signature. A path is signed only when it is sealed.
         if scheme.info().family == Family::PlainBytes {
             let refused: Vec<_> = (0..22).filter(|&index| together[index] == together[3]).collect();
