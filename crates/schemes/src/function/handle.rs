@@ -1,6 +1,7 @@
 //! A scheme for functions, with its type and its backend erased.
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 use morpho_coding::Meter;
@@ -11,7 +12,7 @@ use super::scheme::{Instance, Scheme, Sizes};
 use super::task::Task;
 use crate::{Info, Unsupported};
 
-trait AnyScheme: Send + Sync {
+trait AnyScheme: Send + Sync + RefUnwindSafe {
     fn sizes(&self, task: &Task) -> Result<Sizes, Unsupported>;
     fn deal(&self, task: &Task, crypto: Crypto, meter: &mut Meter) -> Box<dyn Instance>;
 }

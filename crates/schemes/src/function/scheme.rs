@@ -54,7 +54,7 @@ pub enum Rejected {
 }
 
 /// A signature scheme for functions.
-pub trait Scheme: Send + Sync + 'static {
+pub trait Scheme: Send + Sync + std::panic::RefUnwindSafe + 'static {
     /// Its name and caveats, with [`Family::Function`](crate::Family::Function).
     fn info(&self) -> Info;
 
