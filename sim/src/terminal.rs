@@ -1,9 +1,12 @@
 //! Standard output carries the answer; everything else goes to standard error.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use morpho_experiment::Error;
+use morpho_experiment::{Error, files};
 use morpho_report::terminal::printable;
 use tracing_subscriber::filter::LevelFilter;
 
@@ -49,6 +52,11 @@ impl Progress {
         Self(bar.with_style(style).with_message(message).with_finish(ProgressFinish::AndClear))
     }
 
+    /// Prints a line on standard error, above the bar.
+    pub(crate) fn tell(&self, text: &str) {
+        self.0.suspend(|| tell(text));
+    }
+
     pub(crate) fn show(&self, done: usize, total: usize) {
         self.0.set_length(total as u64);
         self.0.set_position(done as u64);
@@ -67,6 +75,19 @@ pub(crate) fn notes(notes: &[String]) {
 }
 
 /// Ends an answer by saying which files were written.
-pub(crate) fn saved(folder: &std::path::Path, names: &[&str]) -> Result<(), Error> {
+pub(crate) fn saved(folder: &Path, names: &[&str]) -> Result<(), Error> {
     answer(&printable(&format!("\nSaved in {}: {}\n", folder.display(), names.join(", "))))
+}
+
+/// The same for a run or a sweep, whose `report` has a folder of its own if the other was first.
+pub(crate) fn saved_report(
+    folder: &Path,
+    is_sweep: bool,
+    report: &[&str],
+    data: &[&str],
+) -> Result<(), Error> {
+    let place = files::report_folder(folder, is_sweep);
+    let within = place.strip_prefix(folder).unwrap_or(&place);
+    let report = Vec::from_iter(report.iter().map(|name| within.join(name).display().to_string()));
+    saved(folder, &Vec::from_iter(report.iter().map(String::as_str).chain(data.iter().copied())))
 }

@@ -26,6 +26,7 @@ mod error;
 #[doc(hidden)]
 pub mod files;
 mod json;
+mod outputs;
 pub mod prepare;
 mod reproduce;
 pub mod result;

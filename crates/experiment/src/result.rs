@@ -167,10 +167,7 @@ impl Input {
         let path = folder.join(&self.path);
         let bytes = files::read(&path, crate::scenario::LARGEST_TRANSFER).map_err(Error::failed)?;
         if files::sha256(&bytes) != self.sha256 {
-            return Err(Error::failed(format!(
-                "the saved input {} has changed: its SHA-256 is not the recorded one",
-                path.display()
-            )));
+            return Err(files::changed_input(&path, &bytes, &self.sha256));
         }
         Ok(bytes)
     }

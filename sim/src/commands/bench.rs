@@ -66,7 +66,14 @@ impl Bench {
                 |(workload, why): (Workload, _)| format!("skipping {}: {why}", workload.name());
             terminal::notes(&Vec::from_iter(refusals.map(note)));
         }
-        files::ensure_writable_file(&self.out.join(BenchResult::FILE))?;
+        for (name, kind) in [
+            (BenchResult::FILE, files::Kind::Record),
+            (BenchResult::TABLE, files::Kind::Table),
+            (morpho_report::html::FILE, files::Kind::Page),
+        ] {
+            files::ensure_writable_file(&self.out.join(name))?;
+            files::ensure_replaceable(&self.out.join(name), kind)?;
+        }
 
         let bar = Progress::of_task("measuring");
         let result =

@@ -15,6 +15,7 @@ pub(crate) struct Calibrate {
 impl Calibrate {
     pub(super) fn execute(self) -> Result<(), Error> {
         files::ensure_writable_file(&self.out)?;
+        files::ensure_replaceable(&self.out, files::Kind::Profile)?;
         terminal::warn_if_unoptimised();
         let bar = Progress::of_task("measuring");
         let profile = morpho_curve::calibrate(move |done, total| bar.show(done, total));

@@ -81,8 +81,8 @@ impl Emulate {
                 program()
             )));
         }
-        files::ensure_writable_file(&out.join(Emulated::FILE))?;
-        self.save_decoded.iter().try_for_each(|folder| files::ensure_writable(folder))?;
+        let decoded = self.save_decoded.as_deref();
+        prepared.check_outputs(&out.join(Emulated::FILE), &Default::default(), decoded)?;
         prepared.save_inputs(&out)?;
         terminal::warn_if_unoptimised();
         let bar = Progress::of_task("sending");
@@ -110,7 +110,7 @@ impl Emulate {
         let summary = morpho_report::terminal::run(&emulated.result);
         let comparison = comparison(emulated);
         terminal::answer(&format!("Over UDP, in wall-clock time.\n{summary}\n{comparison}"))?;
-        terminal::saved(out, &[morpho_report::html::FILE, Emulated::FILE])
+        terminal::saved_report(out, false, &[morpho_report::html::FILE], &[Emulated::FILE])
     }
 }
 

@@ -107,7 +107,7 @@ impl Init {
         }
         let mut message = String::new();
         for (path, text) in &outputs {
-            files::write(path, text.as_bytes())?;
+            files::replace(path, text.as_bytes())?;
             message += &format!("Wrote {}\n", path.display());
         }
         terminal::answer(&format!(

@@ -122,16 +122,22 @@ impl Plot {
         save_run_page(result, rebuilt.as_ref().map(|(_, network)| network), out)?;
         self.save_figure(|| Ok(figure::run(result)))?;
         terminal::answer(&morpho_report::terminal::run(result))?;
-        self.saved(out, &[html::FILE])
+        self.saved(&files::report_folder(out, false), &[html::FILE])
     }
 
     fn sweep(&self, sweep: &SweepFolder) -> Result<(), Error> {
         let summary = sweep.write_tables()?;
         let page = html::sweep(&summary, &self.axes())?;
         self.save_figure(|| figure::sweep(&summary, &self.axes()))?;
-        save_page(&page, sweep.path())?;
+        save_page(&page, &files::report_folder(sweep.path(), true))?;
         terminal::answer(&morpho_report::terminal::sweep(&summary))?;
-        self.saved(sweep.path(), &[html::FILE, "summary.csv", RUNS_TABLE, "runs/"])
+        terminal::saved_report(
+            sweep.path(),
+            true,
+            &[html::FILE],
+            &["summary.csv", RUNS_TABLE, "runs/"],
+        )?;
+        self.saved_figure()
     }
 
     fn bench(&self, result: &BenchResult, out: &Path) -> Result<(), Error> {
@@ -154,6 +160,10 @@ impl Plot {
 
     fn saved(&self, folder: &Path, names: &[&str]) -> Result<(), Error> {
         terminal::saved(folder, names)?;
+        self.saved_figure()
+    }
+
+    fn saved_figure(&self) -> Result<(), Error> {
         let Some(file) = &self.svg else { return Ok(()) };
         let line = format!("Saved the figure as {}\n", file.display());
         terminal::answer(&morpho_report::terminal::printable(&line))
@@ -183,6 +193,7 @@ pub(super) fn save_run_page(
     network: Option<&Network>,
     out: &Path,
 ) -> Result<(), Error> {
+    let out = &files::report_folder(out, false);
     save_page(&html::run(result, network), out)
 }
 

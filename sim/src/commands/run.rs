@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use morpho_experiment::{Error, Options, Registry, RunResult, files};
+use morpho_experiment::{Error, Options, Registry, RunResult};
 
 use crate::{
     arguments::{Overrides, all_cores, out_folder, thread_count},
@@ -40,19 +40,18 @@ impl Run {
         let prepared = file.prepare_with(registry)?;
         prepared.check()?;
         let out = out_folder(self.out.as_deref(), file.name());
-        files::ensure_writable_file(&out.join(RunResult::FILE))?;
-        self.save_decoded
-            .iter()
-            .chain(&self.pcap)
-            .try_for_each(|folder| files::ensure_writable(folder))?;
-        self.trace.iter().try_for_each(|trace| files::ensure_writable_file(trace))?;
-        terminal::notes(&prepared.notes());
-        prepared.save_inputs(&out)?;
-
         let mut options = Options::default();
         options.threads = self.threads.unwrap_or_else(all_cores);
         options.keep_decoded = self.save_decoded.is_some();
         (options.trace, options.pcap) = (self.trace, self.pcap);
+        prepared.check_outputs(
+            &out.join(RunResult::FILE),
+            &options,
+            self.save_decoded.as_deref(),
+        )?;
+        terminal::notes(&prepared.notes());
+        prepared.save_inputs(&out)?;
+
         let bar = Progress::of_task("simulating");
         let simulated =
             prepared.run(&options, &mut |share| bar.show((share * 1000.0) as usize, 1000))?;
@@ -72,6 +71,6 @@ impl Run {
             return terminal::answer(&result.to_json());
         }
         terminal::answer(&morpho_report::terminal::run(result))?;
-        terminal::saved(&out, &[morpho_report::html::FILE, RunResult::FILE])
+        terminal::saved_report(&out, false, &[morpho_report::html::FILE], &[RunResult::FILE])
     }
 }

@@ -13,6 +13,7 @@ mod setup;
 mod sweep;
 mod topology;
 mod verdict;
+mod writing;
 
 use std::{
     fs,

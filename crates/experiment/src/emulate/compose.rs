@@ -37,13 +37,17 @@ impl Emulator<'_> {
         }
         let scenario = toml::to_string(&self.prepared.scenario)
             .map_err(|error| Error::bad_input(format!("cannot write the scenario: {error}")))?;
+        // A scenario is Morpho's own only if its Compose file stands beside it.
+        self.prepared.spare(&folder.join(SCENARIO_FILE))?;
+        let first = if folder.join(COMPOSE_FILE).exists() { COMPOSE_FILE } else { SCENARIO_FILE };
+        files::ensure_replaceable(&folder.join(first), files::Kind::Compose)?;
         let reports = folder.join(NODES_FOLDER);
         files::ensure_writable(&reports)?;
         for node in 0..network.nodes.len() {
             files::remove(&self.report_path(&reports, node))?;
         }
         self.prepared.save_inputs(folder)?;
-        files::write(&folder.join(SCENARIO_FILE), scenario.as_bytes())?;
+        files::replace(&folder.join(SCENARIO_FILE), scenario.as_bytes())?;
         let text = self.compose(image, subnet, &owner(&reports));
         files::write(&folder.join(COMPOSE_FILE), text.as_bytes())
     }

@@ -101,6 +101,7 @@ impl Emulator<'_> {
         })?;
         let path = self.report_path(folder, node);
         files::ensure_writable_file(&path)?;
+        files::ensure_replaceable(&path, files::Kind::Record)?;
         files::remove(&path)?;
         let report =
             self.run_station(station, socket, placement.save_decoded.as_deref(), progress)?;

@@ -71,6 +71,10 @@ impl Inputs {
         self.contents.extend(other.contents);
     }
 
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.by_path.keys().map(|(_, path)| path.as_path())
+    }
+
     pub(crate) fn records(&self) -> Vec<Input> {
         self.contents.keys().cloned().collect()
     }
@@ -110,7 +114,7 @@ impl Inputs {
         for (record, bytes) in &self.contents {
             let path = folder.join(&record.path);
             if !files::read(&path, bytes.len() as u64).is_ok_and(|saved| *saved == **bytes) {
-                files::write(&path, bytes)?;
+                files::replace(&path, bytes)?;
             }
         }
         Ok(())

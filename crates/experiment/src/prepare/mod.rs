@@ -220,6 +220,11 @@ impl Prepared {
         notes
     }
 
+    /// The scenario's own file, and those that it names.
+    pub(crate) fn files_read(&self) -> impl Iterator<Item = &Path> {
+        self.inputs.paths().chain([Path::new(&self.checked.root.place.source.name)])
+    }
+
     /// Copies the files that the scenario names into `inputs/` in `folder`.
     pub fn save_inputs(&self, folder: &Path) -> Result<(), Error> {
         self.inputs.save(folder)

@@ -34,9 +34,7 @@ impl Simulated {
         }
         for (sink, parts) in &self.decoded {
             if let Some(name) = names.get(sink) {
-                files::write_with(&folder.join(name), |file| {
-                    parts.iter().try_for_each(|part| file.write_all(part))
-                })?;
+                files::write_stamped(&folder.join(name), parts)?;
             }
         }
         Ok(())

@@ -15,7 +15,7 @@ use std::{
 use morpho_schemes::Registry;
 
 use super::folder::{Finished, SweepFolder};
-use crate::{Error, ErrorKind, Options, Prepared, Scenario, result::Input, simulate};
+use crate::{Error, ErrorKind, Options, Prepared, Scenario, Simulated, result::Input, simulate};
 
 /// One of several equal parts of a sweep, written `I/N` and counted from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,6 +96,7 @@ impl SweepFolder {
                 self.path().display()
             )));
         }
+        let _held = self.hold()?;
         manifest.inputs().into_iter().try_for_each(|input| input.read(self.path()).map(drop))?;
         let is_open = |index: &usize| {
             matches!(self.load(manifest.run(*index)), None | Some(Finished::Failed(_)))
@@ -119,8 +120,7 @@ impl SweepFolder {
     }
 }
 
-/// Runs a saved scenario on the inputs in `folder`. `id` names it in the log. Not even a panic
-/// gets past this.
+/// Runs a saved scenario on the inputs in `folder`. `id` names it in the log.
 pub(crate) fn attempt(
     id: &str,
     scenario: &Scenario,
@@ -128,11 +128,15 @@ pub(crate) fn attempt(
     folder: &Path,
     registry: &Registry,
 ) -> Finished {
-    let _span = simulate::span(id).entered();
-    let run = || {
+    finish(id, || {
         let prepared = Prepared::from_saved(scenario, inputs, folder, registry)?;
         simulate::simulate(&prepared, &Options::default(), &mut |_| ())
-    };
+    })
+}
+
+/// How `run` ends, even if it panics.
+pub(crate) fn finish(id: &str, run: impl FnOnce() -> Result<Simulated, Error>) -> Finished {
+    let _span = simulate::span(id).entered();
     match catch_unwind(AssertUnwindSafe(run)) {
         Ok(Ok(simulated)) => Finished::Ran(simulated.result.into()),
         Ok(Err(error)) if error.kind() == ErrorKind::Unsupported => {

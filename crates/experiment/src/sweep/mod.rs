@@ -6,9 +6,11 @@
 //! from the saved runs in a fixed order, so it does not matter who ran which, or when.
 
 mod candidates;
+mod claim;
 mod execute;
 mod folder;
 mod manifest;
+mod merge;
 mod metrics;
 mod plan;
 mod slurm;
@@ -17,7 +19,7 @@ mod summary;
 mod tables;
 
 pub use execute::{Progress, Shard};
-pub(crate) use execute::{attempt, in_parallel};
+pub(crate) use execute::{attempt, finish, in_parallel};
 pub use folder::SweepFolder;
 pub(crate) use folder::{Finished, RUNS_FILE};
 pub use manifest::{Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, Run, Setting};
