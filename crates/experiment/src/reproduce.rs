@@ -1,16 +1,23 @@
 //! Runs saved experiments again, from their saved inputs alone, and compares.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    path::Path,
+    collections::BTreeSet,
+    env,
+    path::{Path, PathBuf},
 };
 
 use morpho_schemes::Registry;
+use tempfile::TempDir;
 
 use crate::{
     Error, RunResult, Saved, Scenario, files,
     prepare::missing_additions,
-    sweep::{Finished, Progress, RUNS_FILE, Run, SweepFolder, attempt, in_parallel, run_record},
+    result::Input,
+    scenario::LARGEST_TRANSFER,
+    sweep::{
+        Finished, Progress, Quantities, RUNS_FILE, SweepFolder, Table, attempt, in_parallel,
+        run_record,
+    },
 };
 
 /// What came of running saved experiments again.
@@ -25,10 +32,13 @@ pub struct Reproduction {
     pub different: Vec<(String, String)>,
     /// Runs of a sweep that were never saved, so that there is nothing to compare.
     pub missing: usize,
+    /// The first figure of a sweep's `summary.csv` that does not follow from its runs, if all of
+    /// those are the same.
+    pub summary_difference: Option<String>,
 }
 
 impl Saved {
-    /// Runs this again, `jobs` runs at a time, without writing anything.
+    /// Runs this again, `jobs` runs at a time, without writing into its folder.
     ///
     /// An input that is missing or has changed is an error, and so is a scheme, strategy or attack
     /// that `registry` lacks.
@@ -41,16 +51,17 @@ impl Saved {
         match self {
             Self::Run { result, folder, input_folder } => {
                 require_additions([&result.scenario], registry)?;
-                result.inputs.iter().try_for_each(|input| input.read(input_folder).map(drop))?;
+                let inputs = Intact::new(&Vec::from_iter(&result.inputs), input_folder)?;
                 let id = folder.display().to_string();
-                let again = attempt(&id, &result.scenario, &result.inputs, input_folder, registry);
+                let again =
+                    attempt(&id, &result.scenario, &result.inputs, &inputs.folder, registry);
                 let different =
                     Vec::from_iter(compare(result, &again).map(|difference| (id, difference)));
                 Ok(Reproduction {
                     saved_version: result.version.clone(),
                     same: 1 - different.len(),
                     different,
-                    missing: 0,
+                    ..Reproduction::default()
                 })
             }
             Self::Sweep(sweep) => reproduce_sweep(sweep, registry, jobs, progress),
@@ -99,16 +110,17 @@ fn reproduce_sweep(
 ) -> Result<Reproduction, Error> {
     let manifest = sweep.manifest();
     require_additions(manifest.cells.iter().map(|cell| &cell.scenario), registry)?;
-    manifest.inputs().into_iter().try_for_each(|input| input.read(sweep.path()).map(drop))?;
+    let inputs = Intact::new(&Vec::from_iter(manifest.inputs()), sweep.path())?;
     // The table is what gets published, and often all that is kept, so it is checked as well.
     let table = Table::read(&sweep.path().join(RUNS_FILE))?;
+    let (rows, quantities) = (table.rows_by_run()?, Quantities::of(manifest));
     let check = |index: usize| {
         let run = manifest.run(index);
-        let (saved, row) = (sweep.load(run), table.rows.get(&run.id()));
+        let (saved, row) = (sweep.load(run), rows.get(run.id().as_str()));
         if saved.is_none() && row.is_none() {
             return Ok(None);
         }
-        let again = attempt(&run.id(), &run.scenario(), &run.cell.inputs, sweep.path(), registry);
+        let again = attempt(&run.id(), &run.scenario(), &run.cell.inputs, &inputs.folder, registry);
         let version = match &saved {
             Some(Finished::Ran(saved)) => &saved.version,
             _ => &manifest.version,
@@ -118,7 +130,9 @@ fn reproduce_sweep(
             (Some(_), Finished::Ran(_)) => Some("it had no result, and now has one".into()),
             _ => None,
         };
-        let difference = in_result.or_else(|| table.compare(sweep, run, row?, &again, version));
+        let difference = in_result.or_else(|| {
+            compare_row(&table, *row?, run_record(manifest, &quantities, run, &again), version)
+        });
         Ok(Some((run.id(), version.clone(), difference)))
     };
     let mut found =
@@ -144,50 +158,49 @@ fn reproduce_sweep(
         found.saved_version = version;
     }
     found.different.sort();
+    if found.different.is_empty() && found.same > 0 {
+        found.summary_difference = sweep.check_summary(&table)?;
+    }
     Ok(found)
 }
 
-/// A saved `runs.csv`, by run.
-#[derive(Default)]
-struct Table {
-    header: csv::StringRecord,
-    rows: BTreeMap<String, csv::StringRecord>,
+/// The folder from which to read saved inputs, once all are found to be what was recorded.
+struct Intact {
+    folder: PathBuf,
+    _copies: Option<TempDir>,
 }
 
-impl Table {
-    fn read(path: &Path) -> Result<Self, Error> {
-        if !path.exists() {
-            return Ok(Self::default());
+impl Intact {
+    /// Inputs whose line ends Git has converted are restored, in a temporary folder.
+    fn new(inputs: &[&Input], folder: &Path) -> Result<Self, Error> {
+        if inputs.iter().all(|input| input.read(folder).is_ok()) {
+            return Ok(Self { folder: folder.into(), _copies: None });
         }
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::failed(format!(
-                "cannot read {}: {cause}; `morpho report` writes it again",
-                path.display()
-            ))
-        };
-        let mut reader = csv::Reader::from_path(path).map_err(|error| damaged(&error))?;
-        let header = reader.headers().map_err(|error| damaged(&error))?.clone();
-        let column = header
-            .iter()
-            .position(|name| name == "run")
-            .ok_or_else(|| damaged(&"it has no `run` column"))?;
-        let rows = reader.into_records().map(|row| row.map(|row| (row[column].to_string(), row)));
-        Ok(Self { header, rows: rows.collect::<Result<_, _>>().map_err(|error| damaged(&error))? })
+        let copies =
+            tempfile::tempdir().map_err(|error| Error::writing(&env::temp_dir(), &error))?;
+        for input in inputs {
+            let bytes = input.read(folder).or_else(|changed| {
+                let bytes = files::read(&folder.join(&input.path), LARGEST_TRANSFER).ok();
+                bytes
+                    .and_then(|it| files::with_line_ends_restored(&it, &input.sha256))
+                    .ok_or(changed)
+            })?;
+            files::replace(&copies.path().join(&input.path), &bytes)?;
+        }
+        Ok(Self { folder: copies.path().into(), _copies: Some(copies) })
     }
+}
 
-    fn compare(
-        &self,
-        sweep: &SweepFolder,
-        run: Run<'_>,
-        row: &csv::StringRecord,
-        again: &Finished,
-        saved_version: &str,
-    ) -> Option<String> {
-        let same_version = saved_version == crate::VERSION;
-        run_record(sweep.manifest(), run, again).into_iter().find_map(|(name, now)| {
-            let (_, was) = self.header.iter().zip(row).find(|(column, _)| *column == name)?;
-            (was != now && (same_version || name == "digest"))
-                .then(|| format!("in {RUNS_FILE}, {name} was `{was}` and is now `{now}`"))
-        })
-    }
+/// The first column in which a run's row of `runs.csv` is not what it would be now.
+fn compare_row(
+    table: &Table,
+    row: usize,
+    now: Vec<(String, String)>,
+    version: &str,
+) -> Option<String> {
+    let mut compared =
+        now.into_iter().filter(|(name, _)| version == crate::VERSION || name == "digest");
+    compared.find_map(|(name, now)| {
+        Some(format!("in {RUNS_FILE}, {}", table.differs(row, &name, &now)?))
+    })
 }

@@ -50,6 +50,11 @@ impl Reproduce {
             );
             return Err(Error::failed(text));
         }
+        if let Some(how) = &found.summary_difference {
+            return Err(Error::failed(format!(
+                "the runs reproduce, but summary.csv does not follow from them: {how}"
+            )));
+        }
         let runs = match same {
             0 => return Err(Error::failed("there is no saved run to compare with")),
             1 => "the run gives".into(),

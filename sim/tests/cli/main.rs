@@ -11,6 +11,7 @@ mod samples;
 mod schemes;
 mod setup;
 mod sweep;
+mod sweep_folders;
 mod topology;
 mod verdict;
 mod writing;

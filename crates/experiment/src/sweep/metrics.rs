@@ -75,6 +75,8 @@ fn wire_bytes(result: &RunResult) -> f64 {
     traffic.fold(0.0, |sum, traffic| sum + traffic.bytes as f64)
 }
 
+pub(super) const GOODPUT: &Metric = &METRICS[0];
+
 /// Every metric, in the order of the columns.
 #[rustfmt::skip]
 pub const METRICS: &[Metric] = &[

@@ -6,8 +6,13 @@ use super::folder::SweepFolder;
 use crate::{Error, files};
 
 impl SweepFolder {
-    /// Writes `sweep.sbatch`, an array of at most `shards` tasks that each run `program` on `jobs`
+    /// The most tasks in a job array under Slurm's default `MaxArraySize`.
+    pub const LARGEST_ARRAY: usize = 1001;
+
+    /// Writes `sweep.sbatch`, an array for at most `shards` shards that each run `program` on `jobs`
     /// cores, and returns its path. The script holds two paths and no text from the scenario.
+    ///
+    /// Past [`Self::LARGEST_ARRAY`] shards, a task runs several, one after another.
     pub fn write_sbatch(
         &self,
         program: &Path,
@@ -16,7 +21,30 @@ impl SweepFolder {
     ) -> Result<PathBuf, Error> {
         let shards = shards.clamp(1, self.manifest().run_count());
         let (program, folder) = (absolute_word(program)?, absolute_word(self.path())?);
-        let last = shards - 1;
+        let tasks = shards.min(Self::LARGEST_ARRAY);
+        let (last, all) = (tasks - 1, shards - 1);
+        let run = |shard: &str| {
+            format!(
+                r#""$morpho" sweep "$sweep" --shard "${shard}/{shards}" --jobs "${{SLURM_CPUS_PER_TASK:-{jobs}}}""#
+            )
+        };
+        let work = match tasks == shards {
+            true => format!("exec {}", run("SLURM_ARRAY_TASK_ID")),
+            false => format!(
+                r#"
+# Slurm's default MaxArraySize allows {tasks} tasks, so each takes its turn at the {shards} shards.
+# Where it is larger, `sbatch --array=0-{all}` gives every shard a task of its own.
+step=$((${{SLURM_ARRAY_TASK_COUNT:-0}} > {tasks} ? SLURM_ARRAY_TASK_COUNT : {tasks}))
+status=0
+shard=$SLURM_ARRAY_TASK_ID
+while [ "$shard" -lt {shards} ]; do
+    {} || status=$?
+    shard=$((shard + step))
+done
+exit "$status""#,
+                run("shard")
+            ),
+        };
         let script = format!(
             r#"#!/bin/sh
 #SBATCH --job-name=morpho
@@ -27,7 +55,7 @@ impl SweepFolder {
 # paths below. Submitting again makes only the runs that are missing.
 morpho={program}
 sweep={folder}
-exec "$morpho" sweep "$sweep" --shard "$SLURM_ARRAY_TASK_ID/{shards}" --jobs "${{SLURM_CPUS_PER_TASK:-{jobs}}}"
+{work}
 "#
         );
         let path = self.path().join("sweep.sbatch");

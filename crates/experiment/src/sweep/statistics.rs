@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, f64::consts::FRAC_PI_2};
 
 /// A mean over runs.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Estimate {
     /// The runs that had a value.
@@ -12,6 +12,20 @@ pub struct Estimate {
     pub mean: f64,
     /// The low and high end of the mean's 95% confidence interval, which takes two runs.
     pub ci95: Option<(f64, f64)>,
+}
+
+impl Estimate {
+    /// Whether its interval lies to one side of 0. Of a difference, this says that it is one.
+    pub fn excludes_zero(&self) -> bool {
+        self.ci95.is_some_and(|(low, high)| low > 0.0 || high < 0.0)
+    }
+
+    /// The mean of `values`, if there are any.
+    pub(super) fn of(values: impl IntoIterator<Item = f64>, table: &mut StudentT) -> Option<Self> {
+        let mut sample = Sample::default();
+        values.into_iter().for_each(|value| sample.add(value));
+        sample.estimate(table)
+    }
 }
 
 /// Welford's running mean and sum of squared deviations.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{
     folder::{Finished, SweepFolder},
     manifest::{Cell, Manifest, Run},
-    metrics::{METRICS, Metric},
+    metrics::{GOODPUT, METRICS, Metric},
     statistics::{Estimate, Sample, StudentT},
 };
 use crate::{Outcome, result::Resource};
@@ -50,6 +50,8 @@ pub struct CellSummary {
     pub protocol_runs: u32,
     /// In the order of [`METRICS`].
     pub(super) estimates: Vec<Option<Estimate>>,
+    /// The goodput of each run that counts, by its seed's position.
+    pub(super) goodputs: BTreeMap<usize, f64>,
 }
 
 impl Summary {
@@ -139,6 +141,7 @@ impl SweepFolder {
                     Finished::Failed(_) => &mut cell.failed_runs,
                     Finished::Skipped(_) => &mut cell.skipped_runs,
                 } += 1;
+                cell.goodputs.extend(finished.value(GOODPUT).map(|value| (index - first, value)));
                 cell.reason = cell.reason.or_else(|| finished.reason().map(String::from));
                 for (sample, metric) in samples.iter_mut().zip(METRICS) {
                     if let Some(value) = finished.value(metric) {

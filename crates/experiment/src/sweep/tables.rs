@@ -6,6 +6,8 @@ use super::{
     folder::{Finished, RUNS_FILE, SUMMARY_FILE, SweepFolder},
     manifest::{Cell, Manifest, Run},
     metrics::METRICS,
+    quantities::Quantities,
+    statistics::Estimate,
     summary::{CellSummary, Summary},
 };
 use crate::{
@@ -27,19 +29,20 @@ impl SweepFolder {
                 "{folder} has tables but none of their runs; `morpho sweep {folder}` makes them again"
             )));
         }
+        let _held = self.hold()?;
+        let quantities = Quantities::of(manifest);
         let summary = files::write_with(&self.path().join(RUNS_FILE), |file| {
             let mut table = csv::Writer::from_writer(file);
-            let blank = run_record(manifest, manifest.run(0), &Finished::Skipped(String::new()));
+            let record = |run: Run<'_>, it: &Finished| run_record(manifest, &quantities, run, it);
+            let blank = record(manifest.run(0), &Finished::Skipped(String::new()));
             write_header(&mut table, &blank)?;
-            let summary = self.summarise(|run, finished| {
-                write_row(&mut table, &run_record(manifest, run, finished))
-            })?;
+            let summary =
+                self.summarise(|run, finished| write_row(&mut table, &record(run, finished)))?;
             table.flush().map(|()| summary)
         })?;
         files::write_with(&self.path().join(SUMMARY_FILE), |file| {
             let mut table = csv::Writer::from_writer(file);
-            for (index, (cell, statistics)) in summary.iter().enumerate() {
-                let record = cell_record(manifest, cell, statistics);
+            for (index, record) in cell_records(&summary, &quantities).enumerate() {
                 if index == 0 {
                     write_header(&mut table, &record)?;
                 }
@@ -78,7 +81,12 @@ fn labels(cell: &Cell) -> Record {
     ]
 }
 
-pub(crate) fn run_record(manifest: &Manifest, run: Run<'_>, finished: &Finished) -> Record {
+pub(crate) fn run_record(
+    manifest: &Manifest,
+    quantities: &Quantities,
+    run: Run<'_>,
+    finished: &Finished,
+) -> Record {
     let (outcome, result) = match finished {
         Finished::Ran(result) => (result.outcome.to_string(), Some(result)),
         Finished::Skipped(_) => ("skipped".into(), None),
@@ -93,7 +101,35 @@ pub(crate) fn run_record(manifest: &Manifest, run: Run<'_>, finished: &Finished)
     record.extend(labels(run.cell));
     record.push(text("reason", finished.reason()));
     record.push(text("run", Some(run.id())));
+    record.extend(quantities.in_cell(run.cell).map(|(name, value)| text(name, value)));
     record
+}
+
+/// The rows of `summary.csv`. Columns are only ever added, and at the end.
+pub(super) fn cell_records<'a>(
+    summary: &'a Summary,
+    quantities: &'a Quantities,
+) -> impl Iterator<Item = Record> + 'a {
+    let leader = summary.leader();
+    summary.iter().map(move |(cell, statistics)| {
+        let mut record = cell_record(&summary.manifest, cell, statistics);
+        record.extend(quantities.in_cell(cell).map(|(name, value)| text(name, value)));
+        if summary.manifest.comparison {
+            let difference = leader.and_then(|(_, leader)| statistics.goodput_less(leader));
+            record.push(text("difference_from", leader.map(|(leader, _)| &leader.case)));
+            record.extend(estimate_columns("difference_bps", difference));
+        }
+        record
+    })
+}
+
+fn estimate_columns(name: &str, estimate: Option<Estimate>) -> [(String, String); 3] {
+    let interval = estimate.and_then(|estimate| estimate.ci95);
+    [
+        text(&format!("{name}_mean"), estimate.map(|estimate| estimate.mean)),
+        text(&format!("{name}_ci95_low"), interval.map(|(low, _)| low)),
+        text(&format!("{name}_ci95_high"), interval.map(|(_, high)| high)),
+    ]
 }
 
 fn cell_record(manifest: &Manifest, cell: &Cell, statistics: &CellSummary) -> Record {
@@ -101,10 +137,7 @@ fn cell_record(manifest: &Manifest, cell: &Cell, statistics: &CellSummary) -> Re
     record.push(text("runs", Some(statistics.runs)));
     record.push(text("complete_runs", Some(statistics.complete_runs)));
     for (metric, estimate) in METRICS.iter().zip(&statistics.estimates) {
-        let interval = estimate.and_then(|estimate| estimate.ci95);
-        record.push(text(&format!("{}_mean", metric.name), estimate.map(|estimate| estimate.mean)));
-        record.push(text(&format!("{}_ci95_low", metric.name), interval.map(|(low, _)| low)));
-        record.push(text(&format!("{}_ci95_high", metric.name), interval.map(|(_, high)| high)));
+        record.extend(estimate_columns(metric.name, *estimate));
     }
     let counts = [
         ("corrupt_runs", statistics.corrupt_runs),
