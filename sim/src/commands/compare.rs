@@ -21,6 +21,9 @@ pub(crate) struct Compare {
     /// The folder for the results [default: reports/SCENARIO-compare]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Also print every figure, forgery, note and reason
+    #[arg(long)]
+    full: bool,
     #[command(flatten)]
     execution: Execution,
 }
@@ -33,6 +36,6 @@ impl Compare {
         }
         let plan = Plan::comparison(&file, registry, &self.schemes)?;
         let out = out_folder(self.out.as_deref(), &format!("{}-compare", file.name()));
-        self.execution.start(plan, registry, &out)
+        self.execution.start(plan, registry, &out, self.full)
     }
 }

@@ -17,6 +17,9 @@ pub(crate) struct Schemes {
     /// Print JSON in place of the tables
     #[arg(long)]
     json: bool,
+    /// Also print each scheme's source, assumptions, notes and forgeries
+    #[arg(long, conflicts_with_all = ["json", "check"])]
+    full: bool,
     /// Run the conformance suite on one scheme
     #[arg(long, value_name = "NAME")]
     check: Option<String>,
@@ -29,7 +32,12 @@ impl Schemes {
         }
         let entries = catalogue(registry)?;
         let functions = Vec::from_iter(registry.function_schemes().map(sized));
-        if !self.json {
+        if !self.json && !self.full {
+            return terminal::answer(&morpho_report::terminal::scheme_tables(
+                &entries, &functions, READINGS,
+            ));
+        }
+        if self.full {
             let transfers = morpho_report::terminal::schemes(&entries);
             let functions = morpho_report::terminal::function_schemes(&functions, READINGS);
             return terminal::answer(&format!("{transfers}\n{functions}"));

@@ -55,17 +55,24 @@ impl Sweep {
                 return Err(Error::bad_input(cause));
             }
             let sweep = SweepFolder::open(&self.scenario)?;
-            files::ensure_writable(sweep.path())?;
-            return self.execution.resume(&sweep, registry);
+            SweepFolder::ensure_room(sweep.path())?;
+            return self.execution.resume(&sweep, registry, false);
         }
         let file = self.overrides.load(Some(&self.scenario))?;
         let plan = Plan::sweep(&file, registry)?;
-        self.execution.start(plan, registry, &out_folder(self.out.as_deref(), file.name()))
+        self.execution.start(plan, registry, &out_folder(self.out.as_deref(), file.name()), false)
     }
 }
 
 impl Execution {
-    pub(super) fn start(&self, plan: Plan, registry: &Registry, out: &Path) -> Result<(), Error> {
+    /// `full` asks for all that there is to say of a comparison.
+    pub(super) fn start(
+        &self,
+        plan: Plan,
+        registry: &Registry,
+        out: &Path,
+        full: bool,
+    ) -> Result<(), Error> {
         terminal::notes(&plan.notes);
         if self.dry_run {
             let reason =
@@ -73,10 +80,10 @@ impl Execution {
             let skipped: Vec<_> = plan.refusals.iter().map(reason).collect();
             return terminal::answer(&morpho_report::terminal::plan(&plan.manifest, &skipped));
         }
-        self.resume(&plan.start(out, self.force)?, registry)
+        self.resume(&plan.start(out, self.force)?, registry, full)
     }
 
-    fn resume(&self, sweep: &SweepFolder, registry: &Registry) -> Result<(), Error> {
+    fn resume(&self, sweep: &SweepFolder, registry: &Registry, full: bool) -> Result<(), Error> {
         let shard = self.shard.unwrap_or(Shard::WHOLE);
         let folder = sweep.path().display();
         if self.force {
@@ -87,6 +94,14 @@ impl Execution {
                 Error::failed(format!("cannot find this program's path: {error}"))
             })?;
             let script = sweep.write_sbatch(&binary, shards, self.jobs.unwrap_or(1))?;
+            let (shards, tasks) =
+                (shards.min(sweep.manifest().run_count()), SweepFolder::LARGEST_ARRAY);
+            if shards > tasks {
+                terminal::notes(&[format!(
+                    "Slurm's default MaxArraySize is {tasks}, so {tasks} tasks share the {shards} shards; if your cluster allows more, give sbatch --array=0-{}",
+                    shards - 1
+                )]);
+            }
             let [script, folder] = [&script, sweep.path()].map(files::shell_word);
             return terminal::answer(&format!(
                 "Next: sbatch {script}\nThen: {} report {folder}\n",
@@ -107,7 +122,13 @@ impl Execution {
         }
         // Whichever shard ends last writes the tables, so that they are never left half full.
         match sweep.unmade_runs() {
-            0 => report::report_sweep(sweep)?,
+            0 => {
+                if full {
+                    let text = morpho_report::terminal::full_comparison(&sweep.summary());
+                    terminal::answer(&format!("{text}\n"))?;
+                }
+                report::report_sweep(sweep)?
+            }
             left => terminal::answer(&format!(
                 "Shard {shard} is done. {left} runs of other shards are not in {folder}; `morpho report` merges folders and lists what is missing.\n"
             ))?,

@@ -5,6 +5,7 @@ mod aggregate;
 mod bench;
 mod emulate;
 mod logging;
+mod numbers;
 mod report;
 mod run;
 mod samples;

@@ -17,7 +17,23 @@ fn the_list_agrees_with_a_run_and_labels_forgeries() {
     );
     let run = json(&folder.morpho("run --json --set security.crypto=model"));
     assert_eq!(find("bon09")["payload_share"], run["packet"]["payload_share"]);
-    assert_says(&folder.morpho("schemes"), &["li20 (forgeable)", "KNOWN FORGERY"]);
+    assert_says(&folder.morpho("schemes --full"), &["li20 (forgeable)", "KNOWN FORGERY"]);
+}
+
+#[test]
+fn each_scheme_has_one_line_with_its_marks() {
+    let folder = Folder::new();
+    let (list, printed) = (json(&folder.morpho("schemes --json")), folder.morpho("schemes"));
+    let list = list.as_array().unwrap();
+    for scheme in list {
+        let is_named = |line: &&str| line.split([' ', '*']).next() == scheme["name"].as_str();
+        let line = printed.lines().find(is_named).unwrap();
+        let is_marked = ["forgeable", "breakable", "unsigned"].iter().any(|it| line.contains(it));
+        assert_eq!(is_marked, scheme["known_forgery"].is_string(), "{line}");
+        assert_eq!(line.contains('*'), scheme["note"].is_string(), "{line}");
+    }
+    assert!(printed.lines().count() <= list.len() + 14, "{printed}");
+    assert!(printed.lines().all(|line| line.chars().count() <= 100), "{printed}");
 }
 
 #[test]

@@ -241,6 +241,11 @@ fn a_comparison_has_its_baselines_and_labels_forgeries() {
         ],
     );
     assert!(!printed.lines().next().unwrap().contains("li20"));
+    assert_eq!(printed.lines().filter(|line| line.contains("li20 (")).count(), 1, "{printed}");
+    assert!(printed.lines().count() < 30 && !printed.contains("Forgeable"), "{printed}");
+    let full = folder
+        .morpho("compare --schemes li20,CAT12,lin17 --seeds 2 --set transfer.size=40kB --full");
+    assert_says(&full, &["Forgeable li20", "Skipped lin17", "Best with no known forgery:"]);
     let cells = folder.rows("reports/butterfly-compare/summary.csv");
     let cells: Vec<_> = cells
         .iter()

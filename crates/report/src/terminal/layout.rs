@@ -5,6 +5,9 @@ use comfy_table::{CellAlignment, ContentArrangement, LineStyle, Table, TableStyl
 /// The width to which sentences are wrapped.
 const WIDTH: usize = 100;
 
+/// What follows the name of a scheme that has a note.
+pub(super) const NOTE: &str = "*";
+
 /// Users' text without the control characters that could steer a terminal.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
@@ -27,13 +30,18 @@ pub fn table<S: AsRef<str>>(header: &[S], rows: impl IntoIterator<Item = Vec<Str
     table.trim_fmt() + "\n"
 }
 
-/// Short labels, each with its text wrapped beside it.
-pub fn labelled<S: AsRef<str>>(lines: impl IntoIterator<Item = (S, String)>) -> String {
+fn wrapping() -> Table {
     let mut table = Table::new();
     table
         .load_style(TableStyle::new())
         .set_width(WIDTH as u16)
         .set_content_arrangement(ContentArrangement::Dynamic);
+    table
+}
+
+/// Short labels, each with its text wrapped beside it.
+pub fn labelled<S: AsRef<str>>(lines: impl IntoIterator<Item = (S, String)>) -> String {
+    let mut table = wrapping();
     table.add_rows(
         lines.into_iter().map(|(label, text)| [printable(label.as_ref()), printable(&text)]),
     );
@@ -41,6 +49,15 @@ pub fn labelled<S: AsRef<str>>(lines: impl IntoIterator<Item = (S, String)>) -> 
         column.set_padding(padding);
     }
     if table.is_empty() { String::new() } else { table.trim_fmt() + "\n" }
+}
+
+/// A sentence, wrapped.
+pub(super) fn wrapped(text: &str) -> String {
+    let mut table = wrapping();
+    table.add_row([printable(text)]).column_iter_mut().for_each(|column| {
+        column.set_padding((0, 0));
+    });
+    table.trim_fmt() + "\n"
 }
 
 /// Blocks of lines with a blank line between them.

@@ -1,6 +1,7 @@
 //! Plain-text summaries and tables for a terminal.
 
 mod bench;
+mod comparison;
 mod layout;
 mod run;
 mod schemes;
@@ -10,6 +11,6 @@ mod sweep;
 pub use bench::bench;
 pub use layout::{labelled, printable, table};
 pub use run::run;
-pub use schemes::{function_schemes, schemes};
+pub use schemes::{function_schemes, scheme_tables, schemes};
 pub use survey::survey;
-pub use sweep::{plan, sweep};
+pub use sweep::{full_comparison, plan, sweep};

@@ -2,7 +2,10 @@
 
 use morpho_experiment::sweep::{Cell, CellSummary, Manifest, Summary, Unit};
 
-use super::layout::{blocks, labelled, printable, table};
+use super::{
+    comparison,
+    layout::{blocks, labelled, printable, table, wrapped},
+};
 use crate::{
     aggregate,
     format::{Scale, percent},
@@ -30,6 +33,28 @@ pub fn plan(manifest: &Manifest, skipped: &[Option<String>]) -> String {
 
 /// A sweep's means with their intervals or, for a comparison, the schemes from best to worst.
 pub fn sweep(summary: &Summary) -> String {
+    let manifest = &summary.manifest;
+    let text = match (manifest.comparison, aggregate::sweep::matters_in(manifest)) {
+        (true, false) => comparison::brief(summary),
+        (true, true) => {
+            let answer = printable(&aggregate::sweep::winner(summary).join("\n")) + "\n";
+            let answer =
+                answer + &comparison::ties(summary).map(|it| wrapped(&it)).unwrap_or_default();
+            blocks([answer, tables(summary), labelled(comparison::notes(summary))])
+        }
+        (false, _) => blocks([tables(summary), labelled(words::sweep_notes(summary))]),
+    };
+    blocks([text, missing(summary)])
+}
+
+/// What [`sweep`] leaves out of a comparison: every figure, forgery, note and reason.
+pub fn full_comparison(summary: &Summary) -> String {
+    let has_more_figures = !aggregate::sweep::matters_in(&summary.manifest);
+    let figures = if has_more_figures { tables(summary) } else { String::new() };
+    blocks([labelled(words::sweep_notes(summary)), figures])
+}
+
+fn tables(summary: &Summary) -> String {
     let manifest = &summary.manifest;
     let mut cells = if manifest.comparison { summary.ranking() } else { summary.iter().collect() };
     let hidden = cells.len().saturating_sub(LISTED_CELLS);
@@ -83,8 +108,7 @@ pub fn sweep(summary: &Summary) -> String {
         ]);
         row
     };
-    let of_aggregates = aggregate::sweep::matters_in(manifest);
-    let (header, rows) = match of_aggregates {
+    let (header, rows) = match aggregate::sweep::matters_in(manifest) {
         true => aggregate::sweep::table(manifest, &cells),
         false => (header, cells.iter().map(row).collect()),
     };
@@ -92,23 +116,10 @@ pub fn sweep(summary: &Summary) -> String {
     if hidden > 0 {
         rows += &format!("... and {hidden} more in summary.csv\n");
     }
-    let answer = if manifest.comparison {
-        let winner = if of_aggregates { aggregate::sweep::winner } else { words::winner };
-        printable(&winner(summary).join("\n")) + "\n"
-    } else {
-        String::new()
-    };
     let crossovers = aggregate::crossovers(summary).map(|(header, rows)| {
         labelled([("Proofs", aggregate::CROSSOVER_KEY.into())]) + &table(&header, rows)
     });
-    blocks([
-        answer,
-        rows,
-        arrivals.unwrap_or_default(),
-        crossovers.unwrap_or_default(),
-        labelled(words::sweep_notes(summary)),
-        missing(summary),
-    ])
+    blocks([rows, arrivals.unwrap_or_default(), crossovers.unwrap_or_default()])
 }
 
 fn missing(summary: &Summary) -> String {
