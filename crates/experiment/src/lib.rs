@@ -2,7 +2,7 @@
 //!
 //! [`run`] takes a scenario's text and gives its [`RunResult`]. For overrides, schemes of your own
 //! or progress, go step by step: a [`ScenarioFile`] becomes [`Prepared`], which runs. A [`sweep`]
-//! makes many runs, and [`Saved`] reads any output folder back.
+//! makes many runs, [`advice`] finds the best safe settings, and [`Saved`] reads any output folder back.
 //!
 //! ```
 //! let result = morpho_experiment::run(
@@ -17,6 +17,7 @@
 //! # Ok::<(), morpho_experiment::Error>(())
 //! ```
 
+pub mod advice;
 mod aggregate;
 pub mod bench;
 mod catalogue;

@@ -1,5 +1,6 @@
 //! One file per subcommand, each with its arguments and an `execute`.
 
+mod advise;
 mod bench;
 mod calibrate;
 mod compare;
@@ -25,6 +26,7 @@ Examples:
   morpho init pollution                   write pollution.toml, to read and change
   morpho run pollution.toml --set security.scheme=none
   morpho compare pollution.toml           rank the signature schemes on that scenario
+  morpho advise pollution.toml            find the best safe settings for it
 
 Exit status: 0 when the experiment ran, whatever its outcome; 2 for bad input; 1 for anything else.";
 
@@ -43,6 +45,7 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     Run(run::Run),
     Init(init::Init),
+    Advise(advise::Advise),
     Compare(compare::Compare),
     Sweep(sweep::Sweep),
     Report(report::Report),
@@ -62,6 +65,7 @@ impl Command {
         match self {
             Self::Run(command) => command.execute(registry),
             Self::Init(command) => command.execute(),
+            Self::Advise(command) => command.execute(registry),
             Self::Compare(command) => command.execute(registry),
             Self::Sweep(command) => command.execute(registry),
             Self::Report(command) => command.execute(),

@@ -1,6 +1,7 @@
 //! Tests of the `morpho` binary, each in an empty folder of its own.
 #![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
 
+mod advise;
 mod aggregate;
 mod bench;
 mod emulate;

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use morpho_node::AnyScheme;
 use morpho_schemes::Registry;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::candidates;
 use super::manifest::{BASE_CASE, Cell, FORMAT, MAX_CELLS, MAX_RUNS, Manifest, as_text};
@@ -149,6 +149,27 @@ impl Plan {
         let mut plan = Self::new(file, registry, drafts, keys, seeds, notes)?;
         plan.manifest.comparison = true;
         Ok(plan)
+    }
+
+    /// One cell for each of `cases`, given by its name and its settings.
+    pub(crate) fn of_cases(
+        file: &ScenarioFile,
+        registry: &Registry,
+        cases: impl Iterator<Item = (String, Vec<(&'static str, Json)>)>,
+        seeds: u32,
+    ) -> Result<Self, Error> {
+        let nowhere = Place::nowhere(Default::default());
+        let setting = |(key, value): (&str, Json)| {
+            (key.into(), Item::from_json(&value, &nowhere, Layer::Sweep))
+        };
+        let draft = |(case, settings): (String, Vec<_>)| Draft {
+            case,
+            values: Vec::new(),
+            settings: settings.into_iter().map(setting).collect(),
+        };
+        let drafts = Vec::from_iter(cases.map(draft));
+        check_size(&Checked::sweep_only(&file.root)?, drafts.len(), seeds)?;
+        Self::new(file, registry, drafts, Vec::new(), seeds, Vec::new())
     }
 
     fn new(

@@ -1,5 +1,6 @@
 //! Plain-text summaries and tables for a terminal.
 
+mod advice;
 mod bench;
 mod comparison;
 mod layout;
@@ -8,6 +9,7 @@ mod schemes;
 mod survey;
 mod sweep;
 
+pub use advice::advice;
 pub use bench::bench;
 pub use layout::{labelled, printable, table};
 pub use run::run;
