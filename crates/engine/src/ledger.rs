@@ -13,6 +13,7 @@ use tracing::{debug, info, info_span, trace};
 
 use crate::duplicates::Duplicates;
 use crate::link::Passage;
+use crate::timeline::Recorder;
 use crate::{LinkDrop, Receipt, port};
 
 /// An amount of traffic.
@@ -114,6 +115,7 @@ pub(crate) struct Ledger {
     pub(crate) last_progress: SimTime,
     /// Whether the run is over, so that only what it receives still counts.
     pub(crate) is_draining: bool,
+    pub(crate) recorder: Option<Recorder>,
     duplicates: Duplicates,
     chain: Sha256,
     /// What is still to enter the chain, which takes a long piece faster than many short ones.
@@ -135,6 +137,7 @@ impl Ledger {
             tally,
             last_progress: SimTime::ZERO,
             is_draining: false,
+            recorder: None,
             duplicates: Duplicates::default(),
             chain,
             unhashed,
@@ -180,6 +183,9 @@ impl Ledger {
         if total > 0 && !self.is_draining {
             self.tally.pollution.wasted_picos += (total as f64 * job.polluted_share) as u128;
             self.fold(now, b'j', 0, nanos);
+            if let Some(recorder) = &mut self.recorder {
+                recorder.job(now, SimDuration::from_nanos(nanos));
+            }
         }
         SimDuration::from_nanos(nanos)
     }
@@ -227,6 +233,9 @@ impl Ledger {
             *link.drops.entry(reason).or_default() += 1;
         }
         let Ok(passage) = passage else { return };
+        if let Some(recorder) = &mut self.recorder {
+            recorder.sent(now, sent, passage);
+        }
         link.busy += passage.on_wire;
         match kind {
             Kind::Data => link.data.add(bytes),
@@ -254,6 +263,9 @@ impl Ledger {
         self.tally.duplicates += u64::from(self.duplicates.is_one(&event));
         if self.is_draining {
             return;
+        }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.event(now, &event);
         }
         let generation = match event {
             Event::Accepted { generation, .. }

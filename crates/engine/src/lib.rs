@@ -51,6 +51,7 @@ mod receipt;
 mod record;
 mod schedule;
 mod simulation;
+mod timeline;
 pub mod udp;
 
 pub use ledger::{LinkTally, NodeTally, PollutionTally, Traffic};
@@ -59,3 +60,4 @@ pub use outage::{Change, Target};
 pub use receipt::{Block, Receipt};
 pub use record::{Happening, Monitor, Record};
 pub use simulation::{Run, Simulation, Stop};
+pub use timeline::{Detail, LinkTimeline, NodeTimeline, Timeline};

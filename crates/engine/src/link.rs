@@ -40,6 +40,7 @@ pub(crate) struct Shared {
 
 /// A packet's time on a transmitter, and what became of it.
 pub(crate) struct Passage {
+    pub(crate) start: SimTime,
     pub(crate) on_wire: SimDuration,
     pub(crate) arrival: Result<SimTime, LinkDrop>,
 }
@@ -124,7 +125,7 @@ impl Transmitter {
             (_, true) => Err(LinkDrop::Loss),
             _ => Ok(self.last_arrival),
         };
-        Ok(Passage { on_wire, arrival })
+        Ok(Passage { start, on_wire, arrival })
     }
 }
 

@@ -46,6 +46,11 @@ impl Outages {
         outages
     }
 
+    /// The times at which one edge or node has itself failed.
+    pub(crate) fn spans(&self, target: Target) -> &[Range<SimTime>] {
+        self.0.get(&target).map_or(&[], Vec::as_slice)
+    }
+
     /// The times at which an arc does not work, whichever of its parts has failed.
     pub(crate) fn of(&self, network: &Network, arc: usize) -> Vec<Range<SimTime>> {
         let parts = [
@@ -53,7 +58,7 @@ impl Outages {
             Target::Node(network.tail(arc)),
             Target::Node(network.head(arc)),
         ];
-        let spans = parts.iter().filter_map(|part| self.0.get(part)).flatten();
+        let spans = parts.into_iter().flat_map(|part| self.spans(part));
         spans.filter(|span| !span.is_empty()).cloned().collect()
     }
 }

@@ -14,7 +14,8 @@ use crate::drain::{Activity, Drain, Standing};
 use crate::host::Host;
 use crate::outage::Outages;
 use crate::schedule::Schedule;
-use crate::{Change, Monitor, NodeTally, lookahead};
+use crate::timeline::Recorder;
+use crate::{Change, Detail, Monitor, NodeTally, Timeline, lookahead};
 
 /// Bounds the records that wait for a round's end, and the time between reports of progress.
 const GENERATIONS_PER_ROUND: u64 = 16;
@@ -39,6 +40,8 @@ pub struct Simulation {
     pub threads: usize,
     /// Whether sinks keep all that they decode, rather than only what is wrong.
     pub keep_decoded: bool,
+    /// Whether to record a [`Run::timeline`], and how finely. It changes nothing else.
+    pub timeline: Option<Detail>,
 }
 
 /// Why a run ended.
@@ -66,6 +69,8 @@ pub struct Run {
     pub digest: [u8; 32],
     /// One entry per node.
     pub nodes: Vec<NodeTally>,
+    /// What happened when, if [`Simulation::timeline`] asked for it.
+    pub timeline: Option<Timeline>,
 }
 
 impl Simulation {
@@ -79,6 +84,7 @@ impl Simulation {
             time_limit: SimTime::NEVER,
             threads: 1,
             keep_decoded: false,
+            timeline: None,
         }
     }
 
@@ -105,6 +111,8 @@ impl Simulation {
             let (mut host, schedule) = (Box::new(host), schedule.clone());
             host.is_ignored = self.ignored_sinks.contains(&node);
             host.activity = Activity::new(standings.clone());
+            host.ledger.recorder =
+                self.timeline.map(|detail| Recorder::new(&self.protocol, node, detail));
             runtime.spawn(async move {
                 schedule.serve(node, &mut host).await;
                 host
@@ -114,8 +122,10 @@ impl Simulation {
         runtime.block_on(async {
             let ending = self.run_rounds(schedule, monitor).await;
             let (mut digest, mut nodes) = (Sha256::new(), Vec::with_capacity(tasks.len()));
+            let mut recorders = Vec::new();
             for task in tasks {
-                let host = task.await?;
+                let mut host = task.await?;
+                recorders.extend(host.ledger.recorder.take());
                 if matches!(ending, Ok((Stop::Stalled | Stop::TimeLimit, _))) {
                     host.span.in_scope(|| host.node.log_backlog());
                 }
@@ -125,7 +135,12 @@ impl Simulation {
             }
             let (stop, ended_at) = ending?;
             info!(time = %ended_at, ?stop, "ended");
-            Ok(Run { stop, ended_at, digest: digest.finalize().into(), nodes })
+            let finish = |(node, recorder): (usize, Recorder)| {
+                recorder.finish(&self.protocol, node, &outages, ended_at)
+            };
+            let recorded = recorders.into_iter().enumerate().map(finish).collect();
+            let timeline = self.timeline.map(|_| Timeline::new(ended_at, recorded));
+            Ok(Run { stop, ended_at, digest: digest.finalize().into(), nodes, timeline })
         })
     }
 

@@ -153,6 +153,14 @@ pub enum Event {
         /// Whether it is suspect now.
         suspect: bool,
     },
+    /// The node ignores what comes in by a port, or does so for longer than it had meant to.
+    #[non_exhaustive]
+    Quarantined {
+        /// Which one.
+        port: usize,
+        /// Until when; [`SimTime::NEVER`] for good.
+        until: SimTime,
+    },
     /// The node holds proof that another signed a polluted packet, and has cut it off.
     #[non_exhaustive]
     Convicted {

@@ -87,7 +87,7 @@ impl<'a> Driver<'a> {
         let blank = |node| Ledger::new(protocol.clone(), node, false).close().0;
         let mut nodes: Vec<_> = (0..protocol.network().nodes.len()).map(blank).collect();
         nodes[self.station.node] = self.host.ledger.close().0;
-        Ok((Run { stop, ended_at, digest: [0; 32], nodes }, self.job_time))
+        Ok((Run { stop, ended_at, digest: [0; 32], nodes, timeline: None }, self.job_time))
     }
 
     /// Waits for all nodes, and then for the start.

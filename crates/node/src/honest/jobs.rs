@@ -284,6 +284,7 @@ fn convict(node: &mut Honest, proof: &Proof) {
         link.outbox.clear();
         link.pulled.clear();
         verifier.health[port].ignored_until = SimTime::NEVER;
+        node.context.events.push_back(Event::Quarantined { port, until: SimTime::NEVER });
         node.tell(port, Progress::CutOff);
     }
 }

@@ -124,8 +124,10 @@ impl Honest {
 
     /// Counts a bad packet against its link.
     pub(super) fn blame(&mut self, port: usize) {
-        let Context { verifier, now, description, .. } = &mut self.context;
+        let Context { verifier, now, description, events, .. } = &mut self.context;
         verifier.health[port].rejected(*now, description.defence.quarantine);
+        let until = verifier.health[port].ignored_until;
+        events.extend((until > *now).then_some(Event::Quarantined { port, until }));
         self.tell(port, Progress::Blamed);
     }
 

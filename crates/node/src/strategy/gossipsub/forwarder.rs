@@ -13,7 +13,7 @@ use crate::event::Arrival;
 use crate::store::Finished;
 use crate::strategy::context::Context;
 use crate::strategy::interface::{Forwarder, Gain, LinkNews, Progress, Unread};
-use crate::{DropReason, Header, Kind, SimDuration, SimTime, Task};
+use crate::{DropReason, Event, Header, Kind, SimDuration, SimTime, Task};
 
 /// Smaller messages are not worth an IDONTWANT.
 const IDONTWANT_BYTES: usize = 1000;
@@ -337,6 +337,8 @@ impl Forwarder for Router {
             Progress::Blamed | Progress::CutOff => {
                 self.wake(context.now);
                 self.mesh.blame(port);
+                let ignored = Event::Quarantined { port, until: SimTime::NEVER };
+                context.events.extend(self.mesh.ignores(port).then_some(ignored));
                 self.ask_again(context, |(asked, _)| asked == port);
             }
             _ => {}
