@@ -27,8 +27,10 @@ mod error;
 #[doc(hidden)]
 pub mod files;
 mod json;
+mod labels;
 mod outputs;
 pub mod prepare;
+pub mod replay;
 mod reproduce;
 pub mod result;
 mod run;

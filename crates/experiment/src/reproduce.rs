@@ -96,7 +96,13 @@ fn compare(saved: &RunResult, again: &Finished) -> Option<String> {
             Some(format!("its digest was {} and is now {}", saved.digest, again.digest))
         }
         Finished::Ran(again) if again.version == saved.version => {
-            files::first_difference(saved, again)
+            // What was saved before there were replays and labels has neither.
+            let mut again = again.clone();
+            if saved.replay.is_none() {
+                again.replay = None;
+                again.nodes.iter_mut().for_each(|node| node.label = None);
+            }
+            files::first_difference(saved, &again)
         }
         Finished::Ran(_) => None,
     }

@@ -5,10 +5,12 @@
 
 use std::{collections::BTreeMap, path::Path};
 
+use morpho_topology::Network;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, files,
+    Error, files, labels,
+    replay::Replay,
     scenario::{AttackKind, Scenario},
 };
 
@@ -82,6 +84,8 @@ pub struct RunResult {
     pub nodes: Vec<NodeResult>,
     /// One entry per direction of each link or, if links are not stored, one from `*` to `*` for all.
     pub links: Vec<LinkResult>,
+    /// The run frame by frame. A run over UDP has none, nor has a result that was saved without.
+    pub replay: Option<Replay>,
 }
 
 impl RunResult {
@@ -108,6 +112,24 @@ impl RunResult {
     /// The entries of `links` that are about one link each: all of them, or none.
     pub fn listed_links(&self) -> &[LinkResult] {
         if self.links.len() == 1 { &[] } else { &self.links }
+    }
+
+    /// What people call the node with this id. It takes a search of all nodes.
+    pub fn name_of<'a>(&'a self, id: &'a str) -> &'a str {
+        self.nodes.iter().find(|node| node.node == id).map_or(id, NodeResult::name)
+    }
+
+    /// Whether these are the nodes of `network`, in its order.
+    pub fn ran_on(&self, network: &Network) -> bool {
+        network.nodes.iter().map(|node| &node.id).eq(self.nodes.iter().map(|node| &node.node))
+    }
+
+    /// Takes its nodes' labels from the network that it ran on, as older results have none.
+    pub fn take_labels(&mut self, network: &Network) {
+        if self.ran_on(network) {
+            let nodes = self.nodes.iter_mut().zip(labels::of(network));
+            nodes.for_each(|(node, label)| node.label = label);
+        }
     }
 
     /// The text of `result.json`.
@@ -355,6 +377,8 @@ pub struct Traffic {
 pub struct NodeResult {
     /// The node's id.
     pub node: String,
+    /// Its label in the graph's file, followed by its id if that is ambiguous.
+    pub label: Option<String>,
     /// Its part in the transfer.
     pub role: Role,
     /// Its region, in an overlay.
@@ -377,6 +401,13 @@ pub struct NodeResult {
     pub utilisation: f64,
     /// The polluted packets that it made and met.
     pub pollution: NodePollution,
+}
+
+impl NodeResult {
+    /// What people call it: its label, or else its id.
+    pub fn name(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.node)
+    }
 }
 
 /// The polluted packets that one node made and met.

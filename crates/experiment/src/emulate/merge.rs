@@ -20,7 +20,7 @@ impl Emulator<'_> {
         result.generations = protocol.generations().into();
         result.packet = measure::budget(protocol.layout());
         result.warnings.insert(0, WALL_CLOCK.into());
-        result.warnings.extend(measure::warnings(prepared, protocol));
+        result.warnings.extend(measure::warnings(prepared, protocol, &result.nodes));
         let mut missing_nodes = Vec::new();
         for (node, report) in reports.iter().enumerate() {
             match report {
@@ -37,12 +37,13 @@ impl Emulator<'_> {
         result.conclude(prepared, stopped_because);
         let not_measured = note_unmeasured(&mut result);
         if !missing_nodes.is_empty() {
+            let names =
+                Vec::from_iter(missing_nodes.iter().map(|id| result.name_of(id))).join(", ");
             result.warnings.push(format!(
-                "no report came from {}: the counts leave it out, and the prediction assumes that it ran",
-                missing_nodes.join(", ")
+                "no report came from {names}: the counts leave it out, and the prediction assumes that it ran"
             ));
         }
-        result.warnings.extend(self.overload(&reports));
+        result.warnings.extend(self.overload(&result, &reports));
         if prepared.cpus.iter().any(|cpu| cpu.cores > 1 || cpu.slowdown < 1.0) {
             let limit = "a node really computes on one core of its machine, whatever `cores` or a `slowdown` below 1 say";
             result.warnings.push(limit.into());
@@ -62,7 +63,7 @@ impl Emulator<'_> {
     }
 
     /// Packets that are later than a link's round trip are taken for lost, and sent again.
-    fn overload(&self, reports: &[&NodeReport]) -> Option<String> {
+    fn overload(&self, result: &RunResult, reports: &[&NodeReport]) -> Option<String> {
         let round_trip_s = |link: &Link| {
             2e-9 * link.delay_ns as f64 + 3.0 * 8.0 * link.mtu as f64 / link.rate_bps as f64
         };
@@ -73,7 +74,7 @@ impl Emulator<'_> {
         (worst.mean_lateness_s > bearable_s).then(|| {
             format!(
                 "the machine did not keep up: {} sent {:.1} ms late on average, so the figures say little about the scenario; lower `links.rate`, or use more cores",
-                worst.node,
+                result.name_of(&worst.node),
                 1e3 * worst.mean_lateness_s
             )
         })

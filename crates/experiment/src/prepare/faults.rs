@@ -122,11 +122,11 @@ fn edges_between(graph: &Graph, (from, to): (usize, usize)) -> Vec<usize> {
 fn neighbours(graph: &Graph, node: usize) -> String {
     let touching = graph.edges().iter().filter(|edge| edge.from == node || edge.to == node);
     let others: BTreeSet<usize> = touching.map(|edge| edge.from + edge.to - node).collect();
-    let ids: Vec<&str> =
-        others.iter().take(20).map(|&other| graph.nodes()[other].id.as_str()).collect();
-    match ids[..] {
-        [] => format!("`{}` has no links", graph.nodes()[node].id),
-        _ => format!("`{}` is linked to {}", graph.nodes()[node].id, ids.join(", ")),
+    let name = |node: usize| graph.nodes()[node].label.as_ref().unwrap_or(&graph.nodes()[node].id);
+    let names: Vec<&str> = others.iter().take(20).map(|&other| name(other).as_str()).collect();
+    match names[..] {
+        [] => format!("`{}` has no links", name(node)),
+        _ => format!("`{}` is linked to {}", name(node), names.join(", ")),
     }
 }
 

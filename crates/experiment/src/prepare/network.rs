@@ -253,7 +253,10 @@ fn terminals(
         // The ends of a directed graph written in the scenario are no guess.
         if unnamed && topology.directed != Some(true) {
             let taken = match nodes[..] {
-                [node] => format!("`{}`", graph.nodes()[node].id),
+                [node] => {
+                    let Node { id, label, .. } = &graph.nodes()[node];
+                    format!("`{}`", label.as_ref().unwrap_or(id))
+                }
                 _ => format!("{} nodes", nodes.len()),
             };
             warnings.push(format!("topology.{key} is not given, so Morpho took {taken}"));

@@ -62,7 +62,7 @@ fn reason(result: &RunResult, prepared: &Prepared, run: &Run) -> Option<String> 
             1 => "rejected a message, and no good one took its place".into(),
             count => format!("rejected {count} messages, and no good one took their place"),
         };
-        format!("sink {} {what}", sink.node)
+        format!("sink {} {what}", result.nodes[node].name())
     };
     let sinks = result.sinks.iter().zip(&prepared.network.sinks);
     let mut waiting = sinks.filter(|(sink, _)| !sink.ignored && !sink.decoded);

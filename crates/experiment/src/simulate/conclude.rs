@@ -6,6 +6,7 @@ use morpho_topology::{Capacity, Cuts};
 
 use super::bound::Bound;
 use super::{arrivals, limit, steady};
+use crate::labels;
 use crate::prepare::Prepared;
 use crate::result::{FORMAT, LinkResult, NodeResult, Outcome, Role, RunResult, SinkResult};
 
@@ -16,8 +17,10 @@ impl RunResult {
         let network = &prepared.network;
         let id = |node: usize| network.nodes[node].id.clone();
         let mut nodes: Vec<NodeResult> = (0..network.nodes.len())
-            .map(|node| NodeResult {
+            .zip(labels::of(network))
+            .map(|(node, label)| NodeResult {
                 node: id(node),
+                label,
                 region: network.nodes[node].region.clone(),
                 ..NodeResult::default()
             })
@@ -98,7 +101,7 @@ impl RunResult {
         } else {
             Outcome::Incomplete
         };
-        self.reason = reason(&sinks, stopped_because);
+        self.reason = reason(self, &sinks, stopped_because);
         arrivals::sum_up(self);
         self.packet.payload_share =
             self.packet.payload_bytes as f64 / self.packet.ip_bytes.max(1) as f64;
@@ -171,19 +174,22 @@ fn capacity_without_attackers(
     Some(cuts.multicast(sinks) as f64)
 }
 
-fn reason(sinks: &[&SinkResult], stopped_because: &str) -> Option<String> {
+fn reason(result: &RunResult, sinks: &[&SinkResult], stopped_because: &str) -> Option<String> {
     const NAMED: usize = 4;
     let unfinished: Vec<&SinkResult> = sinks.iter().copied().filter(|sink| !sink.decoded).collect();
     if unfinished.is_empty() {
         return None;
     }
-    let describe = |sink: &&SinkResult| match sink.stalled {
-        _ if !sink.reachable => format!("sink {} is unreachable from the sources", sink.node),
-        Some(stall) => format!(
-            "sink {} stalled at rank {} of {} in generation {}",
-            sink.node, stall.rank, stall.needed, stall.generation
-        ),
-        None => format!("sink {} did not finish", sink.node),
+    let describe = |sink: &&SinkResult| {
+        let name = result.name_of(&sink.node);
+        match sink.stalled {
+            _ if !sink.reachable => format!("sink {name} is unreachable from the sources"),
+            Some(stall) => format!(
+                "sink {name} stalled at rank {} of {} in generation {}",
+                stall.rank, stall.needed, stall.generation
+            ),
+            None => format!("sink {name} did not finish"),
+        }
     };
     let mut reason = unfinished.iter().take(NAMED).map(describe).collect::<Vec<_>>().join("; ");
     if unfinished.len() > NAMED {

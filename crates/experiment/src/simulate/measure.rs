@@ -44,7 +44,7 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
     result.packet = budget(protocol.layout());
     result.packet.largest_bytes =
         run.nodes.iter().map(|node| node.largest_bytes as u64).max().unwrap_or(0);
-    result.warnings.extend(warnings(prepared, protocol));
+    result.warnings.extend(warnings(prepared, protocol, &result.nodes));
 
     let duration_s = result.duration_s;
     let share_of_run =
@@ -107,12 +107,16 @@ pub(crate) fn result(prepared: &Prepared, protocol: &Protocol, run: &Run) -> Run
     result
 }
 
-pub(crate) fn warnings(prepared: &Prepared, protocol: &Protocol) -> BTreeSet<String> {
+pub(crate) fn warnings(
+    prepared: &Prepared,
+    protocol: &Protocol,
+    nodes: &[NodeResult],
+) -> BTreeSet<String> {
     let mut warnings = BTreeSet::new();
     for attacker in &prepared.attackers {
         let spec = setup::attack(prepared, attacker);
         if let Some(caveat) = spec.caveat(protocol) {
-            let node = &prepared.network.nodes[spec.node].id;
+            let node = nodes[spec.node].name();
             warnings.insert(format!("the `{}` attack by {node} {caveat}", spec.kind.name()));
         }
     }

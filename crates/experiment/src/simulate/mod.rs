@@ -8,6 +8,7 @@ mod estimates;
 mod limit;
 pub(crate) mod measure;
 mod pcap;
+mod replay;
 pub(crate) mod setup;
 mod simulated;
 mod steady;
@@ -78,6 +79,7 @@ pub(crate) fn simulate(
         || prepared.network.nodes.len() >= NODES_FOR_MODEL_THREADS;
     simulation.threads = if is_heavy { options.threads } else { 1 };
     simulation.keep_decoded = options.keep_decoded;
+    simulation.timeline = Some(replay::detail(&prepared.network));
 
     if let Some(folder) = &options.pcap {
         files::write_with(&folder.join("addresses.csv"), |file| {
@@ -101,6 +103,7 @@ pub(crate) fn simulate(
     let mut result = measure::result(prepared, &protocol, &run);
     aggregate::fill(&mut result, prepared, &protocol, &run);
     result.judge(prepared);
+    result.replay = replay::condense(prepared, &protocol, &run, &result);
     let decoded = match result.aggregate {
         Some(_) if options.keep_decoded => aggregate::as_files(&result),
         _ => decoded.collect(),

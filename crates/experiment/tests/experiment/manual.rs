@@ -12,6 +12,10 @@ use serde_json::{Value, json};
 
 use crate::scenario::keys;
 
+/// A run whose replay has a mark.
+const REPLAYED: &str =
+    "transfer.size = '2 kB'\nsecurity.crypto = 'model'\nevent = [{ at = 0, node = 'a' }]";
+
 fn page(name: &str) -> String {
     fs::read_to_string(format!("{}/../../docs/{name}.md", env!("CARGO_MANIFEST_DIR"))).unwrap()
 }
@@ -120,6 +124,8 @@ fn every_field_of_a_result_is_described_beside_its_parent() {
     let mut result = RunResult::begin(&ScenarioFile::default().prepare().unwrap());
     result.sinks[0].stalled = Some(Stall::default());
     result.aggregate = Some(Default::default());
+    result.replay = ScenarioFile::parse(REPLAYED).unwrap().run().unwrap().replay;
+    result.replay.iter_mut().for_each(|replay| replay.groups.push(Default::default()));
     let mut result = json!(result);
     result["scenario"].take();
     let results = page("results");

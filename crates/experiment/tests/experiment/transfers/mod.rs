@@ -17,6 +17,7 @@ mod overheads;
 mod potuz;
 mod recordings;
 mod replanning;
+mod replay;
 mod schemes;
 mod spreading;
 mod streams;
