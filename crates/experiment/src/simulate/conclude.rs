@@ -120,6 +120,18 @@ impl RunResult {
                 self.duration_s
             ));
         }
+        // One that starts after the time limit has its warning from the scenario.
+        let late = prepared.attackers.iter().filter(|it| {
+            it.start_ns as f64 / 1e9 > self.duration_s
+                && it.start_ns < prepared.scenario.time_limit.nanos
+        });
+        for entry in late.map(|attacker| attacker.entry).collect::<BTreeSet<_>>() {
+            let start = prepared.scenario.attack[entry].start;
+            self.warnings.push(format!(
+                "attack.{entry} never began: it starts at {start}, and the run ended at {:.3} s",
+                self.duration_s
+            ));
+        }
     }
 
     /// Holds the rate against what the network allows, and names the limit.
