@@ -83,7 +83,7 @@ pub fn shell_word(path: &Path) -> String {
 }
 
 /// A CSV field that no spreadsheet takes for a formula: an apostrophe goes before any that could be one.
-pub(crate) fn text_field(text: &str) -> String {
+pub fn text_field(text: &str) -> String {
     let is_formula =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);

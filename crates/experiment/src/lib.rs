@@ -20,6 +20,7 @@
 pub mod advice;
 mod aggregate;
 pub mod bench;
+pub mod breakdown;
 mod catalogue;
 pub mod emulate;
 mod error;

@@ -7,6 +7,7 @@
 
 mod candidates;
 mod claim;
+mod details;
 mod execute;
 mod folder;
 mod manifest;
@@ -21,6 +22,7 @@ mod statistics;
 mod summary;
 mod tables;
 
+pub use details::Details;
 pub use execute::{Progress, Shard};
 pub(crate) use execute::{attempt, finish, in_parallel};
 pub use folder::SweepFolder;

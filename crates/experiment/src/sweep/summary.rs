@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
+    details::{Details, Tally},
     folder::{Finished, SweepFolder},
     manifest::{Cell, Manifest, Run},
     metrics::{GOODPUT, METRICS, Metric},
@@ -44,6 +45,8 @@ pub struct CellSummary {
     pub reason: Option<String>,
     /// The warnings of its first run.
     pub warnings: Vec<String>,
+    /// What its figures need beyond the metrics.
+    pub details: Details,
     /// What most often limited a run.
     pub limit: Option<Resource>,
     /// Runs in which the protocol was the limit, and which so say little about their scheme.
@@ -118,6 +121,7 @@ impl SweepFolder {
         for first in (0..manifest.run_count()).step_by(seeds) {
             let mut cell = CellSummary::default();
             let mut samples = [Sample::default(); METRICS.len()];
+            let mut tally = Tally::default();
             let mut limits = BTreeMap::<Resource, u32>::new();
             for index in first..first + seeds {
                 let Some(finished) = self.load(manifest.run(index)) else {
@@ -131,6 +135,7 @@ impl SweepFolder {
                         if limits.is_empty() {
                             cell.warnings.clone_from(&result.warnings);
                         }
+                        tally.add(result);
                         *limits.entry(result.limit.resource).or_default() += 1;
                         match result.outcome {
                             Outcome::Complete => &mut cell.complete_runs,
@@ -151,6 +156,7 @@ impl SweepFolder {
             }
             cell.runs =
                 cell.complete_runs + cell.corrupt_runs + cell.incomplete_runs + cell.failed_runs;
+            cell.details = tally.finish(&mut student);
             cell.protocol_runs = limits.get(&Resource::Protocol).copied().unwrap_or(0);
             cell.limit =
                 limits.into_iter().max_by_key(|&(_, count)| count).map(|(resource, _)| resource);
