@@ -18,6 +18,7 @@ mod format;
 mod functions;
 pub mod graph;
 pub mod html;
+mod replay;
 mod spread;
 pub mod terminal;
 mod words;

@@ -146,7 +146,11 @@ pub(crate) fn busiest(result: &RunResult) -> String {
         return "nothing was busy".into();
     }
     if shortfall(result).is_some() {
-        return format!("{}, busy {} of the time", limit.at, percent(limit.utilisation));
+        return format!(
+            "{}, busy {} of the time",
+            busiest_place(result),
+            percent(limit.utilisation)
+        );
     }
     let caveat = if limit.utilisation < 0.5 {
         "; most of the time went on waiting, not on work"
@@ -156,9 +160,33 @@ pub(crate) fn busiest(result: &RunResult) -> String {
     format!(
         "{} {}, busy {} of the time{caveat}",
         resource(limit.resource),
-        limit.at,
+        busiest_place(result),
         percent(limit.utilisation)
     )
+}
+
+/// `limit.at`, with names in place of its ids.
+pub(crate) fn busiest_place(result: &RunResult) -> String {
+    let at = result.limit.at.as_str();
+    let joins = |link: &&LinkResult| {
+        at.strip_prefix(&link.from).and_then(|rest| rest.strip_prefix(" -> ")) == Some(&link.to)
+    };
+    if let Some(link) = result.links.iter().find(joins) {
+        return format!("{} -> {}", result.name_of(&link.from), result.name_of(&link.to));
+    }
+    let id = ["'s uplink", "'s downlink"].iter().find_map(|end| at.strip_suffix(end)).unwrap_or(at);
+    format!("{}{}", result.name_of(id), &at[id.len()..])
+}
+
+pub(crate) fn link(result: &RunResult, link: &LinkResult) -> String {
+    format!("{} → {}", result.name_of(&link.from), result.name_of(&link.to))
+}
+
+/// The names of the proven polluters.
+pub(crate) fn proven(result: &RunResult) -> Vec<String> {
+    let proven = BTreeSet::from_iter(&result.pollution.proven_polluters);
+    let nodes = result.nodes.iter().filter(|node| proven.contains(&node.node));
+    nodes.map(|node| node.name().into()).collect()
 }
 
 /// The parts of a data packet, with their bytes.
@@ -193,7 +221,7 @@ pub(crate) fn totals<'a>(
 pub(crate) fn pollution(result: &RunResult) -> Vec<String> {
     let describe = |node: &morpho_experiment::result::NodeResult| {
         let kinds: Vec<String> = node.attacks.iter().map(ToString::to_string).collect();
-        format!("{} ({})", node.node, kinds.join(", "))
+        format!("{} ({})", node.name(), kinds.join(", "))
     };
     let attackers: Vec<String> =
         result.nodes.iter().filter(|node| !node.attacks.is_empty()).map(describe).collect();
@@ -229,7 +257,7 @@ pub(crate) fn pollution(result: &RunResult) -> Vec<String> {
         }));
     }
     if !pollution.proven_polluters.is_empty() {
-        lines.push(format!("proven polluters: {}", some_of(&pollution.proven_polluters)));
+        lines.push(format!("proven polluters: {}", some_of(&proven(result))));
     }
     lines
 }

@@ -8,14 +8,16 @@ use morpho_experiment::{
     Error, RunResult, Saved, ScenarioFile, bench::BenchResult, files, sweep::SweepFolder,
 };
 use morpho_report::{
-    figure::{self, Axes},
+    figure::{self, Axes, Export, Standard},
     html,
 };
-use morpho_topology::Network;
+use morpho_topology::{Network, units};
 
 use crate::terminal;
 
 const RUNS_TABLE: &str = "runs.csv";
+/// The folder of the standard figures.
+pub(super) const FIGURES: &str = "figures/";
 
 /// Report on saved results: draw a figure, merge the shards of a sweep, or set runs side by side
 #[derive(clap::Args)]
@@ -46,15 +48,36 @@ struct Plot {
     /// Also write the figure to this file, fit for a paper
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    /// Also write the numbers that the figure plots to this file
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Make the figure a still of a run's replay at this time, such as 40ms, or at its `end`
+    #[arg(long, value_name = "TIME", requires = "svg", conflicts_with = "csv", value_parser = seconds)]
+    at: Option<f64>,
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    match units::parse_duration(text) {
+        Ok(nanos) => Ok(nanos as f64 / 1e9),
+        Err(_) if text == "end" => Ok(f64::INFINITY),
+        Err(error) => Err(format!("{}; {}", error.cause, error.fix)),
+    }
 }
 
 impl Report {
     pub(super) fn execute(self) -> Result<(), Error> {
         let plot = &self.plot;
-        plot.svg.iter().try_for_each(|file| files::ensure_writable_file(file))?;
+        plot.svg.iter().chain(&plot.csv).try_for_each(|file| files::ensure_writable_file(file))?;
         let (mut runs, mut sweeps) = (Vec::new(), Vec::new());
         for path in &self.folders {
-            match Saved::open(path)? {
+            let saved = Saved::open(path)?;
+            if plot.at.is_some() && (self.folders.len() > 1 || !matches!(saved, Saved::Run { .. }))
+            {
+                return Err(Error::bad_input(
+                    "--at is for one run; a sweep keeps its runs in runs/",
+                ));
+            }
+            match saved {
                 Saved::Run { result, folder, input_folder } => {
                     runs.push((folder, input_folder, *result))
                 }
@@ -69,7 +92,7 @@ impl Report {
                 }
             }
         }
-        match (&runs[..], &sweeps[..]) {
+        match (&mut runs[..], &sweeps[..]) {
             ([], [first, ..]) => {
                 let sweep =
                     SweepFolder::merge(&sweeps, self.out.as_deref().unwrap_or(first.path()))?;
@@ -107,7 +130,7 @@ impl Plot {
         axes
     }
 
-    fn run(&self, result: &RunResult, inputs: &Path, out: &Path) -> Result<(), Error> {
+    fn run(&self, result: &mut RunResult, inputs: &Path, out: &Path) -> Result<(), Error> {
         if self.axes() != Axes::default() {
             return Err(Error::bad_input(
                 "one run has nothing to plot against; for --x, --y and --series, give a sweep or several runs",
@@ -119,22 +142,29 @@ impl Plot {
         let mut scenario = result.scenario.clone();
         (scenario.coding, scenario.gossipsub, scenario.attack) = Default::default();
         let rebuilt = ScenarioFile::from_scenario(&scenario, inputs).network().ok();
-        save_run_page(result, rebuilt.as_ref().map(|(_, network)| network), out)?;
-        self.save_figure(|| Ok(figure::run(result)))?;
+        let network = rebuilt.as_ref().map(|(_, network)| network);
+        network.iter().for_each(|network| result.take_labels(network));
+        save_run_page(result, network, out)?;
+        match self.at.zip(self.svg.as_ref()) {
+            Some((at, file)) => files::write(file, figure::still(result, network, at)?.as_bytes())?,
+            None => self.save_figure(|| Ok(Export::of_run(result)))?,
+        }
         terminal::answer(&morpho_report::terminal::run(result))?;
-        self.saved(&files::report_folder(out, false), &[html::FILE])
+        self.saved(&files::report_folder(out, false), &[html::FILE, FIGURES])
     }
 
     fn sweep(&self, sweep: &SweepFolder) -> Result<(), Error> {
         let summary = sweep.write_tables()?;
         let page = html::sweep(&summary, &self.axes())?;
-        self.save_figure(|| figure::sweep(&summary, &self.axes()))?;
-        save_page(&page, &files::report_folder(sweep.path(), true))?;
+        let out = &files::report_folder(sweep.path(), true);
+        save_standard(Export::standard_of_sweep(&summary, &self.axes())?, out)?;
+        self.save_figure(|| Export::of_sweep(&summary, &self.axes()))?;
+        save_page(&page, out)?;
         terminal::answer(&morpho_report::terminal::sweep(&summary))?;
         terminal::saved_report(
             sweep.path(),
             true,
-            &[html::FILE],
+            &[html::FILE, FIGURES],
             &["summary.csv", RUNS_TABLE, "runs/"],
         )?;
         self.saved_figure()
@@ -150,12 +180,17 @@ impl Plot {
         files::ensure_writable(out)?;
         result.save(out)?;
         let page = html::bench(result, &self.axes())?;
-        self.save_figure(|| figure::bench(result, &self.axes()))?;
+        self.save_figure(|| Export::of_bench(result, &self.axes()))?;
         save_page(&page, out)
     }
 
-    fn save_figure(&self, draw: impl FnOnce() -> Result<String, Error>) -> Result<(), Error> {
-        self.svg.as_ref().map_or(Ok(()), |file| files::write(file, draw()?.as_bytes()))
+    fn save_figure(&self, draw: impl FnOnce() -> Result<Export, Error>) -> Result<(), Error> {
+        if self.svg.is_none() && self.csv.is_none() {
+            return Ok(());
+        }
+        let Export { svg, csv, .. } = draw()?;
+        self.svg.iter().try_for_each(|file| files::write(file, svg.as_bytes()))?;
+        self.csv.iter().try_for_each(|file| files::write(file, csv.as_bytes()))
     }
 
     fn saved(&self, folder: &Path, names: &[&str]) -> Result<(), Error> {
@@ -164,9 +199,12 @@ impl Plot {
     }
 
     fn saved_figure(&self) -> Result<(), Error> {
-        let Some(file) = &self.svg else { return Ok(()) };
-        let line = format!("Saved the figure as {}\n", file.display());
-        terminal::answer(&morpho_report::terminal::printable(&line))
+        for (what, file) in [("the figure", &self.svg), ("the figure's data", &self.csv)] {
+            let Some(file) = file else { continue };
+            let line = format!("Saved {what} as {}\n", file.display());
+            terminal::answer(&morpho_report::terminal::printable(&line))?;
+        }
+        Ok(())
     }
 }
 
@@ -187,14 +225,29 @@ fn save_page(page: &str, folder: &Path) -> Result<(), Error> {
     files::write(&folder.join(html::FILE), page.as_bytes())
 }
 
-/// Writes a run's page into `out`.
+/// A figure that does not apply must not be left over from an earlier result.
+fn save_standard(figures: Standard, folder: &Path) -> Result<(), Error> {
+    for (name, export) in figures {
+        let [svg, csv] =
+            ["svg", "csv"].map(|end| folder.join(FIGURES).join(name).with_extension(end));
+        match export {
+            Some(export) => files::write(&svg, export.svg.as_bytes())
+                .and(files::write(&csv, export.csv.as_bytes()))?,
+            None => files::remove(&svg).and(files::remove(&csv))?,
+        }
+    }
+    Ok(())
+}
+
+/// Writes a run's page and figures into `out`.
 pub(super) fn save_run_page(
     result: &RunResult,
     network: Option<&Network>,
     out: &Path,
 ) -> Result<(), Error> {
     let out = &files::report_folder(out, false);
-    save_page(&html::run(result, network), out)
+    save_page(&html::run(result, network), out)?;
+    save_standard(Export::standard_of_run(result), out)
 }
 
 /// Writes a sweep's tables and page into its folder, and prints the tables.

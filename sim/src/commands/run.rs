@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use morpho_experiment::{Error, Options, Registry, RunResult};
 
+use super::report::FIGURES;
 use crate::{
     arguments::{Overrides, all_cores, out_folder, thread_count},
     terminal::{self, Progress},
@@ -71,6 +72,11 @@ impl Run {
             return terminal::answer(&result.to_json());
         }
         terminal::answer(&morpho_report::terminal::run(result))?;
-        terminal::saved_report(&out, false, &[morpho_report::html::FILE], &[RunResult::FILE])
+        terminal::saved_report(
+            &out,
+            false,
+            &[morpho_report::html::FILE, FIGURES],
+            &[RunResult::FILE],
+        )
     }
 }

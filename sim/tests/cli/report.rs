@@ -122,7 +122,8 @@ fn names_stay_text_in_pages_and_figures() {
         folder.morpho(&format!("report {out} --svg {out}/figure.svg"));
         let [page, figure] =
             ["report.html", "figure.svg"].map(|name| folder.read(format!("{out}/{name}")));
-        assert!(!page.contains("<script") && !figure.contains("<script"));
+        assert!(!as_xml(&page).contains("<script") && !figure.contains("<script"));
+        assert_eq!(page.matches("<script").count(), usize::from(out == "run"));
         assert_has(&texts(&figure, "text"), drawn);
         assert_has(&texts(&as_xml(&page.replace('\u{1}', "")), "td"), &[a, c]);
     }

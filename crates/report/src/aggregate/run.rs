@@ -53,7 +53,7 @@ pub(crate) fn setup(result: &RunResult, aggregate: &AggregateResult) -> String {
     let caveat = aggregate.caveat.as_ref().map(|it| format!(" ({it})")).unwrap_or_default();
     let scheme = format!("{}{caveat}", scenario.security.scheme);
     let how = match &aggregate.at {
-        Some(at) => format!("{at} proves the value under {scheme}"),
+        Some(at) => format!("{} proves the value under {scheme}", result.name_of(at)),
         None if scheme == "none" => "sinks compute from unsigned readings".into(),
         None => format!("sinks compute from readings signed with {scheme}"),
     };

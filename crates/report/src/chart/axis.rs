@@ -8,7 +8,9 @@ use crate::format::Scale;
 #[derive(Clone, Debug)]
 pub(crate) struct Axis {
     /// What it shows, with its unit.
-    pub(super) title: String,
+    pub(crate) title: String,
+    /// The same as the heading of a CSV column, whose values are in base units.
+    pub(super) column: String,
     pub(super) scale: Scale,
     /// In `scale`, as are the ticks.
     range: [f64; 2],
@@ -31,6 +33,7 @@ impl Axis {
         let count = (top / step - 1e-6).ceil().clamp(1.0, 7.0);
         Self {
             title: title(label, scale, false),
+            column: column(label, unit),
             scale,
             range: [0.0, count * step],
             ticks: (0..=count as u32).map(|tick| f64::from(tick) * step).collect(),
@@ -60,7 +63,8 @@ impl Axis {
             round.iter().position(|&tick| tick >= most * 0.999_999).unwrap_or(round.len() - 1);
         let ticks = round[first.min(last.max(1) - 1)..=last.max(1)].to_vec();
         let range = [ticks[0], ticks[ticks.len() - 1]];
-        Self { title: title(label, scale, true), scale, range, ticks, logarithmic: true }
+        let (title, column) = (title(label, scale, true), column(label, unit));
+        Self { title, column, scale, range, ticks, logarithmic: true }
     }
 
     /// For the values of a setting: logarithmic, with a tick at each, if that spaces them better.
@@ -79,8 +83,13 @@ impl Axis {
         axis
     }
 
+    /// Gives its CSV column the name that a table or a scenario has for it.
+    pub(crate) fn named(self, column: &str) -> Self {
+        Self { column: column.into(), ..self }
+    }
+
     /// Where a value lies; one outside the range lies at its end.
-    pub(super) fn place(&self, value: f64) -> f64 {
+    pub(crate) fn place(&self, value: f64) -> f64 {
         self.place_scaled(value / self.scale.worth)
     }
 
@@ -92,7 +101,7 @@ impl Axis {
     }
 
     /// Each tick's place and text.
-    pub(super) fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+    pub(crate) fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
         self.ticks.iter().map(|&tick| (self.place_scaled(tick), tick_text(tick)))
     }
 }
@@ -104,6 +113,18 @@ fn title(label: &str, scale: Scale, logarithmic: bool) -> String {
         (symbol, false) => format!("{label} ({symbol})"),
         (symbol, true) => format!("{label} ({symbol}, log scale)"),
     }
+}
+
+fn column(label: &str, unit: Unit) -> String {
+    let suffix = match unit {
+        Unit::BitsPerSecond => "bps",
+        Unit::Seconds => "s",
+        Unit::Bytes => "bytes",
+        _ => "",
+    };
+    let label = label.to_lowercase();
+    let words = label.split(|c: char| !c.is_alphanumeric()).chain([suffix]);
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join("_")
 }
 
 fn power_of_ten(exponent: f64) -> f64 {

@@ -4,18 +4,16 @@ use maud::{Markup, html};
 
 use super::{
     axis::Axis,
+    data::Data,
+    hatch::{self, Hatch, THICKNESS},
     panel::{
-        AXIS_HEIGHT, FAINT_INK, FONT, Guide, INK, PADDING, Panel, SMALL_FONT, Value, WIDTH, dotted,
-        horizontal_axis, legend, px, xy,
+        FAINT_INK, Guide, INK, PADDING, Panel, SMALL_FONT, Value, WIDTH, dotted, horizontal_axis,
+        legend, px, xy,
     },
+    rows::Rows,
     text::{self, Label},
 };
 
-const ROW: f64 = 18.0;
-const THICKNESS: f64 = 12.0;
-const WIDEST_LABEL: f64 = 210.0;
-/// Room for a number after the longest bar.
-const NUMBER: f64 = 42.0;
 const OUTLINE: &str = "#0b5394";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,31 +43,19 @@ pub(crate) struct Bars<'a> {
 
 impl Bars<'_> {
     pub(crate) fn draw(&self) -> Panel {
-        let names: Vec<String> =
-            self.bars.iter().map(|bar| bar.label.fitted(FONT, WIDEST_LABEL)).collect();
-        let widest = names.iter().map(|name| text::width(name, FONT)).fold(20.0, f64::max);
-        let (left, right) = (2.0 * PADDING + widest, WIDTH - NUMBER);
+        self.draw_with_bounds(&[])
+    }
+
+    /// Draws each bar inside a dashed outline that reaches to its bound.
+    pub(crate) fn draw_with_bounds(&self, bounds: &[Option<f64>]) -> Panel {
+        let bound = |index: usize| bounds.get(index).copied().flatten();
+        let bars = || self.bars.iter().enumerate().map(|(index, bar)| (bar, bound(index)));
+        let rows = Rows::new(self.bars.iter().map(|bar| (bar.group.as_ref(), &bar.label)));
+        let captions = Vec::from_iter(bars().map(|(bar, bound)| self.caption(bar, bound)));
+        let (left, bottom) = (rows.left, rows.bottom);
+        let right = WIDTH - text::widest(&captions, SMALL_FONT).clamp(30.0, 140.0) - 8.0;
         let x_of = |place: f64| left + place * (right - left);
         let at = |value: f64| x_of(self.axis.place(value));
-
-        let (mut rows, mut bottom, mut group) = (Vec::new(), PADDING, None);
-        for (bar, name) in self.bars.iter().zip(&names) {
-            if let Some(heading) = bar.group.as_ref().filter(|&heading| group != Some(heading)) {
-                let fitted = text::shorten(heading, 1.1 * FONT, WIDTH - 2.0 * PADDING);
-                rows.push(html! {
-                    rect y=(px(bottom)) width=(WIDTH) height=(ROW + 4.0) fill="white" {}
-                    text x=(PADDING) y=(px(bottom + ROW)) font-weight="bold" { (fitted) }
-                });
-                (bottom, group) = (bottom + ROW + 5.0, Some(heading));
-            }
-            let y = bottom + ROW / 2.0;
-            rows.push(html! {
-                text x=(px(left - PADDING)) y=(px(y + 4.5)) text-anchor="end" { (name) }
-                (self.bar(bar, at, y))
-            });
-            bottom += ROW;
-        }
-        bottom += 3.0;
 
         let used =
             self.key.iter().filter(|(fill, _)| self.bars.iter().any(|bar| bar.fill == *fill));
@@ -79,25 +65,56 @@ impl Bars<'_> {
             entries.clear();
         }
         entries.extend(self.guide.map(|guide| (dotted("M20-7v14"), Label::plain(guide.name))));
-        let (legend, height) = legend(entries, bottom + AXIS_HEIGHT);
+        if bounds.iter().any(Option::is_some) {
+            entries.push((outline(6.0, 26.0, 0.0), Label::plain("bound")));
+        }
+        let (axis, below) = horizontal_axis(self.axis, x_of, PADDING, bottom);
+        let (legend, height) = legend(entries, below);
         let body = html! {
-            (horizontal_axis(self.axis, x_of, PADDING, bottom))
+            (axis)
             @if let Some(guide) = self.guide {
                 (dotted(&format!("M{}V{}", xy(at(guide.value), PADDING), px(bottom))))
             }
             path d={ "M" (xy(left, PADDING)) "V" (px(bottom)) "H" (px(right)) } fill="none" stroke=(INK) {}
-            @for row in rows { (row) }
+            (rows.names)
+            @for (((bar, bound), caption), &y) in bars().zip(&captions).zip(&rows.middles) {
+                (self.bar(bar, bound, caption, at, y))
+            }
             (legend)
         };
-        Panel { height, body }
+
+        let mut data = Data::new(&["group", "name"], &[]).with_interval(&self.axis.column);
+        data.columns.extend(bounds.first().map(|_| format!("bound_of_{}", self.axis.column)));
+        for (bar, bound) in bars() {
+            let numbers = Value::numbers(bar.value.ok()).into_iter();
+            let numbers = numbers.chain(bounds.first().map(|_| bound));
+            let names = vec![bar.group.clone().unwrap_or_default(), bar.label.to_string()];
+            data.add(names, vec![numbers.collect()]);
+        }
+        Panel { height, body, data }
     }
 
-    fn bar(&self, bar: &Bar, at: impl Fn(f64) -> f64, y: f64) -> Markup {
-        let (end, caption) = match bar.value {
-            Ok(value) => (at(value.highest()), self.axis.scale.number(value.middle)),
-            Err(reason) => (at(0.0), reason.into()),
-        };
+    fn caption(&self, bar: &Bar, bound: Option<f64>) -> String {
+        let number = |value: f64| self.axis.scale.number(value);
+        match (bar.value, bound) {
+            (Ok(value), Some(bound)) => format!("{} of {}", number(value.middle), number(bound)),
+            (Ok(value), None) => number(value.middle),
+            (Err(reason), _) => reason.into(),
+        }
+    }
+
+    fn bar(
+        &self,
+        bar: &Bar,
+        bound: Option<f64>,
+        caption: &str,
+        at: impl Fn(f64) -> f64,
+        y: f64,
+    ) -> Markup {
+        let end = at(bar.value.map_or(0.0, Value::highest).max(bound.unwrap_or(0.0)));
+        let room = text::width(caption, SMALL_FONT) + 4.0;
         html! {
+            @if let Some(bound) = bound { (outline(at(0.0), at(bound), y)) }
             @if let Ok(value) = bar.value {
                 (block(bar.fill, at(0.0), at(value.middle), y))
                 @if let Some((low, high)) = value.interval.filter(|&(low, high)| at(high) - at(low) >= 0.5) {
@@ -105,30 +122,27 @@ impl Bars<'_> {
                         fill="none" stroke=(INK) stroke-width="1.3" {}
                 }
             }
-            @if self.guide.is_some_and(|guide| (end + 2.0..end + NUMBER).contains(&at(guide.value))) {
+            @if self.guide.is_some_and(|guide| (end + 2.0..end + room).contains(&at(guide.value))) {
                 // Keeps the guide from running through the number.
-                rect x=(px(end + 2.0)) y=(px(y - 6.0)) width=(NUMBER) height="12" fill="white" {}
+                rect x=(px(end + 2.0)) y=(px(y - 6.0)) width=(px(room)) height="12" fill="white" {}
             }
-            text x=(px(end + 4.0)) y=(px(y + 4.0)) font-size=(SMALL_FONT) fill=(FAINT_INK) {
-                (text::shorten(&caption, SMALL_FONT, WIDTH - end - 4.0))
-            }
+            text x=(px(end + 4.0)) y=(px(y + 4.0)) font-size=(SMALL_FONT) fill=(FAINT_INK) { (caption) }
         }
     }
 }
 
 fn block(fill: Fill, left: f64, right: f64, middle: f64) -> Markup {
-    let top = middle - THICKNESS / 2.0;
-    let colour = if fill == Fill::Solid { "#7fb0dc" } else { "white" };
-    // Strokes rise to the right, and are cut off where they leave the block.
-    let starts = (0..).map(|stroke| left - THICKNESS + 6.0 * f64::from(stroke));
-    let hatching =
-        starts.take_while(|&start| fill == Fill::Hatched && start < right).map(|start| {
-            let [from, to] = [start.max(left), (start + THICKNESS).min(right)];
-            format!("M{}l{}", xy(from, top + THICKNESS - (from - start)), xy(to - from, from - to))
-        });
-    let outline = if fill == Fill::Hatched { "#b3400b" } else { OUTLINE };
+    let (colour, outline, hatch) = match fill {
+        Fill::Solid => ("#7fb0dc", OUTLINE, Hatch::None),
+        Fill::Hatched => ("white", "#b3400b", Hatch::Rising),
+        Fill::Hollow => ("white", OUTLINE, Hatch::None),
+    };
+    html! { path d=(hatch::block(hatch, left, right, middle)) fill=(colour) stroke=(outline) stroke-width="0.8" {} }
+}
+
+fn outline(left: f64, right: f64, middle: f64) -> Markup {
     html! {
-        path d={ "M" (xy(left, top)) "H" (px(right)) "v" (THICKNESS) "H" (px(left)) "z" (hatching.collect::<String>()) }
-            fill=(colour) stroke=(outline) stroke-width="0.8" {}
+        rect x=(px(left)) y=(px(middle - THICKNESS / 2.0)) width=(px(right - left)) height=(THICKNESS)
+            fill="#eceff2" stroke=(FAINT_INK) stroke-width="0.8" stroke-dasharray="3 2" {}
     }
 }

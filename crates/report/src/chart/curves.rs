@@ -4,9 +4,10 @@ use maud::{Markup, html};
 
 use super::{
     axis::Axis,
+    data::Data,
     panel::{
-        AXIS_HEIGHT, FONT, GRID, Guide, INK, Panel, Value, WIDTH, dotted, horizontal_axis, legend,
-        px, translate, xy,
+        FONT, GRID, Guide, INK, Panel, Value, WIDTH, dotted, horizontal_axis, legend, px,
+        translate, xy,
     },
     text::{self, Label},
 };
@@ -68,8 +69,8 @@ impl Curves<'_> {
         let sample =
             |curve: &Curve| (curve.styled("M0 0H26", "", &[(13.0, 0.0)]), curve.label.clone());
         let guide = self.guide.map(|guide| (dotted("M0 0H26"), Label::plain(guide.name)));
-        let (legend, height) =
-            legend(named.map(sample).chain(guide).collect(), BOTTOM + AXIS_HEIGHT);
+        let (axis, below) = horizontal_axis(self.x, x_of, TOP, BOTTOM);
+        let (legend, height) = legend(named.map(sample).chain(guide).collect(), below);
         let body = html! {
             @for (place, tick) in self.y.ticks() {
                 @let y = y_of(place);
@@ -81,7 +82,7 @@ impl Curves<'_> {
                 @let place = translate(16.0 * (index + 1) as f64, (TOP + BOTTOM) / 2.0);
                 text transform={ (place) " rotate(-90)" } text-anchor="middle" { (line) }
             }
-            (horizontal_axis(self.x, x_of, TOP, BOTTOM))
+            (axis)
             path d={ "M" (xy(left, TOP)) "V" (BOTTOM) "H" (px(right)) } fill="none" stroke=(INK) {}
             @if let Some(guide) = self.guide {
                 (dotted(&format!("M{}H{}", xy(left, y_of(self.y.place(guide.value))), px(right))))
@@ -89,7 +90,19 @@ impl Curves<'_> {
             @for curve in self.curves { (curve.draw(at)) }
             (legend)
         };
-        Panel { height, body }
+        Panel { height, body, data: self.data() }
+    }
+
+    fn data(&self) -> Data {
+        let mut data = Data::new(&["series"], &[&self.x.column]).with_interval(&self.y.column);
+        for curve in self.curves {
+            let rows = curve
+                .points
+                .iter()
+                .map(|&(x, value)| [Some(x)].into_iter().chain(Value::numbers(value)).collect());
+            data.add(vec![curve.label.to_string()], rows.collect());
+        }
+        data
     }
 }
 

@@ -4,17 +4,18 @@ use maud::{Markup, html};
 
 use super::{
     axis::Axis,
+    data::{self, Data},
     text::{self, Label},
 };
 
 pub(super) const WIDTH: f64 = 440.0;
 pub(super) const FONT: f64 = 13.0;
 pub(super) const SMALL_FONT: f64 = 11.5;
-const LINE_HEIGHT: f64 = 17.0;
+pub(super) const LINE_HEIGHT: f64 = 17.0;
 pub(super) const PADDING: f64 = 6.0;
-pub(super) const INK: &str = "#1b1f24";
-pub(super) const FAINT_INK: &str = "#555d66";
-pub(super) const GRID: &str = "#e1e4e8";
+pub(crate) const INK: &str = "#1b1f24";
+pub(crate) const FAINT_INK: &str = "#555d66";
+pub(crate) const GRID: &str = "#e1e4e8";
 
 /// A measured value, and the interval around it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +27,12 @@ pub(crate) struct Value {
 impl Value {
     pub(crate) fn exact(middle: f64) -> Self {
         Self { middle, interval: None }
+    }
+
+    /// Its middle and the ends of its interval.
+    pub(super) fn numbers(value: Option<Self>) -> [Option<f64>; 3] {
+        let interval = value.and_then(|value| value.interval);
+        [value.map(|it| it.middle), interval.map(|it| it.0), interval.map(|it| it.1)]
     }
 
     /// The far end of its interval.
@@ -45,18 +52,23 @@ pub(crate) struct Guide {
 pub(crate) struct Panel {
     pub(super) height: f64,
     pub(super) body: Markup,
+    pub(super) data: Data,
 }
 
 impl Panel {
     /// Puts a heading above it, if there is one.
     pub(crate) fn headed(self, heading: &str) -> Self {
-        let lines = text::wrap(heading, 1.1 * FONT, WIDTH - 2.0 * PADDING);
-        let shift = LINE_HEIGHT * lines.len() as f64;
+        let words = text::wrap_name(heading, 1.1 * FONT, WIDTH - 2.0 * PADDING);
+        let shift = LINE_HEIGHT * words.len() as f64;
         let body = html! {
-            g font-weight="bold" { (paragraph(&lines, 0.0)) }
+            g font-weight="bold" { (lines(&words, PADDING, FONT)) }
             g transform=(translate(0.0, shift)) { (self.body) }
         };
-        Self { height: self.height + shift, body }
+        Self {
+            height: self.height + shift,
+            body,
+            data: Data { panel: heading.into(), ..self.data },
+        }
     }
 }
 
@@ -72,6 +84,11 @@ impl Figure {
     /// All panels in one `<svg>` element.
     pub(crate) fn svg(&self) -> Markup {
         self.svg_of(&self.panels)
+    }
+
+    /// What its panels plot, in base units.
+    pub(crate) fn csv(&self) -> String {
+        data::csv(self.panels.iter().map(|panel| &panel.data))
     }
 
     /// An `<svg>` element for each panel, so that a page can flow them.
@@ -95,26 +112,32 @@ impl Figure {
         html! {
             svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label=(title)
                 width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) }
-                font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" font-size=(FONT) fill=(INK) {
+                font-family=(text::FONT_FAMILY) font-size=(FONT) fill=(INK) {
                 title { (title) }
                 rect width=(width) height=(height) fill="white" {}
                 @for (place, body) in placed { g transform=(place) { (body) } }
-                g font-size=(SMALL_FONT) fill=(FAINT_INK) { (paragraph(&notes, top)) }
+                g font-size=(SMALL_FONT) fill=(FAINT_INK) { (lines(&notes, PADDING, top + FONT)) }
             }
         }
     }
 }
 
-fn paragraph(lines: &[String], top: f64) -> Markup {
+/// Lines of text, of which the first has its baseline at `y`.
+pub(super) fn lines(lines: &[String], x: f64, y: f64) -> Markup {
     html! {
         @for (index, line) in lines.iter().enumerate() {
-            text x=(PADDING) y=(px(top + FONT + LINE_HEIGHT * index as f64)) { (line) }
+            text x=(px(x)) y=(px(y + LINE_HEIGHT * index as f64)) { (line) }
         }
     }
 }
 
-/// A horizontal axis along `y`, with grid lines up to `top`. It takes [`AXIS_HEIGHT`] below `y`.
-pub(super) fn horizontal_axis(axis: &Axis, x_of: impl Fn(f64) -> f64, top: f64, y: f64) -> Markup {
+/// A horizontal axis along `y`, with grid lines up to `top`; and where it ends.
+pub(super) fn horizontal_axis(
+    axis: &Axis,
+    x_of: impl Fn(f64) -> f64,
+    top: f64,
+    y: f64,
+) -> (Markup, f64) {
     let mut free_from = 0.0;
     let ticks = axis.ticks().map(|(place, text)| (x_of(place), text)).filter(|(x, text)| {
         let half = text::width(text, FONT) / 2.0;
@@ -124,29 +147,28 @@ pub(super) fn horizontal_axis(axis: &Axis, x_of: impl Fn(f64) -> f64, top: f64, 
         }
         fits
     });
-    let title = text::shorten(&axis.title, FONT, WIDTH - 2.0 * PADDING);
-    let half = text::width(&title, FONT) / 2.0;
-    html! {
+    let title = text::wrap_name(&axis.title, FONT, WIDTH - 2.0 * PADDING);
+    let half = text::widest(&title, FONT) / 2.0;
+    let middle = x_of(0.5).min(WIDTH - PADDING - half).max(PADDING + half);
+    let markup = html! {
         g text-anchor="middle" {
             @for (x, text) in ticks {
                 path d={ "M" (xy(x, top)) "V" (px(y)) } stroke=(GRID) {}
                 path d={ "M" (xy(x, y)) "v4" } stroke=(INK) {}
                 text x=(px(x)) y=(px(y + 18.0)) { (text) }
             }
-            text x=(px(x_of(0.5).min(WIDTH - PADDING - half))) y=(px(y + 37.0)) { (title) }
+            (lines(&title, middle, y + 37.0))
         }
-    }
+    };
+    (markup, y + 29.0 + LINE_HEIGHT * title.len() as f64)
 }
-
-pub(super) const AXIS_HEIGHT: f64 = 46.0;
 
 /// Marks about 26 wide, each beside its name, in rows from `top`; and where they end.
 pub(super) fn legend(entries: Vec<(Markup, Label)>, top: f64) -> (Markup, f64) {
     const MARK: f64 = 32.0;
     let room = WIDTH - 2.0 * PADDING;
-    let names: Vec<String> =
-        entries.iter().map(|(_, label)| label.fitted(FONT, room - MARK)).collect();
-    let lengths: Vec<f64> = names.iter().map(|name| MARK + text::width(name, FONT) + 8.0).collect();
+    let names = Vec::from_iter(entries.iter().map(|(_, label)| label.lines(FONT, room - MARK)));
+    let lengths = Vec::from_iter(names.iter().map(|name| MARK + text::widest(name, FONT) + 8.0));
     let widths = |columns: usize| -> Vec<f64> {
         let widest =
             |column| lengths.iter().skip(column).step_by(columns).copied().fold(0.0, f64::max);
@@ -159,28 +181,31 @@ pub(super) fn legend(entries: Vec<(Markup, Label)>, top: f64) -> (Markup, f64) {
         .unwrap_or(1);
     let widths = widths(columns);
     let margin = ((room - widths.iter().sum::<f64>()) / 2.0).max(0.0);
-    let left = |index: usize| margin + widths[..index % columns].iter().sum::<f64>();
-    let markup = html! {
-        @for (index, ((mark, _), name)) in entries.iter().zip(&names).enumerate() {
-            @let y = top + LINE_HEIGHT * ((index / columns) as f64 + 0.5);
-            g transform=(translate(PADDING + left(index), y)) { (mark) text x=(MARK) y="4.5" { (name) } }
+    let (mut placed, mut y) = (Vec::new(), top);
+    for (entries, names) in entries.chunks(columns).zip(names.chunks(columns)) {
+        let mut x = PADDING + margin;
+        for (((mark, _), name), width) in entries.iter().zip(names).zip(&widths) {
+            let place = translate(x, y + LINE_HEIGHT / 2.0);
+            placed.push(html! { g transform=(place) { (mark) (lines(name, MARK, 4.5)) } });
+            x += width;
         }
-    };
-    (markup, top + LINE_HEIGHT * rows as f64 + PADDING)
+        y += LINE_HEIGHT * names.iter().map(Vec::len).fold(1, usize::max) as f64;
+    }
+    (html! { @for entry in placed { (entry) } }, y + PADDING)
 }
 
 pub(super) fn dotted(path: &str) -> Markup {
     html! { path d=(path) stroke=(FAINT_INK) stroke-width="1.2" stroke-dasharray="1.5 2.5" {} }
 }
 
-pub(super) fn px(value: f64) -> String {
+pub(crate) fn px(value: f64) -> String {
     format!("{}", (value * 10.0).round() / 10.0)
 }
 
-pub(super) fn xy(x: f64, y: f64) -> String {
+pub(crate) fn xy(x: f64, y: f64) -> String {
     format!("{} {}", px(x), px(y))
 }
 
-pub(super) fn translate(x: f64, y: f64) -> String {
+pub(crate) fn translate(x: f64, y: f64) -> String {
     format!("translate({})", xy(x, y))
 }

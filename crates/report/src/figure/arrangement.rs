@@ -8,20 +8,28 @@ use morpho_experiment::{
 };
 
 use super::axes::Axes;
-use crate::{aggregate, chart::MOST_CURVES};
+use crate::{
+    aggregate,
+    chart::{Axis, MOST_CURVES},
+};
 
 /// The name under which cases can be chosen like a key.
 pub(super) const CASE: &str = "case";
+/// Stands for a key where attackers are counted in the results.
+const MEASURED_SHARE: &str = "attacker_share";
 /// Series that are chosen for the user stay this few, if panels can take the rest.
 const FEW_SERIES: usize = 8;
 const MOST_BARS: usize = 48;
+const ATTACKER_SHARE: &str = "Attackers' share of the nodes";
 
 /// Keys that people vary, in words, and whether each is a share. Others keep their spelling.
 const KEYS: &[(&str, &str, bool)] = &[
     ("aggregate.per_signature", "Readings per signature", false),
     ("aggregate.readings", "Readings", false),
+    (MEASURED_SHARE, ATTACKER_SHARE, true),
     ("attack.0.probability", "Packets that the attacker replaces", true),
     ("attack.0.random_relays", "Attacking relays", false),
+    ("attack.0.share", ATTACKER_SHARE, true),
     ("coding.chunk_size", "Chunk size", false),
     ("coding.coefficient_bits", "Bits per coefficient", false),
     ("coding.fanout", "Fanout", false),
@@ -71,7 +79,8 @@ impl Dimension {
         }
         let (texts, numbers): (Vec<String>, Vec<_>) =
             values.into_iter().map(|value| value.unwrap_or(("unset".into(), None))).unzip();
-        let is_share = KEYS.iter().any(|&(known, _, share)| known == key && share);
+        let is_share =
+            key.ends_with(".share") || KEYS.iter().any(|&(known, _, share)| known == key && share);
         let numbers = numbers.into_iter().collect::<Option<Vec<(f64, Unit)>>>().map(|numbers| {
             let unit = if is_share { Unit::Share } else { numbers[0].1 };
             (numbers.into_iter().map(|(number, _)| number).collect(), unit)
@@ -104,6 +113,7 @@ pub(crate) struct Arrangement<'a> {
     pub(super) summary: &'a Summary,
     pub(super) x: Dimension,
     series: Vec<Dimension>,
+    facets: Vec<Dimension>,
     /// Whether `x` is a number with more than one value.
     pub(super) as_curves: bool,
     pub(super) panels: Vec<Part>,
@@ -141,15 +151,51 @@ impl<'a> Arrangement<'a> {
             let taken = (2..=facets.len()).take_while(fit).last().unwrap_or(facets.len().min(1));
             series.extend(facets.drain(..taken));
         }
-        let as_curves = x.numbers.is_some() && x.distinct > 1;
-        let mut arrangement = Self { summary, x, series, as_curves, panels: Vec::new() };
-        for (heading, cells) in grouped(arrangement.order(), |cell| describe(&facets, cell)) {
-            let parts = arrangement.split(cells).into_iter();
-            arrangement
-                .panels
-                .extend(parts.map(|groups| Part { heading: heading.clone(), groups }));
+        Ok(Self { summary, x, series, facets, as_curves: false, panels: Vec::new() }.placed())
+    }
+
+    fn placed(mut self) -> Self {
+        (self.as_curves, self.panels) =
+            (self.x.numbers.is_some() && self.x.distinct > 1, Vec::new());
+        for (heading, cells) in grouped(self.order(), |cell| describe(&self.facets, cell)) {
+            let parts = self.split(cells).into_iter();
+            self.panels.extend(parts.map(|groups| Part { heading: heading.clone(), groups }));
         }
-        Ok(arrangement)
+        self
+    }
+
+    /// The same against the share of nodes that attacked, if that differs wherever x does.
+    pub(super) fn by_attacker_share(mut self) -> Option<Self> {
+        let cells = self.summary.cells.iter();
+        let shares = Vec::from_iter(cells.map(|cell| cell.details.breakdown.attacker_share));
+        let distinct =
+            BTreeSet::from_iter(shares.iter().map(|share| (1e9 * share).round() as u64)).len();
+        if distinct < self.x.distinct.max(2) {
+            return None;
+        }
+        (self.x.key, self.x.numbers) = (MEASURED_SHARE.into(), Some((shares, Unit::Share)));
+        Some(self.placed()).filter(|arrangement| arrangement.as_curves)
+    }
+
+    /// For curves: the x axis, and each cell's number on it.
+    pub(super) fn across(&self) -> Option<(Axis, &[f64])> {
+        let (numbers, unit) = self.x.numbers.as_ref().filter(|_| self.as_curves)?;
+        Some((Axis::of_setting(self.x.name(), *unit, numbers).named(&self.x.key), numbers))
+    }
+
+    /// For figures without an x axis: under each heading, the cells to compare, with their names.
+    pub(super) fn side_by_side(&self) -> Vec<(String, Vec<(String, usize)>)> {
+        let heading = |cell: usize| {
+            let x = Some(&self.x).filter(|x| !self.series.is_empty() && x.distinct > 1);
+            let parts = self.facets.iter().chain(x).map(|dimension| dimension.describe(cell));
+            Vec::from_iter(parts).join(", ")
+        };
+        let named =
+            |cells: Vec<usize>| cells.into_iter().map(|cell| (self.bar_name(cell), cell)).collect();
+        grouped(self.order(), heading)
+            .into_iter()
+            .map(|(heading, cells)| (heading, named(cells)))
+            .collect()
     }
 
     pub(crate) fn panel_count(&self) -> usize {

@@ -8,49 +8,46 @@
 //! ```
 
 pub(crate) mod arrangement;
+pub(crate) mod arrivals;
 mod axes;
 pub(crate) mod bench;
+pub(crate) mod bound;
+pub(crate) mod costs;
+mod export;
 mod note;
+pub(crate) mod resilience;
 pub(crate) mod run;
 pub(crate) mod sweep;
 pub(crate) mod traffic;
 
 use morpho_experiment::{Error, RunResult, bench::BenchResult, sweep::Summary};
+use morpho_topology::Network;
 
-use crate::chart::Figure;
-use arrangement::Arrangement;
+use crate::replay::{Picture, View};
 pub use axes::Axes;
+pub use export::{Export, Standard};
 
-/// The most panels in one figure.
-const MOST_PANELS: usize = 24;
-
-/// A run's rank over time or, for an aggregate, the bytes on its links.
+/// The picture of [`Export::of_run`].
 pub fn run(result: &RunResult) -> String {
-    standalone(&if result.aggregate.is_some() {
-        traffic::by_link(result)
-    } else {
-        run::rank_over_time(result)
-    })
+    Export::of_run(result).svg
 }
 
-/// A metric's means and intervals. Nothing is averaged across cells: keys that `axes` leaves
-/// unused get a panel for each of their values.
+/// The picture of [`Export::of_sweep`].
 pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
-    let arrangement = Arrangement::new(summary, axes)?;
-    let panels = arrangement.panels.len();
-    if panels > MOST_PANELS {
-        return Err(Error::bad_input(format!(
-            "this figure needs {panels} panels, and the limit is {MOST_PANELS}; put the keys with the most values in --x and --series, or plot summary.csv"
-        )));
-    }
-    Ok(standalone(&sweep::figure(&arrangement, sweep::metric(summary, axes)?, MOST_PANELS)))
+    Ok(Export::of_sweep(summary, axes)?.svg)
 }
 
-/// An operation's time, with a curve for each scheme.
+/// The picture of [`Export::of_bench`].
 pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
-    bench::chosen(result, axes).map(|figure| standalone(&figure))
+    Ok(Export::of_bench(result, axes)?.svg)
 }
 
-fn standalone(figure: &Figure) -> String {
-    figure.svg().into_string() + "\n"
+/// A run's replay at the frame nearest to a time. `network` lends it its coordinates.
+///
+/// From the run's end on it shows the whole run, and only that needs no replay in the result.
+pub fn still(result: &RunResult, network: Option<&Network>, time_s: f64) -> Result<String, Error> {
+    let at_end = || Picture::of_totals(result, network).filter(|_| time_s >= result.duration_s);
+    let picture = Picture::of_replay(result, network, View::At(time_s)).or_else(at_end);
+    let missing = "this result was saved without a replay; run its scenario again";
+    Ok(picture.ok_or_else(|| Error::bad_input(missing))?.svg.into_string() + "\n")
 }

@@ -2,7 +2,7 @@
 
 use morpho_experiment::{RunResult, sweep::Unit};
 
-use super::note::forgery_note;
+use super::note;
 use crate::chart::{Axis, Curve, Curves, Figure, Guide, Label, Value};
 
 const MOST_SINKS: usize = 6;
@@ -26,12 +26,16 @@ pub(crate) fn rank_over_time(result: &RunResult) -> Figure {
         }
         let warning = (sink.wrong_bytes > 0).then_some("wrong bytes");
         let points = spread(&ranks, MOST_POINTS).map(|(_, (time, rank))| (time, rank as f64));
-        curve(Label { name: format!("sink {}", sink.node), warning }, style, points)
+        curve(
+            Label { name: format!("sink {}", result.name_of(&sink.node)), warning },
+            style,
+            points,
+        )
     });
     let mut figure = figure(
         result,
         "Rank over time",
-        [time(result), ("Rank, summed over generations", Unit::Count)],
+        [(clock(result), Unit::Seconds), ("Rank, summed over generations", Unit::Count)],
         &curves.collect::<Vec<_>>(),
         full_rank(result).map(|value| Guide { name: "whole file", value }),
     );
@@ -48,25 +52,6 @@ fn full_rank(result: &RunResult) -> Option<f64> {
         let size = sink.stalled.map(|stall| stall.needed as f64);
         Some(size.or(sink.decoded.then_some(sink.mean_rank))? * result.generations as f64)
     })
-}
-
-/// The share of sinks that had the right file, against time.
-pub(crate) fn sinks_decoded(result: &RunResult) -> Figure {
-    let correct = result.counted_sinks().filter(|sink| sink.correct);
-    let mut times: Vec<f64> = correct.filter_map(|sink| sink.time_s).collect();
-    times.sort_by(f64::total_cmp);
-    let all = result.counted_sinks().count().max(1);
-    let share = |count: usize| count as f64 / all as f64;
-    let mut points = vec![(0.0, 0.0)];
-    points.extend(spread(&times, MOST_POINTS).map(|(index, time)| (time, share(index + 1))));
-    points.push((result.duration_s, share(times.len())));
-    figure(
-        result,
-        "Sinks that have decoded",
-        [time(result), ("Sinks with the right file", Unit::Share)],
-        &[curve(Label::default(), 0, points)],
-        Some(Guide { name: "every sink", value: 1.0 }),
-    )
 }
 
 /// How busy the links and the CPUs were, from the busiest down.
@@ -93,8 +78,8 @@ pub(crate) fn load(result: &RunResult) -> Figure {
 }
 
 /// Only a simulation has a digest: a run over real sockets has none.
-fn time(result: &RunResult) -> (&'static str, Unit) {
-    (if result.digest.is_empty() { "Time" } else { "Simulated time" }, Unit::Seconds)
+pub(super) fn clock(result: &RunResult) -> &'static str {
+    if result.digest.is_empty() { "Time" } else { "Simulated time" }
 }
 
 /// At most `most` evenly spaced items with their indices, the first and last among them.
@@ -121,10 +106,9 @@ fn figure(
     let ys = points().filter_map(|(_, value)| Some(value.as_ref()?.middle));
     let ys: Vec<f64> = ys.chain(guide.map(|guide| guide.value)).collect();
     let (x, y) = (&Axis::linear(x.0, x.1, &xs), &Axis::linear(y.0, y.1, &ys));
-    let scheme = result.known_forgery.as_ref().map(|_| result.scenario.security.scheme.as_str());
     Figure {
         title: title.into(),
         panels: vec![Curves { x, y, curves, guide }.draw()],
-        notes: Vec::from_iter(forgery_note(scheme)),
+        notes: note::of_run(result),
     }
 }

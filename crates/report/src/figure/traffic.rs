@@ -4,8 +4,11 @@ use std::cmp::Reverse;
 
 use morpho_experiment::{RunResult, result::LinkResult, sweep::Unit};
 
-use super::note::forgery_note;
-use crate::chart::{Axis, Bar, Bars, Figure, Fill, Label, Value};
+use super::note;
+use crate::{
+    chart::{Axis, Bar, Bars, Figure, Fill, Label, Value},
+    words,
+};
 
 const MOST_LINKS: usize = 12;
 
@@ -19,16 +22,12 @@ pub(crate) fn by_link(result: &RunResult) -> Figure {
         notes.push(format!("{MOST_LINKS} of {} links in use are shown.", links.len()));
         links.truncate(MOST_LINKS);
     }
-    let scheme = result.scenario.security.scheme.as_str();
-    notes.extend(forgery_note(result.known_forgery.as_ref().map(|_| scheme)));
-    notes.extend(
-        result.aggregate.iter().flat_map(|it| &it.caveat).map(|it| format!("{scheme}: {it}.")),
-    );
+    notes.extend(note::of_run(result));
 
     let sizes = Vec::from_iter(links.iter().map(|link| bytes(link) as f64));
     let bar = |(link, &size): (&&LinkResult, &f64)| Bar {
         group: None,
-        label: Label::plain(format!("{} → {}", link.from, link.to)),
+        label: Label::plain(words::link(result, link)),
         fill: Fill::Solid,
         value: Ok(Value::exact(size)),
     };

@@ -1,4 +1,5 @@
-//! Reports as web pages: each is one file that needs no script, font or network.
+//! Reports as web pages: each is one file that needs no font or network. Only a run's replay has a
+//! script, and is a still picture without it.
 //!
 //! ```
 //! let result = morpho_experiment::run("transfer.size = '20 kB'\nsecurity.crypto = 'model'")?;
@@ -11,6 +12,7 @@ mod bench;
 mod network;
 mod parts;
 mod run;
+mod script;
 mod sweep;
 
 pub use bench::bench;

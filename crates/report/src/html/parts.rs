@@ -3,9 +3,10 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use morpho_experiment::Scenario;
 
+use super::script::Script;
 use crate::{chart::Figure, format::percent};
 
-/// Should markup ever slip through, a browser would still run and fetch nothing.
+/// Should markup ever slip through, a browser would still fetch nothing, and run none of it.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const SCENARIO_LINES: usize = 300;
 
@@ -31,6 +32,10 @@ pub(super) struct Page {
 
 impl Page {
     pub(super) fn render(self) -> String {
+        self.render_with(None)
+    }
+
+    pub(super) fn render_with(self, script: Option<Script>) -> String {
         let tone = match self.tone {
             Tone::Neutral => None,
             Tone::Good => Some("good"),
@@ -43,10 +48,11 @@ impl Page {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    meta http-equiv="Content-Security-Policy" content={ (POLICY) @if let Some(script) = &script { "; script-src " (script.source) } };
                     link rel="icon" href="data:,";
                     title { "Morpho " (self.kind) ". " (self.headline) }
                     style { (PreEscaped(include_str!("style.css"))) }
+                    @if let Some(script) = script { script type="module" { (PreEscaped(script.code)) } }
                 }
                 body {
                     header class=[tone] {
@@ -143,6 +149,18 @@ pub(super) fn shares(parts: &[(&str, f64)], show: impl Fn(f64) -> String) -> Mar
 /// Each panel of a figure as a block of its own.
 pub(super) fn panels(figure: &Figure) -> Markup {
     html! { @for svg in figure.svg_by_panel() { figure { (svg) } } }
+}
+
+/// A figure under its title, if there is one. Several panels take the page's whole width.
+pub(super) fn section(figure: Option<Figure>) -> Markup {
+    let Some(figure) = figure else { return html! {} };
+    let is_wide = figure.panels.len() > 1;
+    html! {
+        section.wide[is_wide] {
+            h2 { (figure.title) }
+            @if is_wide { div.columns { (panels(&figure)) } } @else { (panels(&figure)) }
+        }
+    }
 }
 
 /// A scenario as TOML, folded away.

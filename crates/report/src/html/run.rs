@@ -1,6 +1,6 @@
 //! The page of one run.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{borrow::Cow, cmp::Reverse};
 
 use maud::{Markup, html};
 use morpho_experiment::{
@@ -10,11 +10,13 @@ use morpho_experiment::{
 use morpho_topology::Network;
 
 use super::{
-    network,
-    parts::{self, Page, Tone, cells, notes, panels, sentence, shares, table, tiles},
+    network::{self, Map},
+    parts::{self, Page, Tone, cells, notes, panels, section, sentence, shares, table, tiles},
+    script::Script,
 };
 use crate::{
-    aggregate, figure,
+    aggregate,
+    figure::{self, arrivals, bound, costs},
     format::{bytes, counted, percent, rate, seconds},
     spread, words,
 };
@@ -22,20 +24,25 @@ use crate::{
 const LISTED: usize = 10;
 const LISTED_OPERATIONS: usize = 7;
 
-/// The verdict, the network, and where the bytes and the CPU time went.
+/// The verdict, the network's replay, and where the bytes and the CPU time went.
 ///
-/// `network` is the one that the run used, and lends the drawing its labels and coordinates.
+/// `network` is the one that the run used, and lends the page its labels and coordinates.
 /// Without it, nodes are placed by their links alone.
 pub fn run(result: &RunResult, network: Option<&Network>) -> String {
+    let mut result = Cow::Borrowed(result);
+    let has_labels = |network: &&Network| network.nodes.iter().any(|node| node.label.is_some());
+    if let Some(network) = network.filter(has_labels).filter(|_| result.replay.is_none()) {
+        result.to_mut().take_labels(network);
+    }
+    let result = &*result;
+    let map = network::map(result, network);
     let (headline, setup, body) = match &result.aggregate {
         Some(found) => (
             aggregate::run::verdict(result, found),
             aggregate::run::setup(result, found),
-            of_aggregate(result, found, network),
+            of_aggregate(result, found, &map),
         ),
-        None => {
-            (words::verdict(result), words::setup(&result.scenario), of_transfer(result, network))
-        }
+        None => (words::verdict(result), words::setup(&result.scenario), of_transfer(result, &map)),
     };
     let model = words::caveats(&result.scenario, None);
     let footer = html! {
@@ -57,31 +64,36 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
     };
     let subtitles = [Some(&*setup), result.reason.as_deref(), words::shortfall(result)];
     let subtitles = subtitles.into_iter().flatten().map(sentence).collect();
-    Page { kind: "run", tone, headline, subtitles, body, footer }.render()
+    Page { kind: "run", tone, headline, subtitles, body, footer }
+        .render_with(map.plays.then(Script::of_replay))
 }
 
-fn of_aggregate(result: &RunResult, found: &AggregateResult, network: Option<&Network>) -> Markup {
-    let map = network::map(result, network);
+fn of_aggregate(result: &RunResult, found: &AggregateResult, map: &Map) -> Markup {
     let mut sinks = Vec::from_iter(result.counted_sinks());
     sinks.sort_by_key(|sink| sink.correct);
     let row = |sink: &&SinkResult| {
         let state = html! { span.trouble[!sink.correct] { (aggregate::run::sink_state(sink)) } };
         let figures = [sink.time_s.map(seconds), sink.received_bytes.map(bytes)];
-        [vec![html! { (sink.node) }, state], cells(figures.map(|it| it.unwrap_or("-".into())))]
-            .concat()
+        [
+            vec![html! { (result.name_of(&sink.node)) }, state],
+            cells(figures.map(|it| it.unwrap_or("-".into()))),
+        ]
+        .concat()
     };
     html! {
         (tiles(aggregate::run::figures(result, found)))
         @if let Some(lies) = aggregate::run::lies(result) { p { (sentence(&lies)) } }
         (notes(warnings(result)))
         div.columns {
-            section.wide[map.wide] { h2 { "The network" } (map.markup) }
+            (map.markup)
             section {
                 h2 { "Data on each link" }
                 (panels(&figure::traffic::by_link(result)))
                 p.faint { (sentence(&words::traffic(result))) }
                 @if let Some(drops) = words::drops(result) { p.faint { "Dropped: " (drops) "." } }
             }
+            (section(arrivals::of_run(result)))
+            (section(costs::BYTES.of_run(result)))
             (cpu(result))
             section {
                 h2 { "Sinks" }
@@ -95,8 +107,7 @@ fn of_aggregate(result: &RunResult, found: &AggregateResult, network: Option<&Ne
     }
 }
 
-fn of_transfer(result: &RunResult, network: Option<&Network>) -> Markup {
-    let map = network::map(result, network);
+fn of_transfer(result: &RunResult, map: &Map) -> Markup {
     html! {
         (headline_figures(result))
         @if spread::matters(&result.scenario) && result.duplicates_per_node.is_some() {
@@ -105,18 +116,18 @@ fn of_transfer(result: &RunResult, network: Option<&Network>) -> Markup {
         }
         (notes(warnings(result)))
         div.columns {
-            section.wide[map.wide] { h2 { "The network" } (map.markup) }
+            (map.markup)
             section {
                 h2 { "Rank over time" }
                 p.faint { "Rank counts the independent packets that a sink holds." }
                 (panels(&figure::run::rank_over_time(result)))
             }
-            @if result.counted_sinks().count() > LISTED {
-                section { h2 { "Sinks that have decoded" } (panels(&figure::run::sinks_decoded(result))) }
-            }
+            (section(arrivals::of_run(result)))
             @if !map.whole {
                 section { h2 { "Load across the network" } (panels(&figure::run::load(result))) }
             }
+            (section(bound::of_run(result)))
+            (section(costs::BYTES.of_run(result)))
             (pollution(result))
             (accountability(result))
             (packet(result))
@@ -141,7 +152,7 @@ fn headline_figures(result: &RunResult) -> Markup {
     };
     let only = if limit.utilisation < 0.5 { "only " } else { "" };
     let node = if limit.resource == Resource::Link { "" } else { "node " };
-    let busiest = match limit.at.as_str() {
+    let busiest = match words::busiest_place(result).as_str() {
         _ if words::shortfall(result).is_some() => (
             "Limit",
             words::resource(limit.resource).into(),
@@ -252,7 +263,7 @@ fn polluted_nodes(result: &RunResult) -> Markup {
 
 fn accountability(result: &RunResult) -> Markup {
     let Some(scheme) = &result.scenario.security.accountability else { return html! {} };
-    let (packet, proven) = (&result.packet, &result.pollution.proven_polluters);
+    let (packet, proven) = (&result.packet, words::proven(result));
     let times = honest(result).filter_map(|node| node.cpu_s_by_task.get("accountability"));
     let time = times.fold(0.0, |sum, time| sum + time);
     let size = packet.accountability_bytes;
@@ -288,29 +299,21 @@ fn packet(result: &RunResult) -> Markup {
 }
 
 fn cpu(result: &RunResult) -> Markup {
-    let summed = |by: fn(&NodeResult) -> &BTreeMap<String, f64>| {
-        words::totals(honest(result).flat_map(by).map(|(name, &time)| (name, time)))
-    };
-    let tasks = summed(|node| &node.cpu_s_by_task);
-    let mut operations = summed(|node| &node.cpu_s_by_operation);
+    let times = honest(result).flat_map(|node| &node.cpu_s_by_operation);
+    let mut operations = words::totals(times.map(|(name, &time)| (name, time)));
     if operations.len() > LISTED_OPERATIONS {
         let rest = operations.drain(LISTED_OPERATIONS - 1..).map(|(_, time)| time).sum();
         operations.push(("all others", rest));
     }
     html! {
-        section {
-            h2 { "CPU time by task" }
-            @if tasks.is_empty() {
-                p { "No CPU time was charged." }
-            } @else {
-                p.faint { (seconds(honest_cpu(result))) " over all honest nodes." }
-                (shares(&tasks, seconds))
-            }
+        @match costs::CPU.of_run(result) {
+            None => section { h2 { "CPU time by task" } p { "No CPU time was charged." } },
+            figure => (section(figure)),
         }
         @if !operations.is_empty() {
             section {
                 h2 { "CPU time by operation" }
-                p.faint { "The same time, as the CPU profile prices it." }
+                p.faint { (seconds(honest_cpu(result))) " over all honest nodes, as the CPU profile prices it." }
                 (shares(&operations, seconds))
             }
         }
@@ -325,7 +328,7 @@ fn sinks(result: &RunResult) -> Markup {
     let row = |sink: &&SinkResult| {
         let state = html! { span.trouble[!sink.correct] { (words::sink_state(sink)) } };
         let figures = cells([sink.time_s.map_or("-".into(), seconds), rate(sink.goodput_bps)]);
-        [vec![html! { (sink.node) }, state], figures].concat()
+        [vec![html! { (result.name_of(&sink.node)) }, state], figures].concat()
     };
     html! {
         section {
@@ -359,7 +362,7 @@ fn links(result: &RunResult) -> Markup {
     links.sort_by(|a, b| b.utilisation.total_cmp(&a.utilisation));
     let row = |link: &&LinkResult| {
         cells([
-            format!("{} → {}", link.from, link.to),
+            words::link(result, link),
             percent(link.utilisation),
             rate(link.rate_bps),
             link.data.packets.to_string(),
@@ -384,7 +387,7 @@ fn honest_cpu(result: &RunResult) -> f64 {
 }
 
 fn node_name(node: &NodeResult) -> Markup {
-    html! { (node.node) @if !node.attacks.is_empty() { " " mark { "attacker" } } }
+    html! { (node.name()) @if !node.attacks.is_empty() { " " mark { "attacker" } } }
 }
 
 fn share_of(part: f64, whole: f64, name: &str) -> String {

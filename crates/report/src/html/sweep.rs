@@ -7,10 +7,15 @@ use morpho_experiment::{
     sweep::{Cell, CellSummary, Metric, Summary, Unit},
 };
 
-use super::parts::{self, Page, Tone, cells, notes, panels, sentence, table, tiles};
+use super::parts::{self, Page, Tone, cells, notes, panels, section, sentence, table, tiles};
 use crate::{
     aggregate,
-    figure::{self, Axes, arrangement::Arrangement, sweep::warning},
+    figure::{
+        self, Axes,
+        arrangement::Arrangement,
+        arrivals, bound, costs, resilience,
+        sweep::{estimate, warning},
+    },
     format::{Scale, counted, percent, quantity, rate},
     spread, words,
 };
@@ -46,7 +51,7 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
     };
     for name in also {
         let above_zero =
-            |cell: &CellSummary| cell.estimate(name).is_some_and(|found| found.mean > 0.0);
+            |cell: &CellSummary| estimate(cell, name).is_some_and(|found| found.mean > 0.0);
         if name != metrics[0].name && summary.cells.iter().any(above_zero) {
             metrics.push(Metric::find(name)?);
         }
@@ -85,6 +90,13 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
         (cell_table(summary))
         (notes(words::sweep_notes(summary)))
         (missing(summary))
+        div.columns {
+            (section(resilience::of_sweep(summary, MOST_PANELS)))
+            (section(bound::of_sweep(&arrangement, MOST_PANELS)))
+            (section(arrivals::of_sweep(&arrangement, MOST_PANELS)))
+            (section(costs::BYTES.of_sweep(&arrangement, MOST_PANELS)))
+            (section(costs::CPU.of_sweep(&arrangement, MOST_PANELS)))
+        }
         (figures(others))
         @if let Some(cell) = manifest.cells.first() {
             (parts::scenario(&format!("The first cell's scenario ({})", manifest.describe(cell)), &cell.scenario))
@@ -114,7 +126,7 @@ pub fn sweep(summary: &Summary, axes: &Axes) -> Result<String, Error> {
 /// The range of a metric, and the cells at its ends.
 fn extremes(summary: &Summary, metric: &Metric) -> Vec<String> {
     let means =
-        summary.iter().filter_map(|(cell, found)| Some((cell, found.estimate(metric.name)?.mean)));
+        summary.iter().filter_map(|(cell, found)| Some((cell, estimate(found, metric.name)?.mean)));
     let mut means: Vec<(&Cell, f64)> = means.collect();
     means.sort_by(|a, b| b.1.total_cmp(&a.1));
     let (Some(&highest), Some(&lowest)) = (means.first(), means.last()) else {

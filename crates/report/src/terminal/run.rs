@@ -72,7 +72,7 @@ fn of_aggregate(result: &RunResult, found: &AggregateResult) -> String {
     let row = |sink: &&SinkResult| {
         let (time, received) = (sink.time_s.map(seconds), sink.received_bytes.map(bytes));
         let figures = [time, received].map(|figure| figure.unwrap_or("-".into()));
-        [[sink.node.clone(), aggregate::run::sink_state(sink)], figures].concat()
+        [[result.name_of(&sink.node).into(), aggregate::run::sink_state(sink)], figures].concat()
     };
     let mut listed =
         table(&["Sink", "Value", ">Time", ">Received"], sinks.iter().take(LISTED_SINKS).map(row));
@@ -103,7 +103,7 @@ fn sinks(result: &RunResult) -> String {
         let state = words::sink_state(sink);
         let generations = format!("{} of {}", sink.generations_decoded, result.generations);
         vec![
-            sink.node.clone(),
+            result.name_of(&sink.node).into(),
             state,
             generations,
             sink.time_s.map_or("-".into(), seconds),
@@ -148,7 +148,7 @@ fn cpu(result: &RunResult) -> String {
         "{} over all honest nodes: {}\nthe busiest, {}, worked {} of the time",
         seconds(total),
         shares.join(", "),
-        busiest.node,
+        busiest.name(),
         percent(busiest.utilisation)
     )
 }
