@@ -3,7 +3,8 @@
 #
 # Usage: regenerate.sh MORPHO [FOLDER]
 #
-# FOLDER, by default this one, gets butterfly/, layered/ and pollution/, and a figure for each.
+# FOLDER, by default this one, gets butterfly/, layered/ and pollution/, and a figure for each;
+# and replay.svg, a still of one run's replay.
 set -eu
 
 if [ $# -lt 1 ] || [ $# -gt 2 ]; then
@@ -32,6 +33,10 @@ study compare butterfly
 study compare layered
 study sweep pollution
 
+echo "morpho run replay.toml" >&2
+"$morpho" run --out="$work/replay" -- "$here/replay.toml" >/dev/null
+"$morpho" report --at=40ms --svg="$work/replay.svg" -- "$work/replay" >/dev/null
+
 for name in butterfly layered pollution; do
     # Runs of an older sweep there would not belong to the new tables.
     if [ -f "$out/$name/sweep.json" ]; then
@@ -40,3 +45,5 @@ for name in butterfly layered pollution; do
     cp -R -- "$work/$name" "$work/$name.svg" "$out/"
     echo "Saved $out/$name/report.html and $out/$name.svg"
 done
+cp -- "$work/replay.svg" "$out/"
+echo "Saved $out/replay.svg"
