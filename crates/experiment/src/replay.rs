@@ -37,7 +37,7 @@ impl Replay {
     pub fn is_drawable(nodes: usize, edges: usize, has_coordinates: bool) -> bool {
         const MOST_NODES: usize = 1000;
         const FEW_EDGES: usize = 300;
-        let sparse = if has_coordinates { MOST_NODES } else { nodes } * 3 / 2;
+        let sparse = if has_coordinates { MOST_NODES * 3 / 2 } else { nodes * 5 / 4 };
         nodes <= MOST_NODES && edges <= sparse.max(FEW_EDGES)
     }
 }
