@@ -110,7 +110,8 @@ impl Emulate {
         let summary = morpho_report::terminal::run(&emulated.result);
         let comparison = comparison(emulated);
         terminal::answer(&format!("Over UDP, in wall-clock time.\n{summary}\n{comparison}"))?;
-        terminal::saved_report(out, false, &[morpho_report::html::FILE], &[Emulated::FILE])
+        let report = [morpho_report::html::FILE, super::report::FIGURES];
+        terminal::saved_report(out, false, &report, &[Emulated::FILE])
     }
 }
 

@@ -100,6 +100,9 @@ fn a_sweeps_figures_count_attackers_and_take_no_time_from_a_corrupt_run() {
             (Ok(plotted), expected) => assert_near(plotted, expected),
             (Err(_), expected) => assert!(expected.is_nan()),
         }
+        let ends =
+            ["correct_share_low", "correct_share_high"].map(|end| share[end].parse().unwrap());
+        assert!(ends.iter().all(|end: &f64| (0.0..=1.0).contains(end)), "{ends:?}");
         assert_near(share["attacker_share"].parse().unwrap(), attackers as f64 / 6.0);
         assert_near(
             share["correct_share"].parse().unwrap(),

@@ -222,7 +222,7 @@ pub(crate) fn estimate(cell: &CellSummary, metric: &str) -> Option<Estimate> {
 pub(super) fn value(cell: &CellSummary, metric: &str) -> Option<Value> {
     let Estimate { mean, ci95, .. } = estimate(cell, metric)?;
     let most = if OF_A_WHOLE.contains(&metric) { 1.0 } else { f64::INFINITY };
-    Some(Value { middle: mean, interval: ci95.map(|(low, high)| (low, high.min(most))) })
+    Some(Value { middle: mean, interval: ci95.map(|(low, high)| (low.max(0.0), high.min(most))) })
 }
 
 /// The network's capacity, if all cells share it and it does not dwarf their goodput.
