@@ -65,6 +65,52 @@ pub struct LinkSpec {
     pub mtu: Option<usize>,
 }
 
+/// One of the properties in a [`LinkSpec`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum LinkKey {
+    /// Its rate and, with that, the uplinks and downlinks of nodes.
+    Rate,
+    /// Its delay.
+    Delay,
+    /// Its jitter.
+    Jitter,
+    /// Its loss.
+    Loss,
+    /// The length of its bursts of loss.
+    LossBurst,
+    /// Its queue.
+    Queue,
+    /// Its MTU.
+    Mtu,
+}
+
+impl LinkKey {
+    /// Every key.
+    pub const ALL: &'static [Self] = &[
+        Self::Rate,
+        Self::Delay,
+        Self::Jitter,
+        Self::Loss,
+        Self::LossBurst,
+        Self::Queue,
+        Self::Mtu,
+    ];
+
+    /// Its name in a scenario's `[links]`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Rate => "rate",
+            Self::Delay => "delay",
+            Self::Jitter => "jitter",
+            Self::Loss => "loss",
+            Self::LossBurst => "loss_burst",
+            Self::Queue => "queue",
+            Self::Mtu => "mtu",
+        }
+    }
+}
+
 /// An edge of a [`Graph`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -93,6 +139,8 @@ pub struct Graph {
     pub sinks: Vec<usize>,
     /// What the reader assumed or left unused, as sentences for the user.
     pub notes: Vec<String>,
+    /// Those of the notes that are about one property of links.
+    pub(crate) link_notes: Vec<(LinkKey, String)>,
 }
 
 impl Graph {
@@ -149,6 +197,33 @@ impl Graph {
         limits::check_size(0, self.edges.len() + 1)?;
         self.edges.push(EdgeSpec { from, to, directed, link });
         Ok(self.edges.len() - 1)
+    }
+
+    /// Drops what the graph says of one property, and its notes on that, so that defaults apply.
+    pub fn forget(&mut self, key: LinkKey) {
+        for EdgeSpec { link, .. } in &mut self.edges {
+            match key {
+                LinkKey::Rate => link.rate_bps = None,
+                LinkKey::Delay => link.delay_ns = None,
+                LinkKey::Jitter => link.jitter_ns = None,
+                LinkKey::Loss => link.loss = None,
+                LinkKey::LossBurst => link.loss_burst = None,
+                LinkKey::Queue => link.queue = None,
+                LinkKey::Mtu => link.mtu = None,
+            }
+        }
+        for node in self.nodes.iter_mut().filter(|_| key == LinkKey::Rate) {
+            (node.uplink_bps, node.downlink_bps) = (None, None);
+        }
+        let is_on_key =
+            |note: &String| self.link_notes.iter().any(|it| it.0 == key && it.1 == *note);
+        self.notes.retain(|note| !is_on_key(note));
+    }
+
+    /// Adds a note that holds only while the graph's values of `key` are in use.
+    pub(crate) fn note_on(&mut self, key: Option<LinkKey>, note: String) {
+        self.link_notes.extend(key.map(|key| (key, note.clone())));
+        self.notes.push(note);
     }
 
     /// Finds a node by id, then by label, then by either with case and spacing ignored.

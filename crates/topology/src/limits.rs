@@ -6,7 +6,7 @@ use crate::Error;
 pub const MAX_FILE_BYTES: u64 = 128_000_000;
 /// Levels of nested lists, elements or subgraphs in a topology file.
 pub const MAX_NESTING: usize = 64;
-/// Bytes in one line of an edge list or a CSV file.
+/// Bytes in one line of an edge list, a CSV file or another format of rows.
 pub const MAX_ROW_BYTES: usize = 100_000;
 /// A rate in a topology file: one petabit per second.
 pub const MAX_RATE_BPS: u64 = 1_000_000_000_000_000;

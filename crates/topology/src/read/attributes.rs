@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::LinkKey;
 use crate::text::fold;
 use crate::units::Kind;
 
@@ -10,6 +11,8 @@ pub(super) enum Field {
     Rate,
     /// Free text that may happen to state a rate.
     Caption,
+    /// Whether a link is built.
+    Status,
     Delay,
     RoundTrip,
     Jitter,
@@ -27,6 +30,24 @@ pub(super) enum Field {
     X,
     Y,
     Pair,
+    /// A name that is not known, but sounds as if it bore on a link.
+    Stray,
+}
+
+impl Field {
+    /// The property of a link that this gives or bears on.
+    pub(super) fn link_key(self) -> Option<LinkKey> {
+        Some(match self {
+            Self::Rate | Self::Caption | Self::Uplink | Self::Downlink => LinkKey::Rate,
+            Self::Delay | Self::RoundTrip | Self::Distance => LinkKey::Delay,
+            Self::Jitter => LinkKey::Jitter,
+            Self::Loss => LinkKey::Loss,
+            Self::LossBurst => LinkKey::LossBurst,
+            Self::Queue => LinkKey::Queue,
+            Self::Mtu => LinkKey::Mtu,
+            _ => return None,
+        })
+    }
 }
 
 /// Names, folded, in order of precedence within a field. The third column is the unit that a name
@@ -36,9 +57,10 @@ const NAMES: &[(Field, &[&str], Option<&str>)] = &[
     (Field::Rate, &["rate", "datarate", "bitrate", "linkrate", "bandwidth", "linkbandwidth"], None),
     (Field::Rate, &["bw", "capacity", "linkcapacity", "linkspeed", "speed", "throughput"], None),
     (Field::Caption, &["linklabel", "linktype"], None),
+    (Field::Status, &["linkstatus"], None),
     (Field::Delay, &["delay", "latency", "linkdelay", "linklatency", "propagationdelay"], None),
     (Field::Delay, &["propdelay", "onewaydelay", "onewaylatency"], None),
-    (Field::RoundTrip, &["rtt", "roundtriptime"], None),
+    (Field::RoundTrip, &["rtt", "roundtriptime", "roundtrip", "avgrtt", "rttavg", "ping"], None),
     (Field::Jitter, &["jitter"], None),
     (Field::Distance, &["dist"], Some("km")),
     (Field::Distance, &["distance", "length"], None),
@@ -61,6 +83,11 @@ const NAMES: &[(Field, &[&str], Option<&str>)] = &[
 
 /// Values are cut to this many bytes, as one default can be copied to every node.
 const LONGEST_VALUE: usize = 500;
+/// For the same reason, one node or edge keeps no more strays than this.
+const MOST_STRAYS: usize = 8;
+
+/// Equal for names that mean the same, and smaller for the one that takes precedence.
+type Slot<'a> = (usize, bool, bool, Option<&'a str>);
 
 /// What an attribute's name says.
 #[derive(Clone, Debug)]
@@ -79,9 +106,39 @@ pub(super) struct Key {
 }
 
 impl Key {
-    /// Equal for names that mean the same, and smaller for the one that takes precedence.
-    pub(super) fn slot(&self) -> (usize, bool, bool) {
-        (self.rank, self.names_unit, self.unit.is_none())
+    fn slot(&self) -> Slot<'_> {
+        let stray = (self.field == Field::Stray).then_some(&*self.name);
+        (self.rank, self.names_unit, self.unit.is_none(), stray)
+    }
+
+    /// Like [`Self::new`], but keeps a name such as `max_latency`, so that a note can name it.
+    pub(super) fn or_stray(name: &str) -> Option<Self> {
+        const PARTS: [&str; 9] = [
+            "bandwidth",
+            "capacit",
+            "throughput",
+            "speed",
+            "bps",
+            "latenc",
+            "delay",
+            "jitter",
+            "loss",
+        ];
+        Self::new(name).or_else(|| {
+            let lower = Some(name).filter(|name| name.len() <= 100)?.to_lowercase();
+            let mut words = lower.split(|c: char| !c.is_alphabetic());
+            let sounds_so = PARTS.iter().any(|part| lower.contains(part))
+                || words.any(|word| ["rate", "bw", "rtt", "weight"].contains(&word));
+            sounds_so.then(|| Self {
+                field: Field::Stray,
+                name: name.trim().into(),
+                stem: "",
+                rank: usize::MAX,
+                unit: None,
+                implied_unit: None,
+                names_unit: false,
+            })
+        })
     }
 
     /// `None` for a name that means nothing to a simulation.
@@ -140,7 +197,7 @@ pub(super) struct Attributes(Vec<Attribute>);
 
 impl Attributes {
     pub(super) fn set(&mut self, name: &str, value: &str, line: usize) {
-        if let Some(key) = Key::new(name) {
+        if let Some(key) = Key::or_stray(name) {
             self.insert(key, value, line);
         }
     }
@@ -149,12 +206,12 @@ impl Attributes {
     pub(super) fn insert(&mut self, key: Key, value: &str, line: usize) {
         const BLANKS: [&str; 10] =
             ["", "-", "?", "na", "n/a", "#n/a", "nan", "none", "null", "unknown"];
-        let value = value.trim();
-        let value = &value[..value.floor_char_boundary(LONGEST_VALUE)];
+        let value = cut(value);
         let blanks = if key.field == Field::Label { &BLANKS[..1] } else { &BLANKS };
 
         self.0.retain(|known| known.key.slot() != key.slot());
-        if !blanks.iter().any(|blank| blank.eq_ignore_ascii_case(value)) {
+        let full = key.field == Field::Stray && self.all(Field::Stray).count() >= MOST_STRAYS;
+        if !full && !blanks.iter().any(|blank| blank.eq_ignore_ascii_case(value)) {
             let at = self.0.partition_point(|known| known.key.slot() < key.slot());
             self.0.insert(at, Attribute { key, value: value.into(), line });
         }
@@ -174,4 +231,52 @@ impl Attributes {
             self.0.iter().find(|known| known.key.names_unit && known.key.rank == key.rank);
         companion.map(|companion| &*companion.value)
     }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The companions that give units, and all the other attributes.
+    pub(super) fn split_units(&self) -> (Self, Self) {
+        let (units, others) = self.0.iter().cloned().partition(|known| known.key.names_unit);
+        (Self(units), Self(others))
+    }
+
+    /// Adds those of the `others` that this lacks.
+    pub(super) fn inherit(&mut self, others: &Self) {
+        for other in &others.0 {
+            if self.0.iter().all(|known| known.key.slot() != other.key.slot()) {
+                self.insert(other.key.clone(), &other.value, other.line);
+            }
+        }
+    }
+}
+
+/// Attributes to be set on others. Unlike [`Attributes`] it keeps blanks, which unset them.
+#[derive(Clone, Default)]
+pub(super) struct Changes(Vec<Attribute>);
+
+impl Changes {
+    pub(super) fn set(&mut self, key: Key, value: &str, line: usize) {
+        self.0.retain(|known| known.key.slot() != key.slot());
+        let strays = self.0.iter().filter(|known| known.key.field == Field::Stray);
+        if key.field != Field::Stray || strays.count() < MOST_STRAYS {
+            self.0.push(Attribute { key, value: cut(value).into(), line });
+        }
+    }
+
+    pub(super) fn extend(&mut self, later: &Self) {
+        later.0.iter().for_each(|change| self.set(change.key.clone(), &change.value, change.line));
+    }
+
+    pub(super) fn apply(&self, attributes: &mut Attributes) {
+        for change in &self.0 {
+            attributes.insert(change.key.clone(), &change.value, change.line);
+        }
+    }
+}
+
+fn cut(value: &str) -> &str {
+    let value = value.trim();
+    &value[..value.floor_char_boundary(LONGEST_VALUE)]
 }

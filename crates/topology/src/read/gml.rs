@@ -5,13 +5,23 @@ use std::rc::Rc;
 use super::attributes::Attributes;
 use super::cursor::Cursor;
 use super::draft::{Draft, is_directed};
+use super::format::{Format, Sign, Source};
+use super::yed::{self, Arrowheads};
 use crate::Error;
 use crate::limits::{check_nesting, check_size};
+
+pub(super) const FORMAT: Format = Format {
+    name: "gml",
+    summary: "GML",
+    extensions: &["gml"],
+    sign: Sign::Signature(recognises),
+    read,
+};
 
 const SYNTAX: &str = "GML is made of `key value` and `key [ ... ]`, with text in double quotes";
 
 /// Whether the text opens with some `key value` pairs and then `graph [`.
-pub(super) fn recognises(text: &str) -> bool {
+fn recognises(text: &str) -> bool {
     let mut cursor = Cursor::new(text);
     for _ in 0..20 {
         match entry(&mut cursor) {
@@ -68,6 +78,8 @@ struct Item {
     directed: Option<bool>,
     /// networkx writes a list by repeating its key.
     pos: Vec<String>,
+    is_group: bool,
+    arrowheads: Arrowheads,
     attributes: Attributes,
 }
 
@@ -81,6 +93,7 @@ impl Item {
                 match other {
                     "directed" => self.directed = Some(is_directed(&value, line)?),
                     "pos" => self.pos.push(value),
+                    "isgroup" => self.is_group = value != "0",
                     _ => self.attributes.set(key, &value, line),
                 }
                 return Ok(());
@@ -89,10 +102,23 @@ impl Item {
         slot.get_or_insert(value);
         Ok(())
     }
+
+    /// Takes in one pair of `graphics [ ... ]`.
+    fn draw(&mut self, key: &str, value: &str) {
+        let is = |word: &str| value.eq_ignore_ascii_case(word);
+        let [source, target] = self.arrowheads.unwrap_or_default();
+        self.arrowheads = match key.to_ascii_lowercase().as_str() {
+            "sourcearrow" => Some([yed::is_arrowhead(value), target]),
+            "targetarrow" => Some([source, yed::is_arrowhead(value)]),
+            "arrow" => Some([is("first") || is("both"), is("last") || is("both")]),
+            _ => self.arrowheads,
+        };
+    }
 }
 
-pub(super) fn read(text: &str) -> Result<Draft, Error> {
-    let mut cursor = Cursor::new(text);
+fn read(source: &Source) -> Result<Draft, Error> {
+    let mut cursor = Cursor::new(source.text);
+    let (mut groups, mut by_yed) = (Vec::new(), false);
     let mut draft = Draft::default();
     let mut open: Vec<(&str, usize)> = Vec::new();
     let (mut item, mut edges) = (Item::default(), Vec::new());
@@ -123,15 +149,22 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
                 [] => draft.graph_attributes.set(key, value, line),
                 [_] => item.set(key, unescape(value), line)?,
                 [_, inner] => {
+                    if is(inner, "graphics") {
+                        item.draw(key, value);
+                    }
                     item.attributes.set(&format!("{:.40}.{key}", inner.0), &unescape(value), line)
                 }
                 _ => {}
             },
-            Entry::Pair(..) => {}
+            Entry::Pair(key, value) => {
+                by_yed |=
+                    key.eq_ignore_ascii_case("creator") && value.eq_ignore_ascii_case("yfiles")
+            }
             Entry::Close => {
                 let stray = || Error::new("a `]` closes nothing", "remove it").at(line);
                 let list = open.pop().ok_or_else(stray)?;
                 if in_graph && open.len() == 1 && is(&list, "node") {
+                    groups.extend(item.is_group.then_some(draft.graph.nodes.len()));
                     declare(&mut draft, std::mem::take(&mut item))?;
                 } else if in_graph && open.len() == 1 && is(&list, "edge") {
                     edges.push(std::mem::take(&mut item));
@@ -150,6 +183,9 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
     if graphs > 1 {
         draft.note(format!("the file holds {graphs} graphs, and only the first was read"));
     }
+    // yEd writes nothing for an end that has no arrowhead.
+    let unmarked = by_yed.then_some([false; 2]);
+    let arrowheads = Vec::from_iter(edges.iter().map(|edge| edge.arrowheads.or(unmarked)));
     for Item { line, ends, directed: own, attributes, .. } in edges {
         let [Some(from), Some(to)] = ends else {
             return Err(
@@ -159,6 +195,8 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
         let ends = [draft.declared(&from, line)?, draft.declared(&to, line)?];
         draft.join(ends, own.unwrap_or(directed), Rc::new(attributes), line)?;
     }
+    yed::follow_arrowheads(&mut draft, &arrowheads);
+    yed::drop_frames(&mut draft, &groups);
     Ok(draft)
 }
 

@@ -1,4 +1,5 @@
-//! Node-link JSON, as networkx, D3 and TopoHub write it, and its cousins from Cytoscape and vis.js.
+//! Node-link JSON, as networkx, D3 and TopoHub write it, and its cousins from Cytoscape, vis.js
+//! and graphology.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -8,9 +9,18 @@ use serde_json::value::RawValue;
 use super::attributes::Attributes;
 use super::cursor::Lines;
 use super::draft::{Draft, is_directed};
+use super::format::{Format, Sign, Source};
 use crate::Error;
 use crate::limits::{check_nesting, check_size};
 use crate::text::excerpt;
+
+pub(super) const FORMAT: Format = Format {
+    name: "json",
+    summary: "node-link JSON",
+    extensions: &["json"],
+    sign: Sign::Signature(|text| text.trim_start().starts_with(['{', '['])),
+    read,
+};
 
 const SHAPE: &str =
     r#"write {"nodes": [{"id": "a"}, ...], "links": [{"source": "a", "target": "b"}, ...]}"#;
@@ -52,8 +62,8 @@ fn plain(value: &RawValue) -> String {
     serde_json::from_str(value.get()).unwrap_or_else(|_| value.get().split_whitespace().collect())
 }
 
-pub(super) fn read(text: &str) -> Result<Draft, Error> {
-    let text = screen(text)?;
+fn read(source: &Source) -> Result<Draft, Error> {
+    let text = screen(source.text)?;
     let root: &RawValue = serde_json::from_str(&text).map_err(|error| {
         let fix = "check the commas, quotes and brackets there, and that the file is whole";
         Error::new(format!("this is not valid JSON: {error}"), fix).at(error.line())
@@ -65,7 +75,7 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
         let items = serde_json::from_str::<Vec<&RawValue>>(RawValue::get(value));
         items.map_err(|_| misshapen("the nodes and the links must each be a list", value))
     };
-    let top = Object::new(root, &["graph", "elements"]);
+    let top = Object::new(root, &["graph", "elements", "attributes"]);
     let edges = match &top {
         Some(top) => top.get(&["links", "edges"]),
         None => Some(root),
@@ -79,19 +89,24 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
     draft.graph_attributes = top.attributes(&line);
     // Only TopoHub, which is known by its statistics, puts degrees in `pos`.
     draft.pairs_are_degrees = top.get(&["stats"]).is_some();
+    let graphology = graphology_direction(&top, &nodes);
+    // graphology's `attributes` are the user's own, and may hold an `id`.
+    let ids = if graphology.is_some() { ["key", "id"] } else { ["id", "key"] };
     for (index, &value) in nodes.iter().enumerate() {
         let (id, attributes) = match Object::new(value, &["data", "attributes", "position"]) {
             Some(node) => {
-                (node.get(&["id", "key", "name", "label"]).map(plain), node.attributes(&line))
+                let id = node.get(&ids).or_else(|| node.get(&["name", "label"]));
+                (id.map(plain), node.attributes(&line))
             }
             None => (Some(plain(value)), Attributes::default()),
         };
         draft.declare(&id.unwrap_or_else(|| index.to_string()), attributes, line(value))?;
     }
     let directed = |object: &Object| {
-        object.get(&["directed"]).map(|value| is_directed(&plain(value), line(value)))
+        let flag = |name| object.get(&[name]).map(|value| is_directed(&plain(value), line(value)));
+        flag("undirected").map(|undirected| Ok(!undirected?)).or_else(|| flag("directed"))
     };
-    let all_directed = directed(&top).transpose()?.unwrap_or(false);
+    let all_directed = directed(&top).transpose()?.or(graphology).unwrap_or(false);
     let mut links = Vec::new();
     for value in edges {
         let edge = Object::new(value, &["data", "attributes"]).unwrap_or_default();
@@ -130,7 +145,23 @@ pub(super) fn read(text: &str) -> Result<Draft, Error> {
     Ok(draft)
 }
 
-/// Checks the nesting, and turns the `NaN` and `Infinity` that Python writes into `null`.
+/// If the file is graphology's, whether its edges are directed unless they say `undirected`.
+fn graphology_direction(top: &Object, nodes: &[&RawValue]) -> Option<bool> {
+    let options = top.get(&["options"]).and_then(|options| Object::new(options, &[]));
+    let kind = options.and_then(|options| options.get(&["type"])).map(plain);
+    match kind.map(|kind| kind.to_lowercase()).as_deref() {
+        Some("undirected") => Some(false),
+        Some("directed" | "mixed") => Some(true),
+        // Without options a graph is mixed.
+        _ => {
+            let node = Object::new(nodes.first()?, &[])?;
+            let has = |name: &String| ["key", "attributes"].contains(&name.to_lowercase().as_str());
+            (node.get(&["key"]).is_some() && node.0.keys().all(has)).then_some(true)
+        }
+    }
+}
+
+/// Checks the nesting, and makes JSON of the `NaN` and `Infinity` that Python writes.
 fn screen(text: &str) -> Result<String, Error> {
     let mut clean = String::with_capacity(text.len());
     let (mut depth, mut line, mut copied) = (0usize, 1, 0);
@@ -152,7 +183,8 @@ fn screen(text: &str) -> Result<String, Error> {
                     .iter()
                     .find(|word| text[at..].starts_with(**word))
                 {
-                    clean.extend([&text[copied..at], "null"]);
+                    let json = if *word == "Infinity" { "\"Infinity\"" } else { "null" };
+                    clean.extend([&text[copied..at], json]);
                     copied = at + word.len();
                 }
             }

@@ -3,9 +3,8 @@
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Error;
-use crate::limits::MAX_RATE_BPS;
 use crate::text::excerpt;
-use crate::units::{self, split_number};
+use crate::units::{Kind, split_number};
 
 /// Splits a value into a plainly written number and its unit; `None` if it starts with no number.
 pub(super) fn split(value: &str) -> Result<Option<(String, String)>, Error> {
@@ -63,8 +62,9 @@ pub(super) fn rate_unit(unit: &str) -> &str {
     match unit {
         "k" | "K" | "kb" | "Kb" => "kbit/s",
         "M" | "Mb" => "Mbit/s",
-        "G" | "Gb" | "GE" | "GbE" | "GigE" => "Gbit/s",
+        "G" | "Gb" => "Gbit/s",
         "T" | "Tb" => "Tbit/s",
+        _ if ["GE", "GbE", "GigE"].iter().any(|name| name.eq_ignore_ascii_case(unit)) => "Gbit/s",
         _ => unit,
     }
 }
@@ -87,44 +87,32 @@ pub(super) fn share_in(unit: &str) -> Option<i32> {
     }
 }
 
-/// The rate that free text states beyond doubt: `10 Gbps`, `2x10GE`, `OC-192c`, `OC48/STM16`, `E1`.
-pub(super) fn rate_in_caption(caption: &str) -> Option<u64> {
-    let multiple = caption.split_once(['x', 'X', '×', '*']);
-    let multiple =
-        multiple.and_then(|(count, rest)| Some((count.trim().parse().ok()?, rest.trim())));
-    let (count, text): (u64, &str) = multiple.unwrap_or((1, caption));
-    let stated = || {
-        let (number, unit) = split(text).ok()??;
-        units::parse_rate(&format!("{number} {}", rate_unit(&unit))).ok()
-    };
-    stated()
-        .or_else(|| carrier_rate(text))?
-        .checked_mul(count)
-        .filter(|rate| (1..=MAX_RATE_BPS).contains(rate))
+pub(super) fn is_number(cell: &str) -> bool {
+    let (number, unit) = split_number(cell);
+    unit.is_empty() && number.contains(|c: char| c.is_ascii_digit())
 }
 
-/// The line rate of a SONET, SDH or PDH carrier. Names joined by `/` must agree.
-fn carrier_rate(text: &str) -> Option<u64> {
-    const OC1: u64 = 51_840_000;
-    let rate = |name: &str| {
-        let name = name.trim().to_ascii_uppercase();
-        let (family, rest) = name.split_at(name.find(|c: char| c.is_ascii_digit())?);
-        let (level, rest) =
-            rest.split_at(rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len()));
-        if rest.contains(|c: char| c.is_ascii_digit()) {
-            return None;
-        }
-        match (family.trim_end_matches([' ', '-']), level.parse::<u16>().ok()?) {
-            ("OC" | "STS", level) => Some(u64::from(level) * OC1),
-            ("STM", level) => Some(u64::from(level) * 3 * OC1),
-            ("T" | "DS", 1) => Some(1_544_000),
-            ("T" | "DS", 3) => Some(44_736_000),
-            ("E", 1) => Some(2_048_000),
-            ("E", 3) => Some(34_368_000),
-            _ => None,
-        }
-    };
-    let mut rates = text.split('/').map(rate);
-    let first = rates.next()??;
-    rates.all(|other| other == Some(first)).then_some(first)
+/// The attribute that a unit alone identifies.
+pub(super) fn measured_by(unit: &str) -> Option<&'static str> {
+    if unit == "%" {
+        Some("loss")
+    } else if unit.eq_ignore_ascii_case("km") {
+        Some("distance")
+    } else if Kind::Duration.accepts(unit) && unit.len() > 1 || unit == "s" {
+        Some("delay")
+    } else {
+        Kind::Rate.accepts(rate_unit(unit)).then_some("rate")
+    }
+}
+
+pub(super) fn is_quantity(cell: &str) -> bool {
+    let (number, unit) = split_number(cell);
+    is_number(number) && (unit.is_empty() || measured_by(unit).is_some()) || is_infinite(cell)
+}
+
+/// Whether the value is infinity as some language prints it, with or without a unit.
+pub(super) fn is_infinite(value: &str) -> bool {
+    let word = value.trim_start_matches('+').split_whitespace().next().unwrap_or_default();
+    let spellings = ["inf", ".inf", "infinity", "infinite", "∞", "unlimited"];
+    spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(word))
 }

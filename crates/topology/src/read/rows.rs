@@ -1,12 +1,9 @@
 //! Cuts the text of an edge list or a CSV file into rows and cells, finding out what separates them.
 
 use super::cursor::Cursor;
-use super::quantity;
+use super::lines::SAMPLE;
+use super::quantity::{is_number, is_quantity, measured_by};
 use crate::text::fold;
-use crate::units::{Kind, split_number};
-
-/// How many rows are looked at to choose the separator and find the header.
-pub(super) const SAMPLE: usize = 200;
 
 /// The names of the two columns that hold an edge's ends, folded.
 const ENDS: [(&[&str], &[&str]); 2] = [
@@ -29,6 +26,8 @@ pub(super) struct Row {
     /// Trimmed, and without the empty ones at the end.
     pub(super) cells: Vec<String>,
     pub(super) comment: bool,
+    /// Whether it is a comment only by a `#` that could as well begin a name.
+    pub(super) hash_first: bool,
     /// Whether a quotation mark left open has swallowed the lines below.
     pub(super) torn: bool,
 }
@@ -96,29 +95,6 @@ pub(super) fn is_failed_formula(text: &str) -> bool {
         .any(|mark| text.starts_with(mark))
 }
 
-pub(super) fn is_number(cell: &str) -> bool {
-    let (number, unit) = split_number(cell);
-    unit.is_empty() && number.contains(|c: char| c.is_ascii_digit())
-}
-
-/// The attribute that a unit alone identifies.
-pub(super) fn measured_by(unit: &str) -> Option<&'static str> {
-    if unit == "%" {
-        Some("loss")
-    } else if unit.eq_ignore_ascii_case("km") {
-        Some("distance")
-    } else if Kind::Duration.accepts(unit) && unit.len() > 1 || unit == "s" {
-        Some("delay")
-    } else {
-        Kind::Rate.accepts(quantity::rate_unit(unit)).then_some("rate")
-    }
-}
-
-pub(super) fn is_quantity(cell: &str) -> bool {
-    let (number, unit) = split_number(cell);
-    is_number(number) && (unit.is_empty() || measured_by(unit).is_some())
-}
-
 /// The separator that finds a header or, failing that, makes the most rows look like edges.
 pub(super) fn separator(text: &str) -> Separator {
     let score = |separator: Separator| {
@@ -177,7 +153,9 @@ pub(super) fn rows(text: &str, separator: Separator) -> impl Iterator<Item = Row
             if !cells.is_empty() {
                 let raw = &before[..before.len() - cursor.rest.len()];
                 let torn = raw.trim_end().contains('\n') && raw.matches('"').count() % 2 == 1;
-                return Some(Row { line, cells, comment: remark.is_some(), torn });
+                let hash_first = first.starts_with('#')
+                    && remark.is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+                return Some(Row { line, cells, comment: remark.is_some(), hash_first, torn });
             }
         }
     })
@@ -205,7 +183,32 @@ fn record(reader: &mut csv_core::Reader, cursor: &mut Cursor) -> Vec<String> {
         }
     }
     cursor.take(at);
+    // networkx does not quote its dictionaries, whatever the separator.
+    if let Some(open) = cells.iter().skip(2).position(|cell| cell.starts_with('{'))
+        && cells.last().is_some_and(|cell| cell.ends_with('}'))
+    {
+        let text = cells.split_off(2 + open).join(",");
+        cells.extend(dictionary(&text));
+    }
     cells
+}
+
+/// Python's `{'delay': 3}` as `delay=3`.
+fn dictionary(text: &str) -> impl Iterator<Item = String> {
+    let unquoted = |text: &str| {
+        // numpy prints its numbers as `np.float64(3.0)`.
+        let number = text.trim_start().strip_prefix("np.").and_then(|call| call.split_once('('));
+        let text = number.map_or(text, |(_, rest)| rest.split(')').next().unwrap_or(rest));
+        text.trim_matches(|c: char| c.is_whitespace() || "'\"{}".contains(c)).to_owned()
+    };
+    // A comma before a digit is within a value.
+    let ends = text.match_indices(',').map(|(at, _)| at);
+    let ends = ends.filter(|at| !text[at + 1..].starts_with(|c: char| c.is_ascii_digit()));
+    let pairs = ends
+        .chain([text.len()])
+        .scan(0, |start, end| Some(&text[std::mem::replace(start, end + 1)..end]));
+    let pairs = pairs.filter_map(|pair| pair.split_once(':'));
+    pairs.map(move |(name, value)| format!("{}={}", unquoted(name), unquoted(value)))
 }
 
 /// Trims a cell, and drops what a spreadsheet adds to keep it as text, and invisible characters.
@@ -217,7 +220,7 @@ fn tidy(cell: &str) -> String {
 
 /// Splits at white space, keeping quoted names whole and units with their numbers. networkx's
 /// `{'delay': 3}` becomes `delay=3`.
-fn words(line: &str) -> Vec<String> {
+pub(super) fn words(line: &str) -> Vec<String> {
     let mut cursor = Cursor::new(line);
     let mut words: Vec<String> = Vec::new();
     loop {
@@ -225,11 +228,7 @@ fn words(line: &str) -> Vec<String> {
         if cursor.rest.is_empty() || (words.len() >= 2 && cursor.rest.starts_with('#')) {
             return words;
         } else if words.len() >= 2 && cursor.eat("{") {
-            let unquoted = |text: &str| text.trim_matches([' ', '\'', '"', '}']).to_owned();
-            let pairs = cursor.rest.split(", ").filter_map(|pair| pair.split_once(':'));
-            words.extend(
-                pairs.map(|(name, value)| format!("{}={}", unquoted(name), unquoted(value))),
-            );
+            words.extend(dictionary(cursor.rest));
             return words;
         }
         let mut word = String::new();

@@ -1,67 +1,89 @@
-//! Edge lists and CSV files: one edge to a row, under an optional title and header.
+//! Edge lists and CSV files: one edge to a row, under an optional title and header. SNAP's and
+//! KONECT's are among them.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::attributes::{Attributes, Key};
+use super::columns::{ADD_HEADER, Columns, find_columns};
+use super::direction;
 use super::draft::{Draft, is_directed};
-use super::quantity::doubtful;
-use super::rows::{self, Row, SAMPLE, Separator, is_number, is_quantity, measured_by};
+use super::format::{Format, NAME_FORMAT, Sign, Source};
+use super::lines::{self, SAMPLE, whole};
+use super::quantity::{doubtful, is_quantity, measured_by};
+use super::repeats::Repeats;
+use super::rows::{self, Row, Separator};
 use crate::Error;
-use crate::limits::{MAX_ROW_BYTES, check_size};
+use crate::limits::check_size;
 use crate::text::{excerpt, fold};
 use crate::units::split_number;
 
-const ADD_HEADER: &str = "put one edge on each line, under a header such as `from,to,rate,delay`, \
-    and quote names that hold the separator";
+pub(super) const FORMAT: Format = Format {
+    name: "edge-list",
+    summary: "one edge to a row, as in CSV and SNAP files",
+    extensions: &[],
+    sign: Sign::None,
+    read,
+};
 
-/// What the columns hold.
-#[derive(Default)]
-struct Columns {
-    header: Option<Vec<String>>,
-    ends: [usize; 2],
-    keys: Vec<Option<Key>>,
-    direction: Option<usize>,
-}
-
-impl Columns {
-    /// Whether a row has the columns of the header, or else of the `first` row.
-    fn fit(&self, row: &Row, first: &[String], separator: Separator) -> bool {
-        let as_wide = row.cells.len() == first.len();
-        let few_numbers =
-            |cells: &[String]| cells.iter().skip(2).filter(|cell| is_number(cell)).count() <= 1;
-        match &self.header {
-            Some(header) => row.cells.iter().skip(header.len()).all(|cell| cell.contains('=')),
-            // Rows of numbers that differ much in length are more likely lists of neighbours.
-            None if row.is_plain_edge() => {
-                as_wide || (few_numbers(&row.cells) && few_numbers(first))
-            }
-            None => as_wide && separator != Separator::Spaces,
-        }
-    }
-}
-
-pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
-    refuse_other_formats(text)?;
+pub(super) fn read(source: &Source) -> Result<Draft, Error> {
+    let text = source.text;
     refuse_excess(text)?;
     let separator = rows::separator(text);
     let mut rows = rows::rows(text, separator);
     let mut top: Vec<Row> = rows.by_ref().take(SAMPLE).collect();
     let mut draft = Draft::default();
-    let declared = top.iter().filter(|row| row.comment).find_map(declared_direction);
     let mut columns = find_columns(&mut top, &mut draft)?;
-    if columns.header.is_none() && file_name.contains("latencies") {
+    if columns.header.is_none() && source.name.contains("latencies") {
         columns.keys = vec![None, None, Key::new("latency_ms")];
         draft.note("the third column was read as a delay in ms, as in Rocketfuel's latency files");
     }
-    let first = top.first().map(|row| row.cells.clone()).unwrap_or_default();
-    let mut marks = DecimalMarks::default();
-    let (mut unused, mut undecided) = (None, Vec::new());
-    for mut row in top.into_iter().chain(rows).filter(|row| !row.comment) {
-        if columns.header.as_ref() == Some(&row.cells) {
-            continue;
+    let declared = direction::declared(text);
+    draft.repeats = match columns.of_measurements() {
+        Some(column) => Repeats::Measurements { column: excerpt(column) },
+        None if declared == Some(false) => Repeats::Mirrors,
+        None => Repeats::Doubtful,
+    };
+    let first = top.iter().find(|row| !row.comment).map(|row| row.cells.clone());
+    let mut hashes = Hashes::new(&top, &columns);
+    let mut table = Table {
+        draft,
+        columns,
+        separator,
+        first: first.unwrap_or_default(),
+        declared,
+        marks: DecimalMarks::default(),
+        unused: BTreeSet::new(),
+        undecided: Vec::new(),
+    };
+    for mut row in top.into_iter().chain(rows) {
+        let is_edge = !row.comment || hashes.restore(&mut row, &table.columns);
+        if is_edge && table.columns.header.as_ref() != Some(&row.cells) {
+            table.add(row)?;
         }
-        let line = row.line;
+    }
+    hashes.note(&mut table.draft);
+    Ok(table.finish(text))
+}
+
+struct Table {
+    draft: Draft,
+    columns: Columns,
+    separator: Separator,
+    /// The cells of the first edge.
+    first: Vec<String>,
+    /// Whether a comment says that edges are directed.
+    declared: Option<bool>,
+    marks: DecimalMarks,
+    /// The columns, counted from 1, with cells that do not say what they are.
+    unused: BTreeSet<usize>,
+    /// The edges whose direction nothing states.
+    undecided: Vec<usize>,
+}
+
+impl Table {
+    fn add(&mut self, mut row: Row) -> Result<(), Error> {
+        let (line, columns) = (row.line, &self.columns);
         if row.torn {
             return Err(Error::new("a quotation mark is never closed", "close it").at(line));
         }
@@ -70,216 +92,171 @@ pub(super) fn read(text: &str, file_name: &str) -> Result<Draft, Error> {
             row.cells.remove(1);
         }
         let [from, to] = columns.ends.map(|at| row.cells.get(at).filter(|cell| !cell.is_empty()));
-        let fits = columns.fit(&row, &first, separator);
-        let whole = |name: &&String| !name.contains('\n') && !rows::is_failed_formula(name);
-        let (Some(from), Some(to), true) = (from.filter(whole), to.filter(whole), fits) else {
-            let cause = format!(
-                "`{}` is not one edge with the columns of the others",
-                excerpt(&row.cells.join(" | "))
-            );
-            return Err(Error::new(cause, ADD_HEADER).at(line));
+        let fits = columns.fit(&row, &self.first, self.separator);
+        let sound = |name: &&String| !name.contains('\n') && !rows::is_failed_formula(name);
+        let (Some(from), Some(to), true) = (from.filter(sound), to.filter(sound), fits) else {
+            let cells = excerpt(&row.cells.join(" | "));
+            let cause = format!("`{cells}` is not one edge with the columns of the others");
+            let fix = format!("{ADD_HEADER}; for an `adjacency-list` or the like, {NAME_FORMAT}");
+            return Err(Error::new(cause, fix).at(line));
         };
         let mut attributes = Attributes::default();
         for (at, cell) in row.cells.iter().enumerate() {
+            let headed = columns.header.as_ref().is_some_and(|header| at < header.len());
             if cell.is_empty() || columns.ends.contains(&at) {
                 continue;
             } else if columns.direction == Some(at) {
                 directed = Some(is_directed(cell, line)?);
             } else if let Some(Some(key)) = columns.keys.get(at) {
-                marks.see(cell, line)?;
+                self.marks.see(cell, line)?;
                 attributes.insert(key.clone(), cell, line);
-            } else if columns.header.as_ref().is_some_and(|header| at < header.len()) {
-                continue;
-            } else if let Some((name, value)) = cell.split_once('=') {
-                attributes.set(name, value, line);
-            } else if let Some(name) =
-                measured_by(split_number(cell).1).filter(|_| is_quantity(cell))
-            {
-                attributes.set(name, cell, line);
-            } else {
-                unused.get_or_insert(at + 1);
+            } else if !headed && !describe(&mut attributes, cell, line) {
+                self.unused.insert(at + 1);
             }
         }
-        let ends = [draft.mention(from, line)?, draft.mention(to, line)?];
-        let directed = directed.or(declared);
-        undecided.extend(directed.is_none().then_some(draft.graph.edges.len()));
-        draft.join(ends, directed.unwrap_or(false), Rc::new(attributes), line)?;
+        let ends = [self.draft.mention(from, line)?, self.draft.mention(to, line)?];
+        let directed = directed.or(self.declared);
+        self.undecided.extend(directed.is_none().then_some(self.draft.graph.edges.len()));
+        self.draft.join(ends, directed.unwrap_or(false), Rc::new(attributes), line)
     }
-    if let Some(column) = unused {
-        draft.note(format!(
-            "column {column} was not used: it has no name or unit; add a header such as `from to delay_ms`"
-        ));
+
+    fn finish(self, text: &str) -> Draft {
+        let mut draft = self.draft;
+        for column in self.unused.iter().take(8) {
+            draft.note(format!(
+                "column {column} was not used: it has no name or unit; add a header such as `from to delay_ms`"
+            ));
+        }
+        if let Some(announced) = announced_size(text) {
+            let found = [draft.graph.nodes.len(), draft.graph.edges.len()];
+            // Some files count a link that they list both ways once.
+            if announced[0] != found[0] || announced[1] > found[1] {
+                draft.note(format!(
+                    "the header announces {} nodes and {} edges, but the rows name {} and {}",
+                    announced[0], announced[1], found[0], found[1]
+                ));
+            }
+        } else if self.columns.header.is_none() {
+            note_likely_counts(&mut draft);
+        }
+        direction::settle(&mut draft, self.undecided);
+        draft.note_near_twins();
+        draft
     }
-    settle_direction(&mut draft, &undecided);
-    draft.note_near_twins();
-    Ok(draft)
+}
+
+/// Takes in a cell that says what it is, as `5 ms` and `loss=0.01` do. False for any other.
+pub(super) fn describe(attributes: &mut Attributes, cell: &str, line: usize) -> bool {
+    if let Some((name, value)) = cell.split_once('=') {
+        attributes.set(name, value.trim_matches([',', '\'']), line);
+    } else if let Some(name) = measured_by(split_number(cell).1).filter(|_| is_quantity(cell)) {
+        attributes.set(name, cell, line);
+    } else {
+        return false;
+    }
+    true
 }
 
 fn refuse_excess(text: &str) -> Result<(), Error> {
-    let filled =
-        text.lines().filter(|line| line.starts_with(|c: char| c.is_alphanumeric() || c == '"'));
-    // One of them may be the header.
-    check_size(0, filled.count().saturating_sub(1))?;
-    let Some(at) = text.lines().position(|line| line.len() > MAX_ROW_BYTES) else { return Ok(()) };
-    let cause = format!("the line is longer than the limit of {MAX_ROW_BYTES} bytes");
-    Err(Error::new(cause, ADD_HEADER).at(at + 1))
+    // One of the lines may be the header.
+    check_size(0, lines::data(text).count().saturating_sub(1))?;
+    lines::check_lengths(text)
 }
 
-/// Formats that would pass for edge lists but mean something else.
-fn refuse_other_formats(text: &str) -> Result<(), Error> {
-    let signs = [
-        ("*vertices", "Pajek"),
-        ("*network", "Pajek"),
-        ("%%matrixmarket", "Matrix Market"),
-        ("topology: (", "BRITE"),
-        ("?sndlib", "SNDlib"),
-        ("nodedef>", "GDF"),
-    ];
-    for (line, content) in (1..).zip(text.lines().take(SAMPLE)) {
-        let content = excerpt(content.trim()).to_lowercase();
-        if let Some((_, format)) = signs.iter().find(|(sign, _)| content.starts_with(sign)) {
-            let fix = "convert it to GraphML, GML, DOT, node-link JSON or an edge list";
-            return Err(Error::new(format!("{format} files are not read"), fix).at(line));
-        }
-    }
-    Ok(())
-}
-
-/// A comment such as SNAP's `# Directed graph` or KONECT's `% sym`.
-fn declared_direction(comment: &Row) -> Option<bool> {
-    let text = comment.cells.join(" ").to_lowercase();
-    let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    match (words.next()?, words.next()) {
-        ("directed", Some("false" | "no" | "0")) | ("undirected" | "sym", _) => Some(false),
-        ("directed" | "asym", _) => Some(true),
-        _ => None,
-    }
-}
-
-/// Finds the header, and leaves only edges in `top`.
-fn find_columns(top: &mut Vec<Row>, draft: &mut Draft) -> Result<Columns, Error> {
-    // A header is not to be looked for among the edges, where nodes may be named `src` and `dst`.
-    let is_edge = |row: &Row| !row.comment && row.is_plain_edge() && row.end_columns().is_none();
-    let above = |at: usize| top[..at].iter().filter(|row| is_edge(row)).count();
-    let stands_alone = |at: usize, ends: [usize; 2]| {
-        let others = top.iter().filter(|row| !row.comment && row.cells != top[at].cells);
-        let names = |name: &String| ends.iter().any(|&end| top[at].cells[end] == *name);
-        !others.flat_map(|row| ends.map(|end| row.cells.get(end))).flatten().any(names)
-    };
-    let named = |at: usize| {
-        let ends = top[at].end_columns()?;
-        (top[at].cells.len() > 2 || (above(at) <= 5 && stands_alone(at, ends)))
-            .then_some((at, ends))
-    };
-    let found = (0..top.len()).filter(|&at| !top[at].comment).find_map(named);
-    let found = found.or_else(|| (0..top.len()).take_while(|&at| top[at].comment).find_map(named));
-    let header = found.map(|(at, ends)| (top.drain(..=at).next_back().map(|row| row.cells), ends));
-    top.retain(|row| !row.comment);
-    let (mut header, ends) = match header {
-        Some(header) => header,
-        None => guess_header(top, draft)?,
-    };
-    if let Some(names) = &mut header
-        && top.first().is_some_and(|row| holds_units(row, ends))
-    {
-        for (name, unit) in names.iter_mut().zip(top.remove(0).cells) {
-            if Key::new(name).is_some_and(|key| key.unit.is_none()) {
-                *name = format!("{name} ({unit})");
+/// SNAP's `# Nodes: 7115 Edges: 103689`.
+fn announced_size(text: &str) -> Option<[usize; 2]> {
+    lines::comments(text).find_map(|comment| {
+        match Vec::from_iter(comment.split_whitespace().take(4).map(fold))[..] {
+            [ref first, ref nodes, ref second, ref edges]
+                if first == "nodes" && second == "edges" =>
+            {
+                Some([whole(nodes)?, whole(edges)?])
             }
+            _ => None,
         }
-    }
-    let names = header.as_deref().unwrap_or_default();
-    let says_direction = |at: usize| match fold(&names[at]).as_str() {
-        "directed" => true,
-        "type" => top
-            .first()
-            .and_then(|row| row.cells.get(at))
-            .is_some_and(|cell| fold(cell).ends_with("directed")),
-        _ => false,
-    };
-    let direction = (0..names.len()).find(|&at| says_direction(at));
-    let keys: Vec<_> = names.iter().map(|name| Key::new(name)).collect();
-    let idle = |&at: &usize| {
-        keys[at].is_none() && !ends.contains(&at) && direction != Some(at) && !names[at].is_empty()
-    };
-    let idle: Vec<_> = (0..names.len())
-        .filter(idle)
-        .take(8)
-        .map(|at| format!("`{}`", excerpt(&names[at])))
-        .collect();
-    if !idle.is_empty() {
-        draft.note(format!("columns not used: {}", idle.join(", ")));
-    }
-    Ok(Columns { header, ends, keys, direction })
+    })
 }
 
-/// Whether the row under a header gives the columns' units.
-fn holds_units(row: &Row, ends: [usize; 2]) -> bool {
-    let blank = |at: usize| row.cells.get(at).is_none_or(|cell| cell.is_empty() || cell == "-");
-    ends.into_iter().all(blank) && !row.cells.iter().any(|cell| is_quantity(cell))
-}
-
-/// Skips a title, and takes the first row for a header if it is unlike those below it.
-fn guess_header(
-    top: &mut Vec<Row>,
-    draft: &mut Draft,
-) -> Result<(Option<Vec<String>>, [usize; 2]), Error> {
-    let titles = top.iter().take_while(|row| row.filled() < 2).count();
-    if titles < top.len() {
-        top.drain(..titles);
-    }
-    let Some((first, rest)) = top.split_first().filter(|(_, rest)| !rest.is_empty()) else {
-        return Ok((None, [0, 1]));
-    };
-    let width = rest[0].cells.len();
-    let numbers = |row: &Row| row.cells.iter().skip(1).all(|cell| is_number(cell));
-    if width > 3
-        && rest.iter().all(numbers)
-        && [top.len(), top.len() + 1, rest.len()].contains(&width)
-        && rest.iter().all(|row| row.cells[1..].iter().any(|cell| cell == "0"))
+/// A first row of counts that do not add up, as in a file cut short, passes for a stray edge.
+fn note_likely_counts(draft: &mut Draft) {
+    let graph = &draft.graph;
+    let [first, others @ ..] = &graph.edges[..] else { return };
+    let ends = [first.from, first.to];
+    let [Some(nodes), Some(edges)] = ends.map(|end| whole(&graph.nodes[end].id)) else { return };
+    let recurs = ends.map(|end| others.iter().any(|edge| edge.from == end || edge.to == end));
+    let strays = BTreeSet::from_iter((0..2).filter(|&at| !recurs[at]).map(|at| ends[at])).len();
+    let rest = graph.nodes.len() - strays;
+    if others.len() > 1
+        && edges != others.len()
+        && !recurs[1]
+        && (nodes == rest || nodes > rest && !recurs[0])
     {
-        return Err(Error::new("this looks like an adjacency matrix", ADD_HEADER).at(first.line));
+        let listed = others.len();
+        draft.note(format!(
+            "the first row was read as an edge; it could be counts of {nodes} nodes and {edges} \
+             edges, but {listed} follow, so check that the file is whole"
+        ));
     }
-    let start = top
-        .iter()
-        .filter_map(|row| row.cells.iter().position(|cell| !cell.is_empty()))
-        .min()
-        .unwrap_or(0);
-    let ends = [start, start + 1];
-    let quantity = |row: &Row, at: usize| row.cells.get(at).is_some_and(|cell| is_quantity(cell));
-    let odd = |at: usize| !quantity(first, at) && rest.iter().all(|row| quantity(row, at));
-    let recurs = |name: &String| rest.iter().any(|row| row.cells.contains(name));
-    let paired = matches!(&first.cells[start..], [a, b, ..] if ["nodea", "node1", "u"].contains(&fold(a).as_str()) && ["nodeb", "node2", "v"].contains(&fold(b).as_str()));
-    let unlike = paired || (start..first.cells.len()).any(odd);
-    if !unlike || first.cells.iter().skip(start).take(2).any(recurs) {
-        return Ok((None, ends));
-    }
-    let first = top.remove(0);
-    let names = first.cells.len() == width;
-    draft.note(format!(
-        "line {} was read as a {}, and the first two columns as each edge's ends",
-        first.line,
-        if names { "header" } else { "title" }
-    ));
-    Ok((names.then_some(first.cells), ends))
 }
 
-/// Edges are undirected, unless at least nine in ten are also listed the other way round.
-fn settle_direction(draft: &mut Draft, edges: &[usize]) {
-    let mut counts = BTreeMap::new();
-    for edge in edges.iter().map(|&at| &draft.graph.edges[at]).filter(|edge| edge.from != edge.to) {
-        *counts.entry((edge.from, edge.to)).or_insert(0) += 1;
+/// Under a header, a row that starts with `#` may be commented out, or start with a name like `#1`.
+struct Hashes {
+    /// The nodes of the first rows that are no comments.
+    names: BTreeSet<String>,
+    /// The first line of those that were read as edges, and of those that were skipped.
+    read: Option<usize>,
+    skipped: Option<usize>,
+}
+
+impl Hashes {
+    fn new(top: &[Row], columns: &Columns) -> Self {
+        let edges = top.iter().filter(|row| !row.comment);
+        let names = edges.flat_map(|row| columns.ends.map(|at| row.cells.get(at))).flatten();
+        Self { names: names.cloned().collect(), read: None, skipped: None }
     }
-    let mirrored = counts.keys().filter(|&&(from, to)| counts.contains_key(&(to, from))).count();
-    if mirrored > 0 && 10 * mirrored >= 9 * counts.len() {
-        edges.iter().for_each(|&at| draft.graph.edges[at].directed = true);
-        draft.note("the links are listed both ways, so each line was read as one direction");
-    } else if mirrored > 0 {
-        draft.note(format!(
-            "edges were read as undirected, so those listed both ways ({}) count twice; \
-             if they are directed, start the file with `# directed`",
-            mirrored / 2
-        ));
+
+    /// Whether a comment is an edge after all, in which case it gets its `#` back.
+    fn restore(&mut self, row: &mut Row, columns: &Columns) -> bool {
+        let Some(header) = columns.header.as_ref().filter(|_| columns.plain_header) else {
+            return false;
+        };
+        let [Some(from), Some(to)] = columns.ends.map(|at| row.cells.get(at)) else { return false };
+        let known = |name: &String| self.names.contains(name);
+        let measured = row.cells.len() == header.len()
+            && row.cells.iter().skip(2).any(|cell| is_quantity(cell));
+        if row.cells.len() > header.len()
+            || !(known(from) || known(to) || measured || self.names.is_empty())
+        {
+            return false;
+        }
+        let name = format!("#{}", row.cells[0]);
+        let is_name = match columns.ends.contains(&0) {
+            true => known(&name) || !known(&row.cells[0]),
+            false => self.names.is_empty(),
+        };
+        let is_edge = row.hash_first && is_name;
+        if is_edge {
+            row.cells[0] = name;
+            self.read.get_or_insert(row.line);
+        } else {
+            self.skipped.get_or_insert(row.line);
+        }
+        is_edge
+    }
+
+    fn note(&self, draft: &mut Draft) {
+        if let Some(line) = self.read {
+            draft.note(format!(
+                "rows that start with `#`, from line {line}, fit the header and were read as edges; \
+                 to make one a comment, put a space after the `#`"
+            ));
+        }
+        if let Some(line) = self.skipped {
+            draft.note(format!(
+                "rows that fit the header, from line {line}, were skipped as comments; \
+                 if one starts with a name, put that in quotes"
+            ));
+        }
     }
 }
 

@@ -2,12 +2,17 @@
 
 mod bounds;
 mod cuts;
+mod drawings;
+mod formats;
 mod generators;
 mod layouts;
+mod meanings;
 mod overlays;
 mod plans;
 mod quantities;
 mod readers;
+mod round_trips;
+mod sound;
 
 use morpho_coding::Stream;
 use morpho_topology::{Graph, Link, LinkSpec, Network};

@@ -1,12 +1,12 @@
 use morpho_coding::Stream;
 use morpho_topology::{Graph, generate, limits};
 
-fn read(text: &str) -> Graph {
+pub(crate) fn read(text: &str) -> Graph {
     Graph::parse(text.as_bytes(), "graph").unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
 /// One line per edge: its ends, and its rate, delay and loss where it has them.
-fn edges(graph: &Graph) -> Vec<String> {
+pub(crate) fn edges(graph: &Graph) -> Vec<String> {
     let line = |edge: &morpho_topology::EdgeSpec| {
         let id = |node: usize| &graph.nodes()[node].id;
         let mut line =

@@ -1,24 +1,23 @@
 //! A matrix of one-way delays between named regions, as a spreadsheet saves it.
 
+use super::delays::{Asymmetry, Scale, is_weight};
 use super::quantity;
 use super::rows::{Row, Separator, rows};
 use crate::graph::loose;
-use crate::limits::{MAX_DELAY_NS, MAX_MATRIX_BYTES, MAX_REGIONS};
-use crate::text::{self, excerpt, fold};
-use crate::units::{self, Kind};
-use crate::{Error, Regions};
+use crate::limits::{MAX_MATRIX_BYTES, MAX_REGIONS};
+use crate::text::{self, excerpt};
+use crate::{Error, Regions, units};
 
 const LAYOUT: &str = "the first row and the first column name the regions, as in `,eu,us`, then \
                       `eu,5,70`, then `us,70,5`";
-const WEIGHT_NAMES: [&str; 4] = ["weight", "weights", "share", "nodes"];
 /// Keeps the sum of the weights finite.
 const MOST_WEIGHT: f64 = 1e15;
 
 impl Regions {
     /// Reads a CSV file whose first row and first column name the regions, in any order.
     ///
-    /// A delay without a unit is in that of the corner cell, as in `Delay (us)`, or else in ms. An
-    /// empty cell takes the delay of the other direction. A column `weight` says how likely a node
+    /// A delay without a unit is in that of the corner cell, as in `Delay (us)`, or else in ms, and
+    /// it is halved if that cell says `RTT`. An empty cell takes the delay of the other direction. A column `weight` says how likely a node
     /// is to be in each region; without it, all are alike.
     ///
     /// ```
@@ -60,8 +59,13 @@ fn read(bytes: &[u8]) -> Result<Regions, Error> {
         return Err(Error::new("every weight is 0", "give some region a positive one"));
     }
     let delays_ns = fill_in(&columns, &lines)?;
+    let mut asymmetry = Asymmetry::default();
+    for (from, to) in (0..delays_ns.len()).flat_map(|to| (0..to).map(move |from| (from, to))) {
+        asymmetry.see([from, to], [delays_ns[from][to], delays_ns[to][from]]);
+    }
+    let notes = [columns.scale.halving(), asymmetry.note(|region| columns.name(region))];
     Ok(Regions {
-        notes: Vec::from_iter(asymmetry(&columns, &delays_ns)),
+        notes: notes.into_iter().flatten().collect(),
         names: columns.regions.iter().map(|column| column.name.clone()).collect(),
         weights: lines.iter().map(|line| line.weight).collect(),
         delays_ns,
@@ -88,8 +92,7 @@ fn separator(text: &str) -> Separator {
 struct Columns {
     regions: Vec<Column>,
     weight: Option<usize>,
-    /// The unit of delays that have none.
-    unit: String,
+    scale: Scale,
     width: usize,
 }
 
@@ -109,13 +112,11 @@ struct Line {
 
 impl Columns {
     fn new(header: &Row) -> Result<Self, Error> {
-        let corner = header.cells[0].split(['(', ')', '[', ']', ' ', '_']);
-        let unit = corner.skip(1).filter(|word| Kind::Duration.accepts(word)).last();
-        let (unit, width) = (unit.unwrap_or("ms").to_owned(), header.cells.len());
-        let mut columns = Self { regions: Vec::new(), weight: None, unit, width };
+        let (scale, width) = (Scale::new(&header.cells[0], ""), header.cells.len());
+        let mut columns = Self { regions: Vec::new(), weight: None, scale, width };
         for (at, name) in header.cells.iter().enumerate().skip(1) {
             let key = loose(name);
-            if columns.weight.is_none() && WEIGHT_NAMES.contains(&fold(name).as_str()) {
+            if columns.weight.is_none() && is_weight(name) {
                 columns.weight = Some(at);
             } else if key.is_empty() {
                 return Err(Error::new(format!("column {} has no name", at + 1), LAYOUT));
@@ -158,7 +159,7 @@ impl Columns {
         }
         let about = |what: String| move |error: Error| Error::new(what + &error.cause, error.fix);
         let delay = |column: &Column| {
-            delay(cell(column.at), &self.unit).map_err(|error| {
+            self.scale.delay(cell(column.at)).map_err(|error| {
                 about(format!("from `{name}` to `{}`: ", excerpt(&column.name)))(error)
             })
         };
@@ -166,22 +167,6 @@ impl Columns {
         let weight = weight.map_err(about(format!("the weight of `{name}`: ")))?;
         let delays_ns = self.regions.iter().map(delay).collect::<Result<_, _>>()?;
         Ok((region, Line { number: row.line, weight, delays_ns }))
-    }
-}
-
-/// `None` for a cell that is left empty.
-fn delay(cell: &str, usual_unit: &str) -> Result<Option<u64>, Error> {
-    if ["", "-", "–", "—"].contains(&cell) {
-        return Ok(None);
-    }
-    let (number, unit) = quantity::split(cell)?.ok_or_else(|| {
-        Error::new(format!("`{}` is not a delay", excerpt(cell)), "write it like 70 or 70 ms")
-    })?;
-    let unit = if unit.is_empty() { usual_unit } else { &unit };
-    match units::parse_duration(&format!("{number} {unit}")) {
-        Ok(nanos @ ..=MAX_DELAY_NS) => Ok(Some(nanos)),
-        Ok(_) => Err(Error::new("the delay is past the limit of one day", "check its unit")),
-        Err(error) => Err(Error::new(error.cause, error.fix)),
     }
 }
 
@@ -208,19 +193,4 @@ fn fill_in(columns: &Columns, lines: &[Line]) -> Result<Vec<Vec<u64>>, Error> {
         })
     };
     (0..lines.len()).map(|from| (0..lines.len()).map(|to| between(from, to)).collect()).collect()
-}
-
-fn asymmetry(columns: &Columns, delays_ns: &[Vec<u64>]) -> Option<String> {
-    let gap = |&(from, to): &(usize, usize)| delays_ns[from][to].abs_diff(delays_ns[to][from]);
-    let pairs = (0..delays_ns.len()).flat_map(|to| (0..to).map(move |from| (from, to)));
-    let uneven: Vec<_> = pairs.filter(|pair| gap(pair) > 0).collect();
-    let (from, to) = uneven.iter().copied().max_by_key(gap)?;
-    let [there, back] = [delays_ns[from][to], delays_ns[to][from]].map(units::format_duration);
-    Some(format!(
-        "the matrix of delays is not symmetric, so links take the mean of both directions: {} \
-         pair(s) differ, most of all `{}` to `{}` with {there} there and {back} back",
-        uneven.len(),
-        columns.name(from),
-        columns.name(to),
-    ))
 }
