@@ -57,7 +57,7 @@ const NAMES: &[(Field, &[&str], Option<&str>)] = &[
     (Field::Rate, &["rate", "datarate", "bitrate", "linkrate", "bandwidth", "linkbandwidth"], None),
     (Field::Rate, &["bw", "capacity", "linkcapacity", "linkspeed", "speed", "throughput"], None),
     (Field::Caption, &["linklabel", "linktype"], None),
-    (Field::Status, &["linkstatus"], None),
+    (Field::Status, &["linkstatus", "status"], None),
     (Field::Delay, &["delay", "latency", "linkdelay", "linklatency", "propagationdelay"], None),
     (Field::Delay, &["propdelay", "onewaydelay", "onewaylatency"], None),
     (Field::RoundTrip, &["rtt", "roundtriptime", "roundtrip", "avgrtt", "rttavg", "ping"], None),
@@ -165,7 +165,7 @@ impl Key {
 
 /// The unit that ends a name, if any; `None` if the ending makes it another name altogether.
 fn unit_in(field: Field, suffix: &str) -> Option<Option<Rc<str>>> {
-    let unit = suffix.trim_matches(|c: char| c.is_whitespace() || "_-.,:/()[]".contains(c));
+    let unit = suffix.trim_matches(|c: char| c.is_whitespace() || "_-.,:/()[]（）".contains(c));
     if unit.is_empty() {
         return Some(None);
     }

@@ -38,7 +38,7 @@ fn circuit_rate(text: &str) -> Option<u64> {
     let remark = |word: &&str| word.len() > 1 && word.chars().all(char::is_alphabetic);
     let stated = |count: usize| {
         let start = words[..count].join(" ");
-        if ["gbe", "gige", "gigabitethernet"].contains(&fold(&start).as_str()) {
+        if ["ge", "gbe", "gige", "gigabitethernet"].contains(&fold(&start).as_str()) {
             return Some(1_000_000_000);
         }
         let (number, unit) = split(&start).ok()??;
@@ -84,8 +84,24 @@ pub(super) fn mentions_quantity(text: &str) -> bool {
 
 /// Whether the text has one of the words by which the Topology Zoo marks a link as not yet built.
 pub(super) fn says_unbuilt(text: &str) -> bool {
+    const WORDS: [&str; 9] = [
+        "future",
+        "planned",
+        "planning",
+        "proposed",
+        "construction",
+        "underdevelopment",
+        "notbuilt",
+        "unbuilt",
+        "tobebuilt",
+    ];
     let text = fold(text);
     let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
-    has(&["future", "planned", "planning", "proposed", "underconstruction", "underdevelopment"])
-        && !has(&["current", "existing"])
+    has(&WORDS) && !has(&["current", "existing"])
+}
+
+/// Whether a status says plainly that a link is in use.
+pub(super) fn says_in_use(status: &str) -> bool {
+    ["current", "existing", "active", "up", "operational", "inservice"]
+        .contains(&fold(status).as_str())
 }

@@ -231,6 +231,10 @@ impl Matrix {
         scale: &Scale,
         line: usize,
     ) -> Result<(), Error> {
+        // A footnote, such as the matrix's source.
+        if cells.is_empty() && !self.nodes.contains_key(&loose(name)) {
+            return Ok(());
+        }
         let (from, name) = (self.node(name, line)?, excerpt(name));
         if cells.len() > self.columns.len() {
             let (cells, columns) = (cells.len(), self.columns.len());

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::attributes::{Attributes, Field};
-use super::captions::{bundle, mentions_quantity, rate_in_caption, says_unbuilt};
+use super::captions::{bundle, mentions_quantity, rate_in_caption, says_in_use, says_unbuilt};
 use super::dialect::{Dialect, has_bare};
 use super::draft::Draft;
 use super::positions::{flatten_if_off_the_globe, great_circle_km, position};
@@ -57,8 +57,9 @@ pub(super) fn graph(mut draft: Draft) -> Result<Graph, Error> {
 /// Leaves out the links that the Topology Zoo marks as not built.
 fn drop_unbuilt(draft: &mut Draft) {
     let mark = |attributes: &Attributes| {
-        let status = attributes.first(Field::Status).or(attributes.first(Field::Caption));
-        status.filter(|status| says_unbuilt(&status.value)).cloned()
+        // A label may speak of a planned upgrade, so a status outranks it.
+        let field = attributes.first(Field::Status).map_or(Field::Caption, |_| Field::Status);
+        attributes.all(field).find(|said| says_unbuilt(&said.value)).cloned()
     };
     let Some(first) = draft.edge_attributes.iter().find_map(|edge| mark(edge)) else { return };
     let before = draft.graph.edges.len();
@@ -195,6 +196,9 @@ impl Reader<'_> {
             self.assume(Assumed::DelayFromDistance, km.is_some());
         }
         self.values.leave_all(attributes, Field::Stray, UNKNOWN);
+        for status in attributes.all(Field::Status).filter(|status| !says_in_use(&status.value)) {
+            self.values.leave(status, "such links count as working; remove those that are not");
+        }
         for field in [Field::Uplink, Field::Downlink] {
             self.values.leave_all(attributes, field, "a link has one `rate` for both directions");
         }

@@ -160,7 +160,8 @@ fn read_by_shape(source: &Source) -> Result<Draft, Error> {
     refuse_other_formats(source.text)?;
     lines::check_lengths(source.text)?;
     let shaped = |format: &&Format| matches!(format.sign, Sign::Shape(has) if has(source.text));
-    let Some(format) = FORMATS.iter().find(shaped) else { return (table::FORMAT.read)(source) };
+    let found = if table::is_snap(source.text) { None } else { FORMATS.iter().find(shaped) };
+    let Some(format) = found else { return table::read(source) };
     let taken = format!(
         "the file was read as `{}` ({}); if it is a plain `edge-list`, {NAME_FORMAT}",
         format.name, format.summary

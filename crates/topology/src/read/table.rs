@@ -163,6 +163,12 @@ fn refuse_excess(text: &str) -> Result<(), Error> {
     lines::check_lengths(text)
 }
 
+/// Whether SNAP's comments show that the rows are edges, whatever else they resemble.
+pub(super) fn is_snap(text: &str) -> bool {
+    let names_ends = |comment: &str| fold(&excerpt(comment)).starts_with("fromnodeid");
+    announced_size(text).is_some() || lines::comments(text).any(names_ends)
+}
+
 /// SNAP's `# Nodes: 7115 Edges: 103689`.
 fn announced_size(text: &str) -> Option<[usize; 2]> {
     lines::comments(text).find_map(|comment| {

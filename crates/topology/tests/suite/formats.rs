@@ -42,6 +42,7 @@ fn a_file_that_fits_two_readings_names_the_one_taken_and_can_be_given_the_other(
 fn edge_lists_that_resemble_other_formats_stay_edge_lists() {
     for (text, count) in [
         ("3 1\n0 1\n1 2\n", 3),
+        ("# FromNodeId\tToNodeId\n3\t2\n0\t1\n1\t2\n", 3),
         ("1 2\n2 3\n#\n3 4\n", 3),
         ("s 1 5\n1 2 5\n5 3 5\n", 3),
         ("1 2 3\n2 3 5\n3 1 4\n", 3),
@@ -98,7 +99,7 @@ fn a_link_listed_from_both_ends_is_one_link_unless_directed() {
 fn matrices_of_delays_are_read_however_they_are_laid_out() {
     let whole = ["p-q 4000000ns", "p-r 6000000ns", "q-r 8000000ns"];
     for (text, note) in [
-        (",p,q,r\np,0,4,6\nq,4,0,8\nr,6,8,0\n", "read in ms"),
+        (",p,q,r\np,0,4,6\nq,4,0,8\nr,6,8,0\n\nMeasured in May\n", "read in ms"),
         ("Source;p;q;r\nR;6;8;1,5\np;;4\nq;;;\n", "diagonal"),
         ("p q r\np 0 4 6\nq 0 0 8\nr 0 0 0\n", "one-way"),
         (
@@ -107,7 +108,7 @@ fn matrices_of_delays_are_read_however_they_are_laid_out() {
         ),
         ("latency_s,p,q,r\np,0,0.003,6 ms\nq,0.005,0,0.008\nr,NaN,-1,0\n", "mean of both"),
     ] {
-        reads_as(text, &whole, note);
+        assert_eq!(reads_as(text, &whole, note).nodes().len(), 3);
     }
     reads_as(
         ",0,1,2\n0,0,4,inf\n1,4,0,8\n2,inf,8,0\n",

@@ -46,9 +46,13 @@ fn a_multiplier_may_stand_on_either_side_of_a_carrier() {
 
 #[test]
 fn links_that_are_not_built_are_left_out() {
-    for edge in
-        ["LinkStatus \"Under Construction\"", "linkstatus FUTURE", "LinkLabel \"10G (planned)\""]
-    {
+    for edge in [
+        "LinkStatus \"Under Construction\"",
+        "linkstatus FUTURE",
+        "status \"not built\"",
+        "LinkLabel \"10G\" LinkType \"Planned\"",
+        "LinkLabel \"10G (planned)\"",
+    ] {
         reads_as(&gml(edge), &[], "1 of 1 links are not built");
     }
     reads_as(&gml("LinkStatus \"Current\" LinkLabel \"upgrade planned\""), &["p-q"], "");
@@ -103,7 +107,7 @@ fn repeated_rows_are_measurements_if_a_column_says_so() {
         &merged,
         "4 rows were read as measurements of 2",
     );
-    reads_as("from,to,rtt_ns\np,q,20\np,q,40\n", &["p-q 15ns"], "measurements");
+    reads_as("from,to,rtt（ns）\np,q,20\np,q,40\n", &["p-q 15ns"], "measurements");
     reads_as("from,to,rate_bps\np,q,20\np,q,40\n", &["p-q 20bps", "p-q 40bps"], "parallel links");
 }
 
@@ -118,6 +122,7 @@ fn under_a_header_a_row_with_a_hash_is_an_edge_or_is_noted() {
 fn nothing_that_bears_on_a_link_is_dropped_silently() {
     for (text, note) in [
         (gml("max_latency 5"), "`max_latency` was not used"),
+        (gml("LinkStatus Retired"), "`LinkStatus` was not used"),
         (gml("weight 5"), "`weight` was not used"),
         (gml("rate_bps 5 bandwidth_bps 6"), "`bandwidth_bps` was not used"),
         (gml("delay_ms 5 rtt_ms 30"), "`rtt_ms` was not used"),
