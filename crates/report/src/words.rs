@@ -82,7 +82,7 @@ pub(crate) fn setup(scenario: &Scenario) -> String {
 /// The goodput beside what the network could carry.
 pub(crate) fn goodput(result: &RunResult) -> String {
     if result.capacity_bps == 0.0 {
-        return "none: no sink has a path from the sources".into();
+        return "none: no sink has a path from every source".into();
     }
     let share = percent(result.goodput_bps / result.capacity_bps);
     let mut text = format!(

@@ -23,6 +23,7 @@ pub mod limits;
 mod network;
 mod pairs;
 mod plan;
+mod reach;
 mod read;
 mod regions;
 mod survey;

@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::{Bottleneck, Capacity, Cuts, Error, FlowPlan, Graph, Network, Session, TreePlan};
+use crate::units::format_rate;
+use crate::{
+    Bottleneck, Capacity, Cuts, Error, FlowPlan, Graph, Multicast, Network, Session, TreePlan,
+};
 
 /// Sinks x (nodes + edges), past which only the weakest sink's min-cut is worked out.
 const MOST_CUT_WORK: usize = 100_000_000;
@@ -18,7 +21,7 @@ pub struct Survey<'a> {
     pub network: &'a Network,
     /// Each sink's min-cut or, in a very large network, only the weakest sink's.
     pub cuts: Vec<SinkCut>,
-    /// The reachable sink with the least min-cut, and that cut.
+    /// Of the sinks that every source reaches, the one with the least min-cut, and that cut.
     pub weakest: Option<(usize, Bottleneck)>,
     /// If several sinks are the weakest, the arcs that hold back every one of them.
     pub shared: Vec<usize>,
@@ -26,6 +29,8 @@ pub struct Survey<'a> {
     pub planned_bps: Option<(u64, u64)>,
     /// What the graph's reader had to guess, and what the survey leaves out.
     pub notes: Vec<String>,
+    /// By node, whether every source has a path to it.
+    reached: Vec<bool>,
 }
 
 /// The min-cut from the sources to one sink.
@@ -46,7 +51,13 @@ impl<'a> Survey<'a> {
         let mut notes = graph.notes.clone();
         let (mut units, mut rates) =
             (Cuts::new(network, Capacity::Unit), Cuts::new(network, Capacity::Rate));
-        let weakest = rates.weakest(&network.sinks).map(|(sink, _)| (sink, rates.bottleneck(sink)));
+        let reached = network.reached_by_all_sources();
+        let served = Vec::from_iter(network.sinks.iter().copied().filter(|&sink| reached[sink]));
+        let weakest = rates.weakest(&served).map(|(sink, _)| (sink, rates.bottleneck(sink)));
+        if network.sources.len() > 1 {
+            let capacity = weakest.as_ref().map_or(0, |(_, cut)| cut.value);
+            notes.extend(notes_on_sources(network, served, capacity));
+        }
         let mut sinks = network.sinks.clone();
         if sinks.len() * (network.nodes.len() + network.edges.len()) > MOST_CUT_WORK {
             sinks = weakest.iter().map(|(sink, _)| *sink).collect();
@@ -59,7 +70,8 @@ impl<'a> Survey<'a> {
             .map(|sink| SinkCut { sink, links: units.min_cut(sink), rate_bps: rates.min_cut(sink) })
             .collect();
         let capacity = weakest.as_ref().map(|(_, cut)| cut.value);
-        let tied: Vec<_> = cuts.iter().filter(|cut| Some(cut.rate_bps) == capacity).collect();
+        let is_tied = |cut: &&SinkCut| reached[cut.sink] && Some(cut.rate_bps) == capacity;
+        let tied: Vec<_> = cuts.iter().filter(is_tied).collect();
         let mut shared =
             if tied.len() > 1 { rates.critical_arcs(tied[0].sink) } else { Vec::new() };
         for cut in tied.iter().skip(1) {
@@ -68,7 +80,7 @@ impl<'a> Survey<'a> {
                 shared.retain(|arc| critical.binary_search(arc).is_ok());
             }
         }
-        Self { network, cuts, weakest, shared, planned_bps: None, notes }
+        Self { network, cuts, weakest, shared, planned_bps: None, notes, reached }
     }
 
     /// Plans generations of `size` packets with coding and without, with a session for each source.
@@ -108,9 +120,9 @@ impl<'a> Survey<'a> {
         self.network.edges.iter().filter(|edge| edge.directed).count()
     }
 
-    /// The listed sinks to which no path leads.
+    /// The listed sinks to which some source has no path.
     pub fn unreachable(&self) -> Vec<usize> {
-        self.cuts.iter().filter(|cut| cut.rate_bps == 0).map(|cut| cut.sink).collect()
+        self.cuts.iter().map(|cut| cut.sink).filter(|&sink| !self.reached[sink]).collect()
     }
 
     /// For `rate`, `delay` and `loss`, the edges that take the default.
@@ -167,4 +179,30 @@ impl<'a> Survey<'a> {
             "links": links.collect::<Vec<_>>(),
         })
     }
+}
+
+/// What the min-cuts, which take the sources as one, do not show of a transfer from several.
+fn notes_on_sources(network: &Network, served: Vec<usize>, capacity_bps: u64) -> Vec<String> {
+    let mut notes = Vec::new();
+    if served.len() < network.sinks.len() {
+        notes.push(format!(
+            "a sink needs every source's file, so the {} that some source cannot reach count as \
+             unreachable, as in a run; to choose the sources, give --source",
+            network.sinks.len() - served.len()
+        ));
+    }
+    let work = network.sources.len() * (network.nodes.len() + network.edges.len());
+    if !served.is_empty() && !network.is_complete() && work <= MOST_CUT_WORK {
+        let mut multicast = Multicast::new(network);
+        multicast.sinks = served;
+        multicast.delivered.fill(1.0);
+        let bound = libm::round(multicast.cut_bound()) as u64;
+        if bound < capacity_bps {
+            notes.push(format!(
+                "the sources send files of equal length, so the worst placed hold a run to {}",
+                format_rate(bound)
+            ));
+        }
+    }
+    notes
 }

@@ -44,10 +44,10 @@ impl RunResult {
             rate_bps: network.link(0).rate_bps as f64,
             ..LinkResult::default()
         });
-        let reached = reached_without(prepared, &BTreeSet::new());
+        let reached = network.reached_by_all_sources();
         let ignored = prepared.ignored_sinks();
-        let counted =
-            Vec::from_iter(network.sinks.iter().copied().filter(|sink| !ignored.contains(sink)));
+        let counts = |sink: &usize| reached[*sink] && !ignored.contains(sink);
+        let counted = Vec::from_iter(network.sinks.iter().copied().filter(counts));
         let sinks = network.sinks.iter().map(|&sink| SinkResult {
             node: id(sink),
             reachable: reached[sink],
@@ -64,9 +64,7 @@ impl RunResult {
             known_forgery: prepared.scheme.info().known_forgery.map(String::from),
             scheme_note: prepared.scheme.info().note.map(String::from),
             capacity_bps: Cuts::new(network, Capacity::Rate).multicast(&counted) as f64,
-            capacity_without_attackers_bps: capacity_without_attackers(
-                prepared, &counted, &reached,
-            ),
+            capacity_without_attackers_bps: capacity_without_attackers(prepared, &counted),
             file_bytes: prepared.payloads.iter().map(|payload| payload.len() as u64).sum(),
             sinks: sinks.collect(),
             links: links.chain(all_links).collect(),
@@ -166,11 +164,7 @@ fn reached_without(prepared: &Prepared, silent: &BTreeSet<usize>) -> Vec<bool> {
     reached
 }
 
-fn capacity_without_attackers(
-    prepared: &Prepared,
-    sinks: &[usize],
-    reached: &[bool],
-) -> Option<f64> {
+fn capacity_without_attackers(prepared: &Prepared, sinks: &[usize]) -> Option<f64> {
     let network = &prepared.network;
     let attackers: BTreeSet<usize> =
         prepared.attackers.iter().map(|attacker| attacker.node).collect();
@@ -179,7 +173,7 @@ fn capacity_without_attackers(
     }
     // `multicast` passes over unreachable sinks, but one that only attackers can reach counts as 0.
     let honestly_reached = reached_without(prepared, &attackers);
-    if sinks.iter().any(|&sink| reached[sink] && !honestly_reached[sink]) {
+    if sinks.iter().any(|&sink| !honestly_reached[sink]) {
         return Some(0.0);
     }
     let mut cuts = Cuts::new(network, Capacity::Rate).without(&Vec::from_iter(attackers));

@@ -49,4 +49,9 @@ impl Multicast<'_> {
         }
         bound
     }
+
+    /// The bound from min-cuts alone, in a network whose every source reaches every sink.
+    pub(crate) fn cut_bound(&self) -> f64 {
+        cuts::bound(&Resources::new(self))
+    }
 }

@@ -98,3 +98,27 @@ fn critical_arcs_are_those_whose_thinning_lowers_the_min_cut() {
         assert_eq!(Cuts::new(&network, Capacity::Rate).critical_arcs(sink), expected, "{seed}");
     }
 }
+
+#[test]
+fn a_node_is_reached_by_all_sources_if_each_alone_has_a_cut_to_it() {
+    for seed in 0..150 {
+        let network = random_network(seed, 8, 4 + seed as usize % 14, 1 + seed as usize % 3, 4);
+        let reached = network.reached_by_all_sources();
+        for &sink in &network.sinks {
+            let reaches = |&source: &usize| {
+                let mut alone = network.clone();
+                alone.sources = vec![source];
+                brute_force(&alone, sink, &[]) > 0
+            };
+            assert_eq!(reached[sink], network.sources.iter().all(reaches), "{seed}");
+        }
+    }
+    let ids = Vec::from_iter((0..300).map(|source| format!("s{source}")));
+    let sources = Vec::from_iter(ids.iter().map(String::as_str));
+    let mut pairs = Vec::from_iter(sources.iter().map(|&source| (source, "all")));
+    pairs.extend(sources[..299].iter().map(|&source| (source, "most")));
+    let star =
+        Network::from_pairs(&pairs, true, &Link::default(), &sources, &["all", "most"]).unwrap();
+    let reached = star.reached_by_all_sources();
+    assert_eq!([reached[star.sinks[0]], reached[star.sinks[1]]], [true, false]);
+}
