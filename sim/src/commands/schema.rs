@@ -8,6 +8,6 @@ pub(crate) struct Schema;
 
 impl Schema {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
-        terminal::answer_json(&scenario::schema_with(registry))
+        terminal::answer_json(&scenario::schema_of_all_spellings(registry))
     }
 }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use morpho_experiment::{Error, Registry, ScenarioFile, files};
 use morpho_report::graph::Drawing;
-use morpho_topology::{Graph, Link, Network, Survey};
+use morpho_topology::{Format, Graph, Link, Network, Survey};
 
 use crate::terminal;
 
@@ -12,8 +12,10 @@ const GENERATION_SIZE: usize = 16;
 /// Show a network's size, min-cuts and bottleneck, or draw it
 #[derive(clap::Args)]
 pub(crate) struct Topology {
-    /// A GraphML, GML, DOT, node-link JSON, edge list or CSV file, or a .toml scenario
+    /// A GraphML, GML, DOT, node-link JSON, edge list, CSV or other graph file, or a .toml scenario
     file: PathBuf,
+    #[arg(long, value_name = "NAME", value_parser = Format::named, help = format_help())]
+    format: Option<Format>,
     /// A source, by id or label [default: as `morpho run` would choose]
     #[arg(long, value_name = "ID", allow_negative_numbers = true)]
     source: Vec<String>,
@@ -32,6 +34,11 @@ pub(crate) struct Topology {
     /// Print JSON, in place of the summary
     #[arg(long)]
     json: bool,
+}
+
+fn format_help() -> String {
+    let names = Vec::from_iter(Format::all().iter().map(|format| format.name()));
+    format!("The graph's format, where its content leaves a doubt: {}", names.join(", "))
 }
 
 impl Topology {
@@ -77,11 +84,14 @@ impl Topology {
 
     fn load(&self, registry: &Registry) -> Result<(Graph, Network, usize), Error> {
         if !self.file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            let graph = Graph::read(&self.file).map_err(Error::bad_input)?;
+            let graph = Graph::read_as(&self.file, self.format).map_err(Error::bad_input)?;
             let network = self.resolve(&graph, graph.default_sources(), None)?;
             return Ok((graph, network, GENERATION_SIZE));
         }
-        let file = ScenarioFile::load(&self.file)?;
+        let mut file = ScenarioFile::load(&self.file)?;
+        if let Some(format) = self.format {
+            file.set(&format!("topology.format={}", format.name()))?;
+        }
         let (graph, mut network) = file.network_with(registry)?;
         let chosen = self.resolve(&graph, network.sources, Some(network.sinks))?;
         (network.sources, network.sinks) = (chosen.sources, chosen.sinks);

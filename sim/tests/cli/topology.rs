@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, assert_says, json};
+use crate::{Folder, QUICK, assert_says, json};
 
 #[test]
 fn the_survey_counts_as_the_file_does_and_names_what_is_cut_off() {
@@ -55,4 +55,38 @@ fn the_spread_of_blocks_over_all_pairs_is_in_summaries_tables_and_pages() {
     assert_says(&folder.morpho("sweep all.toml --out sweep"), &["p99", "Duplicates", "On time"]);
     assert!(folder.read("sweep/report.html").contains("Duplicates per node"));
     assert!(folder.read("sweep/runs.csv").contains("received_per_file_byte"));
+}
+
+#[test]
+fn a_survey_and_a_run_agree_on_what_several_sources_can_do() {
+    let folder = Folder::new();
+    folder.write("two.csv", "from,to,rate_mbps,directed\na,t,10,yes\nb,t,2,yes\na,u,3,yes\n");
+    folder.write("two.toml", "topology = { kind = 'file', path = 'two.csv' }");
+    let survey = json(&folder.morpho("topology two.csv --json"));
+    folder.command(&format!("run two.toml --out run {QUICK}")).output().unwrap();
+    let result = json(&folder.read("run/result.json"));
+    assert_eq!([survey["capacity_bps"].as_f64(), result["capacity_bps"].as_f64()], [Some(12e6); 2]);
+    assert_eq!(survey["unreachable"], json!(["u"]));
+    assert_eq!([&result["sinks"][0]["reachable"], &result["sinks"][1]["reachable"]], [true, false]);
+    assert_says(&folder.morpho("topology two.csv"), &["hold a run to 4 Mbit/s"]);
+}
+
+#[test]
+fn a_named_format_settles_a_doubt_and_is_kept_with_the_result() {
+    let folder = Folder::new();
+    folder.write("net.txt", "3 2\n0 1\n1 2\n");
+    folder
+        .write("net.toml", "topology = { kind = 'file', path = 'net.txt', override_links = true }");
+    let edges =
+        |command: &str| json(&folder.morpho(&format!("topology {command} --json")))["edges"].take();
+    assert_eq!([edges("net.txt"), edges("net.toml")], [2, 2]);
+    assert_eq!([edges("net.txt --format Edge_List"), edges("net.toml --format edge-list")], [3, 3]);
+    assert_says(&folder.morpho(&format!("run net.toml {QUICK}")), &["read as `counted`"]);
+
+    let settings = "--set topology.format=EdgeList --set topology.override_links=RATE";
+    folder.morpho(&format!("run net.toml --out run {settings} {QUICK}"));
+    let result = json(&folder.read("run/result.json"));
+    assert_eq!(result["nodes"].as_array().unwrap().len(), 4);
+    assert_eq!(result["scenario"]["topology"]["override_links"], json!(["rate"]));
+    folder.morpho("reproduce run");
 }

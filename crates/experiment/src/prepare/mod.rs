@@ -68,7 +68,7 @@ impl ScenarioFile {
         Prepared::new(self.check(registry)?, registry, None)
     }
 
-    /// The scenario's graph as stated, and the network that it becomes.
+    /// The scenario's graph as stated, less what `override_links` replaces, and the network that it becomes.
     pub fn network(&self) -> Result<(Graph, Network), Error> {
         self.network_with(&Registry::builtin())
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use morpho_coding::Stream;
 use morpho_topology::{
-    Graph, Link, LinkSpec, Network, Node, Regions, generate,
+    Format, Graph, Link, LinkKey, LinkSpec, Network, Node, Regions, generate,
     limits::{MAX_FILE_BYTES, MAX_MATRIX_BYTES},
 };
 use wildmatch::WildMatch;
@@ -12,10 +12,10 @@ use wildmatch::WildMatch;
 use super::{inputs::Inputs, shares};
 use crate::{
     error::Error,
-    scenario::{Checked, Edge, Links, Names, Peers, TopologyKind as Kind, WORLD},
+    scenario::{Checked, Edge, Links, Names, Peers, Topology, TopologyKind as Kind, WORLD},
 };
 
-/// The scenario's graph as its file or generator states it.
+/// The scenario's graph as its file or generator states it, less what `override_links` replaces.
 pub(super) fn graph(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Error> {
     let topology = &checked.scenario.topology;
     let seed = topology.seed.unwrap_or(checked.scenario.seed);
@@ -58,13 +58,18 @@ pub(super) fn graph(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Err
 }
 
 fn from_file(checked: &Checked, inputs: &mut Inputs) -> Result<Graph, Error> {
-    let key = "topology.path";
-    let written = checked.scenario.topology.path.as_deref().unwrap_or_default();
+    let (key, topology) = ("topology.path", &checked.scenario.topology);
+    let format = topology.format.as_deref().map(Format::named).transpose();
+    let format = format.map_err(|error| checked.bad("topology.format", error.cause, error.fix))?;
+    let written = topology.path.as_deref().unwrap_or_default();
     let bytes = inputs.read(checked, "topology", key, written, MAX_FILE_BYTES)?;
     let path = checked.path(key, written);
     // The name hints at the format. The folder must not, as the saved copy is in another.
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    Graph::parse(&bytes, &name).map_err(|error| bad_file(checked, key, written, error))
+    let graph = Graph::parse_as(&bytes, &name, format);
+    let mut graph = graph.map_err(|error| bad_file(checked, key, written, error))?;
+    LinkKey::ALL.iter().filter(|&&key| topology.overrides(key)).for_each(|&key| graph.forget(key));
+    Ok(graph)
 }
 
 fn regions(checked: &Checked, inputs: &mut Inputs) -> Result<Regions, Error> {
@@ -126,8 +131,7 @@ pub(super) fn network(
 ) -> Result<Network, Error> {
     let scenario = &checked.scenario;
     let (sources, sinks) = terminals(checked, graph, warnings)?;
-    let override_links = scenario.topology.override_links == Some(true);
-    let mut network = Network::new(graph, &link(&scenario.links), override_links, &sources, &sinks)
+    let mut network = Network::new(graph, &link(&scenario.links), false, &sources, &sinks)
         .map_err(|error| {
             let key = if scenario.topology.sinks.is_some() {
                 "topology.sinks"
@@ -148,13 +152,11 @@ pub(super) fn network(
         }
     }
     check_bursts(checked, &network)?;
-    if !override_links {
-        warnings.extend(graph.notes.iter().cloned());
-    }
+    warnings.extend(graph.notes.iter().cloned());
     if scenario.topology.kind == Kind::Overlay {
         network.limit_at_nodes(scenario.links.rate.bps);
-    } else if !override_links {
-        warn_of_link_defaults(&scenario.links, scenario.topology.kind, &network, warnings);
+    } else {
+        account_for_defaults(&scenario.links, &scenario.topology, &mut network, warnings);
     }
     Ok(network)
 }
@@ -195,26 +197,32 @@ fn check_bursts(checked: &Checked, network: &Network) -> Result<(), Error> {
     Ok(())
 }
 
-fn warn_of_link_defaults(links: &Links, kind: Kind, network: &Network, warnings: &mut Vec<String>) {
-    let usual = Links::default();
+/// Warns where `[links]` does nothing, or fills a file's gaps. What it overrides is no gap.
+fn account_for_defaults(
+    links: &Links,
+    topology: &Topology,
+    network: &mut Network,
+    warnings: &mut Vec<String>,
+) {
+    let (usual, is_file) = (Links::default(), topology.kind == Kind::File);
     let total = network.edges.iter().filter(|edge| edge.from != edge.to).count();
-    let fallbacks = &network.fallbacks;
-    for (key, value, changed, fell_back) in [
-        ("rate", links.rate.to_string(), links.rate != usual.rate, fallbacks.rate.len()),
-        ("delay", links.delay.to_string(), links.delay != usual.delay, fallbacks.delay.len()),
-        ("loss", links.loss.to_string(), links.loss != usual.loss, fallbacks.loss.len()),
+    let gaps = &mut network.fallbacks;
+    for (key, value, changed, gaps) in [
+        (LinkKey::Rate, links.rate.to_string(), links.rate != usual.rate, &mut gaps.rate),
+        (LinkKey::Delay, links.delay.to_string(), links.delay != usual.delay, &mut gaps.delay),
+        (LinkKey::Loss, links.loss.to_string(), links.loss != usual.loss, &mut gaps.loss),
     ] {
-        if changed && fell_back == 0 {
-            let fix = if kind == Kind::File {
-                "; topology.override_links = true makes it win"
-            } else {
-                ""
-            };
+        let (name, fell_back) = (key.name(), gaps.len());
+        if topology.overrides(key) {
+            gaps.clear();
+        } else if changed && fell_back == 0 {
+            let fix = format!("; topology.override_links = [\"{name}\"] makes it win");
             warnings.push(format!(
-                "links.{key} has no effect, as every link has a {key} of its own{fix}"
+                "links.{name} has no effect, as every link has a {name} of its own{}",
+                if is_file { &fix } else { "" }
             ));
-        } else if kind == Kind::File && fell_back > 0 && (key != "loss" || fell_back < total) {
-            warnings.push(format!("{fell_back} of the file's {total} links give no {key} and take links.{key} = {value}; `morpho topology` lists them"));
+        } else if is_file && fell_back > 0 && (key != LinkKey::Loss || fell_back < total) {
+            warnings.push(format!("{fell_back} of the file's {total} links give no {name} and take links.{name} = {value}; `morpho topology` lists them"));
         }
     }
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::error::{Error, nearest, suggest};
 
-/// The JSON Schema of scenario files, for editors and other tools.
+/// The JSON Schema of scenario files, with each key and value in its usual spelling.
 pub fn schema() -> &'static Json {
     static SCHEMA: LazyLock<Json> = LazyLock::new(|| schema_with(&Registry::builtin()));
     &SCHEMA
@@ -47,7 +47,7 @@ fn check_item(item: &mut Item, schema: &Json, path: &str, errors: &mut Vec<Error
     if errors.len() >= MOST_ERRORS {
         return;
     }
-    let kind = schema["type"].as_str().or(schema["type"][0].as_str());
+    let kind = kind_of(schema);
     let checked = if let Some(check) = schema["title"].as_str().and_then(values::checker) {
         check(&item.to_json())
             .map_err(|cause| (format!("bad value for `{path}`: {cause}"), String::new()))
@@ -153,8 +153,14 @@ fn keys_help(schema: &Json) -> String {
     }
 }
 
-fn choices_of(schema: &Json) -> Option<Vec<&str>> {
-    Some(schema["oneOf"].as_array()?.iter().filter_map(|choice| choice["const"].as_str()).collect())
+/// A value's type, leaving aside that it may be absent.
+pub(super) fn kind_of(schema: &Json) -> Option<&str> {
+    schema["type"].as_str().or(schema["type"][0].as_str())
+}
+
+pub(super) fn choices_of(schema: &Json) -> Option<Vec<&str>> {
+    let choices = schema["oneOf"].as_array().or(schema["anyOf"][0]["oneOf"].as_array());
+    Some(choices?.iter().filter_map(|choice| choice["const"].as_str()).collect())
 }
 
 /// What a key is for, from its documentation.

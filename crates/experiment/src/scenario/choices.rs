@@ -41,7 +41,7 @@ pub(super) fn attacks(registry: &Registry) -> Json {
     registry.entries::<AttackKind>().map(|kind| choice(kind.name(), kind.summary())).collect()
 }
 
-fn choice(name: &str, summary: &str) -> Json {
+pub(super) fn choice(name: &str, summary: &str) -> Json {
     json!({ "type": "string", "const": name, "description": summary })
 }
 

@@ -60,7 +60,7 @@ impl ScenarioFile {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-        if ["graphml", "gml", "dot", "gv", "csv", "edgelist"]
+        if ["graphml", "gml", "dot", "gv", "csv", "edgelist", "adjlist", "tgf", "mtx"]
             .iter()
             .any(|graph| extension == *graph)
         {

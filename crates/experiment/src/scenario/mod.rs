@@ -12,8 +12,10 @@ mod defaults;
 mod file;
 mod gossipsub;
 mod network;
+mod patterns;
 mod rules;
 mod sections;
+mod spellings;
 pub(crate) mod tree;
 mod values;
 
@@ -30,5 +32,6 @@ pub(crate) use rules::{LARGEST_TRANSFER, Unused, WORLD};
 pub use sections::{
     Attack, Case, Cpu, Crypto, FORMAT, Scenario, Security, Sweep, Transfer, Verify,
 };
+pub use spellings::schema_of_all_spellings;
 pub(crate) use values::display_as_written;
 pub use values::{CoefficientBits, Duration, Names, Peers, Rate, Size};

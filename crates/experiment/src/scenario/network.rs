@@ -1,10 +1,14 @@
 //! The sections of a scenario that describe the network.
 
-use morpho_topology::limits::{MAX_EDGES, MAX_NODES};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use morpho_topology::{
+    Format, LinkKey,
+    limits::{MAX_EDGES, MAX_NODES},
+};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 
-use super::values::{Duration, Names, Peers, Rate, display_as_written};
+use super::choices::choice;
+use super::values::{Duration, Names, Overrides, Peers, Rate, display_as_written};
 
 pub(super) const MAX_CORES: u32 = 1024;
 pub(super) const MAX_QUEUE: u32 = 1_000_000;
@@ -95,12 +99,48 @@ pub struct Topology {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(length(max = MAX_EDGES))]
     pub edges: Option<Vec<Edge>>,
-    /// `file`: a GraphML, GML, DOT, node-link JSON or edge-list file.
+    /// `file`: the graph's file.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
-    /// `file`: whether `[links]` wins over what the file says.
+    /// `file`: its format, where the content leaves a doubt.
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(schema_with = "formats")]
+    pub format: Option<String>,
+    /// `file`: whether `[links]` wins over what the file says, or a list of its keys that do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Overrides>")]
     pub override_links: Option<bool>,
+    /// That list, where a scenario gives one. `override_links` is then `None`.
+    #[serde(rename(serialize = "override_links"), skip_serializing_if = "Option::is_none")]
+    #[serde(skip_deserializing)]
+    #[schemars(skip)]
+    pub override_keys: Option<Vec<String>>,
+}
+
+fn formats(_: &mut SchemaGenerator) -> Schema {
+    let choices = Format::all().iter().map(|format| choice(format.name(), format.summary()));
+    json_schema!({ "oneOf": Vec::from_iter(choices) })
+}
+
+impl Topology {
+    /// Reads the section, whose `override_links` goes to one field or the other by its form.
+    pub(super) fn read<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut keys = serde_json::Map::deserialize(deserializer)?;
+        let written = keys.remove("override_links").unwrap_or_default();
+        let mut topology = Self::deserialize(keys).map_err(D::Error::custom)?;
+        match Option::deserialize(written).map_err(D::Error::custom)? {
+            Some(Overrides::All(wins)) => topology.override_links = Some(wins),
+            Some(Overrides::Keys(keys)) => topology.override_keys = Some(keys),
+            None => {}
+        }
+        Ok(topology)
+    }
+
+    /// Whether `[links]` wins over the file in this property.
+    pub(crate) fn overrides(&self, key: LinkKey) -> bool {
+        self.override_links == Some(true)
+            || self.override_keys.iter().flatten().any(|name| name == key.name())
+    }
 }
 
 /// Where the graph comes from.

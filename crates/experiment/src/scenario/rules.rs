@@ -40,7 +40,7 @@ const KIND_KEYS: &[(Kind, &[&str])] = &[
     (Kind::RandomGeometric, &["node_count", "radius"]),
     (Kind::Overlay, &["node_count", "peers", "regions"]),
     (Kind::Inline, &["directed", "edges"]),
-    (Kind::File, &["path", "override_links"]),
+    (Kind::File, &["path", "format", "override_links"]),
 ];
 
 /// A key that another key's value leaves without a meaning.
@@ -207,6 +207,7 @@ pub(super) fn fill_defaults(scenario: &mut Scenario) {
             }
         }
         Kind::Inline => fill(&mut topology.directed, true),
+        Kind::File if topology.override_keys.is_some() => {}
         Kind::File => fill(&mut topology.override_links, false),
     }
     if let Some(aggregate) = &mut scenario.aggregate {

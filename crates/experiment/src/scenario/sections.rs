@@ -32,6 +32,7 @@ pub struct Scenario {
     /// The simulated time after which the run stops.
     pub time_limit: Duration,
     /// The graph, its sources and its sinks.
+    #[serde(deserialize_with = "Topology::read")]
     pub topology: Topology,
     /// Settings for links whose topology does not say.
     pub links: Links,

@@ -2,10 +2,12 @@
 
 use std::{borrow::Cow, fmt};
 
-use morpho_topology::units;
+use morpho_topology::{LinkKey, units};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 use serde_json::{Value as Json, json};
+
+use super::{choices::meant, patterns};
 
 /// A year. Sums of such times stay far inside 64 bits of nanoseconds.
 pub(super) const LONGEST_NS: u64 = 365 * 86_400 * 1_000_000_000;
@@ -54,6 +56,12 @@ pub enum Peers {
     AtLeast(u32),
     /// Every other node.
     All,
+}
+
+/// Which keys of `[links]` win over a topology file.
+pub(super) enum Overrides {
+    All(bool),
+    Keys(Vec<String>),
 }
 
 fn text(json: &Json) -> String {
@@ -160,6 +168,33 @@ impl Peers {
     }
 }
 
+impl Overrides {
+    fn names() -> Vec<&'static str> {
+        LinkKey::ALL.iter().map(|key| key.name()).collect()
+    }
+
+    fn read(json: &Json) -> Result<Self, String> {
+        if let Ok(wins) = text(json).trim().to_lowercase().parse() {
+            return Ok(Self::All(wins));
+        }
+        let key = |item: &Json| {
+            let (text, names) = (text(item), Self::names());
+            meant(text.trim(), &names).map(String::from).ok_or_else(|| {
+                format!("it takes true, false or a list of {}, not `{text}`", names.join(", "))
+            })
+        };
+        let items = json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice);
+        items.iter().map(key).collect::<Result<_, _>>().map(Self::Keys)
+    }
+
+    fn write(&self) -> Json {
+        match self {
+            Self::All(wins) => json!(wins),
+            Self::Keys(keys) => json!(keys),
+        }
+    }
+}
+
 pub(super) type Checker = fn(&Json) -> Result<(), String>;
 
 /// Gives each value its serde, schema and display forms, from its `read` and `write`.
@@ -210,8 +245,13 @@ written_values! {
     Duration, "A duration", { "type": ["string", "integer"], "minimum": 0, "maximum": 0, "examples": ["1 ms"] };
     Size, "A size", { "type": ["string", "integer"], "minimum": 0, "examples": ["1 MB"] };
     Names, "One name or several", { "type": ["string", "integer", "array"], "minItems": 1, "items": { "type": ["string", "integer"] } };
-    CoefficientBits, "A coefficient width", { "type": ["integer", "string"], "minimum": 1, "maximum": 64, "pattern": "^full$" };
-    Peers, "A number of peers", { "type": ["integer", "string"], "minimum": 1, "pattern": "^all$" };
+    CoefficientBits, "A coefficient width", { "type": ["integer", "string"], "minimum": 1, "maximum": 64, "pattern": patterns::whole_or("full") };
+    Peers, "A number of peers", { "type": ["integer", "string"], "minimum": 1, "pattern": patterns::whole_or("all") };
+    Overrides, "All keys, none, or some", {
+        "type": ["boolean", "string", "array"],
+        "pattern": patterns::choices(["true", "false"].into_iter().chain(Overrides::names())),
+        "items": { "type": "string", "pattern": patterns::choices(Overrides::names()), "examples": Overrides::names() }
+    };
 }
 
 /// Shows each choice as a scenario spells it.

@@ -170,6 +170,39 @@ fn a_graph_file_gives_its_own_links_unless_overridden() {
 }
 
 #[test]
+fn links_win_over_a_file_in_the_keys_that_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let graph = folder.path().join("net.dot");
+    fs::write(
+        &graph,
+        "digraph { s [uplink=\"1 Mbps\"] s -> t [delay=\"7 ms\", loss=0.25, label=\"OC-3\"] }",
+    )
+    .unwrap();
+    let with = |overrides: &str| {
+        prepare(&format!(
+            "links = {{ rate = '5 Mbit/s', delay = '2 ms' }}\n\
+             [topology]\nkind = 'file'\npath = {graph:?}\noverride_links = {overrides}"
+        ))
+    };
+    for (overrides, expected, uplink) in [
+        ("['rate']", (5_000_000, 7_000_000, 0.25), None),
+        ("['Loss', 'delay']", (155_520_000, 2_000_000, 0.0), Some(1_000_000)),
+        ("[]", (155_520_000, 7_000_000, 0.25), Some(1_000_000)),
+        ("'TRUE'", (5_000_000, 2_000_000, 0.0), None),
+    ] {
+        let prepared = with(overrides).unwrap();
+        let (network, warnings) = (prepared.network(), prepared.warnings().join("\n"));
+        let link = network.edges[0].link;
+        assert_eq!((link.rate_bps, link.delay_ns, link.loss), expected, "{overrides}");
+        assert_eq!(network.nodes[0].uplink_bps, uplink);
+        assert_eq!(warnings.contains("from a label"), uplink.is_some(), "{warnings}");
+        assert!(!warnings.contains("give no"), "{warnings}");
+    }
+    let error = with("['speed']").err().unwrap().to_string();
+    assert!(error.contains("scenario:5") && error.contains("rate, delay"), "{error}");
+}
+
+#[test]
 fn each_node_gets_its_processor() {
     let prepared = prepare(
         "cpu = { cores = 2, profile = 'Free' }
