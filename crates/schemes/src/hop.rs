@@ -10,6 +10,7 @@ pub(crate) type HopClaim<'a> = (usize, &'a [u8], &'a [u8]);
 
 /// The keys of all nodes, with the backend erased.
 pub(crate) trait NodeKeys: Send + Sync {
+    fn public_keys(&self) -> Vec<Vec<u8>>;
     fn sign(&self, node: usize, bytes: &[u8], nonces: &mut Stream, meter: &mut Meter) -> Vec<u8>;
     fn verify(&self, claims: &[HopClaim], weights: &mut Stream, meter: &mut Meter) -> Vec<bool>;
 }
@@ -44,6 +45,11 @@ impl HopKeys {
     /// The length of every signature.
     pub fn signature_bytes(&self) -> usize {
         self.signature_bytes
+    }
+
+    /// Every node's public key.
+    pub fn public_keys(&self) -> Vec<Vec<u8>> {
+        self.keys.public_keys()
     }
 
     /// The signer of one node, which signs with that node's key alone.

@@ -64,4 +64,4 @@ pub use morpho_curve::{Crypto, Flaw};
 pub use registry::{Entry, RegisterError, Registry};
 pub use search::batch_weight;
 pub use slots::{Layout, Slots};
-pub use transfer::{Generation, Transfer};
+pub use transfer::{Descriptor, Generation, Transfer};

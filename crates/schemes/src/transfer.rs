@@ -162,8 +162,11 @@ impl Generation<'_> {
 
 /// A transfer bound to a scheme and its keys. Every node computes generation ids from this, and
 /// never takes one from a packet.
-pub(crate) struct Descriptor {
+#[derive(Debug)]
+pub struct Descriptor {
     pub(crate) transfer: Transfer,
+    nonce: [u8; 16],
+    public_keys: Vec<Vec<u8>>,
     /// The hash of all but the generation's number, for each session.
     sessions: Vec<[u8; 32]>,
 }
@@ -178,10 +181,10 @@ impl Descriptor {
             .number(transfer.shape.generation_size as u64)
             .bytes(&nonce)
             .number(transfer.generations.into());
-        let mut public_keys = public_keys.iter();
+        let mut keys = public_keys.iter();
         let hash = |sources: &Vec<(usize, Range<usize>)>| {
             let mut label = common.clone().number(sources.len() as u64);
-            for ((node, rows), key) in sources.iter().zip(&mut public_keys) {
+            for ((node, rows), key) in sources.iter().zip(&mut keys) {
                 label = label
                     .bytes(transfer.node_ids[*node].as_bytes())
                     .bytes(&Sha256::digest(key))
@@ -190,11 +193,27 @@ impl Descriptor {
             }
             label.digest(&mut Meter::new())
         };
-        Self { sessions: transfer.sessions.iter().map(hash).collect(), transfer: transfer.clone() }
+        let sessions = transfer.sessions.iter().map(hash).collect();
+        Self { transfer: transfer.clone(), nonce, public_keys: public_keys.to_vec(), sessions }
+    }
+
+    /// The transfer that the keys were dealt for.
+    pub fn transfer(&self) -> &Transfer {
+        &self.transfer
+    }
+
+    /// What keeps the ids of two transfers with the same keys apart.
+    pub fn nonce(&self) -> [u8; 16] {
+        self.nonce
+    }
+
+    /// The key of each of [`Transfer::signers`], as it enters the ids.
+    pub fn public_keys(&self) -> &[Vec<u8>] {
+        &self.public_keys
     }
 
     /// The generation with this number, if the transfer has one.
-    pub(crate) fn generation(&self, index: u32, meter: &mut Meter) -> Option<Generation<'_>> {
+    pub fn generation(&self, index: u32, meter: &mut Meter) -> Option<Generation<'_>> {
         if index >= self.transfer.generations {
             return None;
         }

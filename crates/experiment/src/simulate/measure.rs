@@ -249,6 +249,6 @@ fn sha256(files: &[impl AsRef<[u8]>]) -> String {
     hex(&files.iter().fold(Sha256::new(), Sha256::chain_update).finalize())
 }
 
-fn hex(bytes: &[u8]) -> String {
+pub(super) fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }

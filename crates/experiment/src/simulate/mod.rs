@@ -13,6 +13,7 @@ pub(crate) mod setup;
 mod simulated;
 mod steady;
 mod trace;
+mod transfer_file;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -85,6 +86,8 @@ pub(crate) fn simulate(
         files::write_with(&folder.join("addresses.csv"), |file| {
             pcap::addresses(protocol.network(), file)
         })?;
+        let transfer = transfer_file::text(&prepared.scenario, &protocol);
+        files::write(&folder.join("transfer.json"), transfer.as_bytes())?;
     }
     let capture_path = options.pcap.as_ref().map(|folder| folder.join("capture.pcap"));
     let run = writing(options.trace.as_deref(), |trace| {

@@ -9,3 +9,4 @@ mod plan;
 mod prepare;
 mod scenario;
 mod transfers;
+mod vectors;

@@ -10,7 +10,7 @@ mod setup;
 use std::sync::{Arc, Once};
 
 use morpho_coding::Stream;
-use morpho_schemes::{Dealer, Family, HopKeys, SchemeHandle};
+use morpho_schemes::{Dealer, Descriptor, Family, HopKeys, SchemeHandle};
 use morpho_topology::{Network, Session};
 
 pub use self::aggregate::AggregateFacts;
@@ -142,6 +142,21 @@ impl Protocol {
     /// How many generations the files take.
     pub fn generations(&self) -> u32 {
         self.description.generations
+    }
+
+    /// How many rows of a generation each of its sources fills. Only a block's last can be short.
+    pub fn filled_rows(&self, generation: u32) -> usize {
+        self.description.live(generation)
+    }
+
+    /// The sources' public keys and the generation ids; `None` unless a scheme signs packets.
+    pub fn descriptor(&self) -> Option<&Descriptor> {
+        self.dealer.descriptor()
+    }
+
+    /// Under accountability, every node's public key.
+    pub fn hop_public_keys(&self) -> Option<Vec<Vec<u8>>> {
+        self.hop_keys.as_ref().map(HopKeys::public_keys)
     }
 
     /// For each of a node's *ports*, the arc on which it sends; it receives on the reverse one.

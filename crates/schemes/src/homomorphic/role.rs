@@ -28,14 +28,15 @@ impl<S: Scheme> Homomorphic<S> {
             ));
         }
         let descriptor = Arc::new(Descriptor::new(name, transfer, &keys.public_keys));
-        let layout = self.0.layout(transfer);
-        Ok(Dealer::new(move |node, stream| HomomorphicRole {
-            descriptor: descriptor.clone(),
+        let (layout, shared) = (self.0.layout(transfer), descriptor.clone());
+        let dealer = Dealer::new(move |node, stream| HomomorphicRole {
+            descriptor: shared.clone(),
             party: (keys.party)(node),
             layout,
             node,
             stream,
-        }))
+        });
+        Ok(dealer.described_by(descriptor))
     }
 }
 

@@ -43,6 +43,10 @@ impl<V> Dealt<V> {
 }
 
 impl<V> NodeKeys for Dealt<V> {
+    fn public_keys(&self) -> Vec<Vec<u8>> {
+        (0..self.nodes).map(|node| self.keys.fingerprint(node)).collect()
+    }
+
     fn sign(&self, node: usize, bytes: &[u8], nonces: &mut Stream, meter: &mut Meter) -> Vec<u8> {
         let signature = match self.statement(node, bytes, meter) {
             Some(statement) => self.keys.sign(&statement, None, nonces, meter),

@@ -30,7 +30,7 @@ pub(super) struct Context<V> {
 
 impl<V: Value> Context<V> {
     pub(super) fn into_dealer(self) -> Dealer {
-        let context = Arc::new(self);
+        let (descriptor, context) = (self.descriptor.clone(), Arc::new(self));
         Dealer::new(move |node, stream| PlainRole {
             member: context.roster.member_at(node),
             context: context.clone(),
@@ -38,6 +38,7 @@ impl<V: Value> Context<V> {
             stream,
             spent: BTreeMap::new(),
         })
+        .described_by(descriptor)
     }
 
     fn held<'a>(&self, signature: &'a Signature) -> Option<&'a Held<V>> {

@@ -49,3 +49,33 @@ fn the_trace_and_the_capture_hold_every_packet() {
     }
     assert_eq!(bytes, result.nodes.iter().map(|node| node.sent.bytes).sum::<u64>());
 }
+
+#[test]
+fn a_capture_comes_with_the_layout_of_its_packets_and_the_ids_of_its_generations() {
+    for (setting, is_signed) in
+        [("security.accountability=bls", true), ("security.scheme=none", false)]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let mut options = Options::default();
+        options.pcap = Some(folder.path().into());
+        let result = run_with("", &["transfer.size=50 kB", setting], &options).result;
+        let transfer = std::fs::read(folder.path().join("transfer.json")).unwrap();
+        let transfer: Value = serde_json::from_slice(&transfer).unwrap();
+        let number = |value: &Value| value.as_u64().unwrap_or(0);
+        let count = |value: &Value| value.as_array().map_or(0, Vec::len) as u64;
+        let body = number(&transfer["generation_size"]) * number(&transfer["coefficient_width"])
+            + number(&transfer["payload_bytes"])
+            + number(&transfer["signature_bytes"])
+            + number(&transfer["accountability"]["signature_bytes"]);
+
+        let capture = std::fs::File::open(folder.path().join("capture.pcap")).unwrap();
+        let mut reader = PcapReader::new(capture).unwrap();
+        let first = reader.next_packet().unwrap().unwrap();
+        assert_eq!(first.data().len() as u64, 28 + 16 + body);
+        assert_eq!(count(&transfer["generations"]), if is_signed { result.generations } else { 0 });
+        assert_eq!(
+            count(&transfer["accountability"]["public_keys"]),
+            if is_signed { 7 } else { 0 }
+        );
+    }
+}

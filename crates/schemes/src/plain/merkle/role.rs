@@ -21,7 +21,7 @@ const MOST_ROOTS: usize = 4;
 
 /// What all nodes of a transfer share.
 struct Context<B: Backend> {
-    descriptor: Descriptor,
+    descriptor: Arc<Descriptor>,
     depth: usize,
     /// By session, its source's key. Only that node signs with it.
     keys: Vec<SigningKey<B>>,
@@ -40,14 +40,21 @@ pub(super) fn dealer<B: Backend>(name: &'static str, transfer: &Transfer) -> Dea
     let key = |signer| SigningKey::<B>::random(&mut transfer.key_stream(name, "sign", signer));
     let keys: Vec<_> = (0..transfer.sessions.len()).map(key).collect();
     let public: Vec<_> = keys.iter().map(|key| key.verifying_key().to_bytes().to_vec()).collect();
-    let descriptor = Descriptor::new(name, transfer, &public);
+    let descriptor = Arc::new(Descriptor::new(name, transfer, &public));
     let (paths, trees) = Default::default();
-    let context = Arc::new(Context { descriptor, depth: depth(transfer), keys, paths, trees });
+    let context = Arc::new(Context {
+        descriptor: descriptor.clone(),
+        depth: depth(transfer),
+        keys,
+        paths,
+        trees,
+    });
     Dealer::new(move |node, _| MerkleRole {
         context: context.clone(),
         node,
         checked: GenerationCache::new(),
     })
+    .described_by(descriptor)
 }
 
 /// What a [`Signature`] holds: the root's signature and the path, as they travel.
