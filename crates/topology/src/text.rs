@@ -33,11 +33,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, Error> {
         }
         _ => Some(decode_mixed(bytes)),
     };
-    let Some(text) = text.filter(|text| !text.contains('\0')) else {
+    let Some(mut text) = text.filter(|text| !text.contains('\0')) else {
         return Err(Error::new("this is binary data or damaged text", "save it as UTF-8 text"));
     };
-    let text = text.trim_start_matches('\u{feff}');
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 /// The Encoding Standard, and so `encoding_rs`, leaves UTF-32 out.

@@ -26,6 +26,7 @@ fn recognises(text: &str) -> bool {
 fn read(source: &Source) -> Result<Draft, Error> {
     let mut parser = Parser::new(source.text);
     parser.header()?;
+    check_size(0, parser.lexer.count_edge_operators())?;
     parser.block(&mut Subgraph::default(), Defaults::default(), 1)?;
     parser.lexer.eat(";");
     let cursor = &mut parser.lexer.cursor;

@@ -51,6 +51,25 @@ impl Lexer<'_> {
         Ok(format!("{sign}{word}"))
     }
 
+    /// How often `--` or `->` stands in the rest, outside strings and comments.
+    pub(super) fn count_edge_operators(mut self) -> usize {
+        let mut count = 0;
+        loop {
+            self.cursor.take_while(|c| !matches!(c, '"' | '<' | '/' | '#' | '-'));
+            self.cursor.skip_blanks();
+            match self.cursor.rest.as_bytes() {
+                [] => return count,
+                [b'"' | b'<', ..] if self.name().is_err() => return count,
+                [b'-', b'-' | b'>', ..] => {
+                    self.cursor.take(2);
+                    count += 1;
+                }
+                [b'-' | b'/', ..] => _ = self.cursor.take(1),
+                _ => {}
+            }
+        }
+    }
+
     fn quoted(&mut self) -> Result<String, Error> {
         if !self.eat("\"") {
             return Err(self.cursor.expected("a quoted string", QUOTE));

@@ -161,10 +161,12 @@ fn graphology_direction(top: &Object, nodes: &[&RawValue]) -> Option<bool> {
     }
 }
 
-/// Checks the nesting, and makes JSON of the `NaN` and `Infinity` that Python writes.
+/// Checks the nesting and the lengths of lists, and makes JSON of the `NaN` and `Infinity` that Python writes.
 fn screen(text: &str) -> Result<String, Error> {
     let mut clean = String::with_capacity(text.len());
-    let (mut depth, mut line, mut copied) = (0usize, 1, 0);
+    let (mut line, mut copied) = (1, 0);
+    // For each open list or object, how many others it has held.
+    let mut open: Vec<usize> = Vec::new();
     let (mut quoted, mut escaped) = (false, false);
     for (at, byte) in text.bytes().enumerate() {
         match byte {
@@ -174,10 +176,12 @@ fn screen(text: &str) -> Result<String, Error> {
             b'"' => quoted = !quoted,
             _ if quoted || at < copied => {}
             b'[' | b'{' => {
-                depth += 1;
-                check_nesting(depth).map_err(|error| error.at(line))?;
+                open.last_mut().into_iter().for_each(|held| *held += 1);
+                let size = check_size(0, open.last().copied().unwrap_or(0));
+                open.push(0);
+                check_nesting(open.len()).and(size).map_err(|error| error.at(line))?;
             }
-            b']' | b'}' => depth = depth.saturating_sub(1),
+            b']' | b'}' => _ = open.pop(),
             b'N' | b'I' | b'-' => {
                 if let Some(word) = ["NaN", "Infinity", "-Infinity"]
                     .iter()

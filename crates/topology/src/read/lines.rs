@@ -2,7 +2,7 @@
 //! can be counted before it is read.
 
 use crate::Error;
-use crate::limits::MAX_ROW_BYTES;
+use crate::limits::{MAX_EDGES, MAX_NODES, MAX_ROW_BYTES, check_size};
 use crate::text::excerpt;
 
 /// How many lines are looked at to tell a file's format and layout.
@@ -68,6 +68,14 @@ pub(super) fn comments(text: &str) -> impl Iterator<Item = &str> + Clone {
 pub(super) fn whole(field: &str) -> Option<usize> {
     let digits = !field.is_empty() && field.bytes().all(|byte| byte.is_ascii_digit());
     digits.then(|| field.parse().unwrap_or(usize::MAX))
+}
+
+/// Refuses a file of rows that is past a limit under any reading, without looking at all of it.
+pub(super) fn check_bounds(text: &str) -> Result<(), Error> {
+    const BESIDE_EDGES: usize = MAX_NODES + SAMPLE;
+    let rows = data(text).take(BESIDE_EDGES + MAX_EDGES + 1).count();
+    check_size(0, rows.saturating_sub(BESIDE_EDGES))?;
+    check_lengths(text)
 }
 
 pub(super) fn check_lengths(text: &str) -> Result<(), Error> {

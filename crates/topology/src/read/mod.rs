@@ -158,7 +158,7 @@ fn announced(source: &Source) -> Option<Format> {
 
 fn read_by_shape(source: &Source) -> Result<Draft, Error> {
     refuse_other_formats(source.text)?;
-    lines::check_lengths(source.text)?;
+    lines::check_bounds(source.text)?;
     let shaped = |format: &&Format| matches!(format.sign, Sign::Shape(has) if has(source.text));
     let found = if table::is_snap(source.text) { None } else { FORMATS.iter().find(shaped) };
     let Some(format) = found else { return table::read(source) };

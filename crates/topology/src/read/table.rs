@@ -28,7 +28,7 @@ pub(super) const FORMAT: Format = Format {
 
 pub(super) fn read(source: &Source) -> Result<Draft, Error> {
     let text = source.text;
-    refuse_excess(text)?;
+    lines::check_bounds(text)?;
     let separator = rows::separator(text);
     let mut rows = rows::rows(text, separator);
     let mut top: Vec<Row> = rows.by_ref().take(SAMPLE).collect();
@@ -44,7 +44,10 @@ pub(super) fn read(source: &Source) -> Result<Draft, Error> {
         None if declared == Some(false) => Repeats::Mirrors,
         None => Repeats::Doubtful,
     };
-    let first = top.iter().find(|row| !row.comment).map(|row| row.cells.clone());
+    let first = top.iter().find(|row| !row.comment);
+    let start = first.map_or(0, |row| row.line);
+    check_size(0, lines::data(text).filter(|line| line.number >= start).count())?;
+    let first = first.map(|row| row.cells.clone());
     let mut hashes = Hashes::new(&top, &columns);
     let mut table = Table {
         draft,
@@ -155,12 +158,6 @@ pub(super) fn describe(attributes: &mut Attributes, cell: &str, line: usize) -> 
         return false;
     }
     true
-}
-
-fn refuse_excess(text: &str) -> Result<(), Error> {
-    // One of the lines may be the header.
-    check_size(0, lines::data(text).count().saturating_sub(1))?;
-    lines::check_lengths(text)
 }
 
 /// Whether SNAP's comments show that the rows are edges, whatever else they resemble.

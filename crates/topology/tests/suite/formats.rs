@@ -223,6 +223,9 @@ fn counts_past_a_limit_are_refused_before_any_row_is_read() {
         ("matrix-market", format!("%%MatrixMarket matrix array\n{nodes} {nodes}\n")),
         ("delay-matrix", format!("ms,{names}\nn0,0,1\nn1,1,0\n")),
         ("tgf", "x\n".repeat(nodes) + "#\n"),
+        // A mistake at the start would be reported first, if these were parsed.
+        ("dot", "graph { = /* \" */".to_owned() + &"--".repeat(edges)),
+        ("json", "[!".to_owned() + &"[]".repeat(edges)),
         ("sndlib-native", "NODES (\n".to_owned() + &"x\n".repeat(nodes)),
     ] {
         let error = read_as(format, &text).unwrap_err();
