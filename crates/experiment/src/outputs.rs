@@ -40,6 +40,7 @@ impl Prepared {
         if let Some(folder) = &options.pcap {
             outputs.push((folder.join("capture.pcap"), Kind::Capture));
             outputs.push((folder.join("addresses.csv"), Kind::Table));
+            outputs.push((folder.join("transfer.json"), Kind::Record));
         }
         for (path, kind) in &outputs {
             self.spare(path)?;

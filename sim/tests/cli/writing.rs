@@ -56,6 +56,7 @@ fn no_output_replaces_a_file_that_morpho_did_not_write() {
         ("out/t2", "run own.toml --save-decoded out"),
         ("out/capture.pcap", "run own.toml --pcap out"),
         ("out/addresses.csv", "run own.toml --pcap out"),
+        ("out/transfer.json", "run own.toml --pcap out"),
         ("out/runs.csv", "sweep own.toml --out out"),
         ("out/summary.csv", "compare own.toml --schemes bon09 --out out"),
         ("out/report.html", "sweep own.toml --out out"),
