@@ -238,7 +238,7 @@ impl<'a, 'b> Search<'a, 'b> {
         let mut all = self.ranked(self.trials.order.clone(), 1);
         // A setting that changed nothing makes no second candidate.
         let mut seen = BTreeSet::new();
-        all.retain(|&it| seen.insert((it.scheme, it.mode, it.strategy, self.score(it).to_bits())));
+        all.retain(|&it| seen.insert((it.scheme, it.strategy, self.score(it).to_bits())));
 
         let mut field = all.clone();
         let is_noisy = self.is_noisy(&all[..all.len().min(3)])?;
@@ -246,6 +246,11 @@ impl<'a, 'b> Search<'a, 'b> {
             field.truncate(count);
             self.trials.run(&field, seeds, &mut |state| (self.report)(self.round, state))?;
             field = self.ranked(field, seeds);
+        }
+        if !is_noisy {
+            // Their order is settled, so the best's near twins would add nothing.
+            let mut seen = BTreeSet::new();
+            field.retain(|it| seen.insert((it.scheme, it.mode, it.strategy, it.size)));
         }
         let mut finalists =
             Vec::from_iter(field.iter().copied().take(if is_noisy { 3 } else { 2 }));

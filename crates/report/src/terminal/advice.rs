@@ -127,7 +127,8 @@ fn limit(best: &Choice) -> String {
             percent(limit.utilisation)
         ),
     };
-    let bound = best.bound_bps.filter(|&bound| bound > 0.0);
+    // The bound leaves out parts that are bad only some of the time, so a run can pass it.
+    let bound = best.bound_bps.filter(|&bound| bound > 0.0 && bound >= best.goodput_bps);
     what + &bound.map_or(String::new(), |it| format!("; links and CPUs allow at most {}", rate(it)))
 }
 
