@@ -5,8 +5,9 @@ use morpho_experiment::{
     advice::{Advice, Adviser},
     files,
 };
-use morpho_report::{figure::Axes, html, terminal::printable};
+use morpho_report::{html, terminal::printable};
 
+use super::report::{FIGURES, save_sweep_page};
 use crate::{
     arguments::{Overrides, all_cores, out_folder, program, thread_count},
     terminal::{self, Progress},
@@ -64,8 +65,7 @@ impl Advise {
                 "kept {kept} finished runs from {folder}; --force makes them again"
             )]);
         }
-        let page = html::sweep(&sweep.summary(), &Axes::default())?;
-        files::write(&files::report_folder(&out, true).join(html::FILE), page.as_bytes())?;
+        save_sweep_page(&sweep)?;
 
         if self.json {
             return terminal::answer(&advice.to_json());
@@ -75,7 +75,7 @@ impl Advise {
         terminal::saved_report(
             &out,
             true,
-            &[html::FILE],
+            &[html::FILE, FIGURES],
             &data[usize::from(advice.choices.is_empty())..],
         )?;
         let best = files::shell_word(&out.join(Advice::BEST));

@@ -5,7 +5,10 @@ use std::{
 };
 
 use morpho_experiment::{
-    Error, RunResult, Saved, ScenarioFile, bench::BenchResult, files, sweep::SweepFolder,
+    Error, RunResult, Saved, ScenarioFile,
+    bench::BenchResult,
+    files,
+    sweep::{Summary, SweepFolder},
 };
 use morpho_report::{
     figure::{self, Axes, Export, Standard},
@@ -155,11 +158,7 @@ impl Plot {
 
     fn sweep(&self, sweep: &SweepFolder) -> Result<(), Error> {
         let summary = sweep.write_tables()?;
-        let page = html::sweep(&summary, &self.axes())?;
-        let out = &files::report_folder(sweep.path(), true);
-        save_standard(Export::standard_of_sweep(&summary, &self.axes())?, out)?;
-        self.save_figure(|| Export::of_sweep(&summary, &self.axes()))?;
-        save_page(&page, out)?;
+        self.save_sweep(&summary, sweep.path())?;
         terminal::answer(&morpho_report::terminal::sweep(&summary))?;
         terminal::saved_report(
             sweep.path(),
@@ -168,6 +167,14 @@ impl Plot {
             &["summary.csv", RUNS_TABLE, "runs/"],
         )?;
         self.saved_figure()
+    }
+
+    fn save_sweep(&self, summary: &Summary, folder: &Path) -> Result<(), Error> {
+        let page = html::sweep(summary, &self.axes())?;
+        let out = &files::report_folder(folder, true);
+        save_standard(Export::standard_of_sweep(summary, &self.axes())?, out)?;
+        self.save_figure(|| Export::of_sweep(summary, &self.axes()))?;
+        save_page(&page, out)
     }
 
     fn bench(&self, result: &BenchResult, out: &Path) -> Result<(), Error> {
@@ -248,6 +255,11 @@ pub(super) fn save_run_page(
     let out = &files::report_folder(out, false);
     save_page(&html::run(result, network), out)?;
     save_standard(Export::standard_of_run(result), out)
+}
+
+/// Writes a sweep's page and figures into its folder.
+pub(super) fn save_sweep_page(sweep: &SweepFolder) -> Result<(), Error> {
+    Plot::default().save_sweep(&sweep.summary(), sweep.path())
 }
 
 /// Writes a sweep's tables and page into its folder, and prints the tables.

@@ -75,6 +75,10 @@ fn advice_is_safe_and_its_figures_are_those_of_plain_runs() {
     fs::remove_file(folder.path("net.csv")).unwrap();
     assert_eq!(mean("out/best.toml"), safe);
     folder.morpho("reproduce out");
+    assert_says(
+        &folder.read("out/figures/goodput.csv"),
+        &[choices(&advice)[0]["case"].as_str().unwrap()],
+    );
 
     let manual = include_str!("../../../docs/advice.md");
     let fields = [&advice, &advice["unsigned"]].map(|object| object.as_object().unwrap().keys());

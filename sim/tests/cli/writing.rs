@@ -82,6 +82,10 @@ fn a_report_replaces_only_a_page_or_a_figure_of_morphos() {
     folder.write("logo.svg", "<svg xmlns=\"http://www.w3.org/2000/svg\"></svg>");
     folder.spares("logo.svg", "report out --svg logo.svg");
     folder.spares("out/result.json", "report out --svg out/result.json");
+    folder.write("solar.csv", "panel,watts\nroof,300\n");
+    folder.spares("solar.csv", "report out --csv solar.csv");
+    folder.write("paper/figures/cpu.svg", NOTES);
+    folder.spares("paper/figures/cpu.svg", "report out --out paper");
     folder.write("site/report.html", "<!DOCTYPE html><title>My thesis</title>");
     folder.spares("site/report.html", "report out --out site");
 }

@@ -66,7 +66,7 @@ impl Kind {
             (Self::Table, starts("case,") && has_columns(&["complete_runs", "missing_runs"])),
             (Self::Table, has_columns(&["scheme", "workload", "operation", "known_forgery"])),
             (Self::Table, starts("address,node\n10.0.0.1,")),
-            (Self::FigureData, starts("panel,")),
+            (Self::FigureData, starts("panel,series,") || starts("panel,group,name,")),
             (Self::Profile, starts("# A Morpho CPU profile")),
             (Self::Compose, starts("# Written by `morpho emulate`")),
             (Self::Script, starts("#!/bin/sh\n#SBATCH --job-name=morpho\n")),
