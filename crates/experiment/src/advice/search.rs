@@ -51,10 +51,10 @@ impl<'a, 'b> Search<'a, 'b> {
     ) -> Result<Finalists, Error> {
         let mut search = Self { space, trials, report, round: "", schemes: Vec::new() };
         search.round = "trying every scheme";
-        search.rank_schemes()?;
+        let orders = search.rank_schemes()?;
 
         search.round = "trying every mode and strategy";
-        let designs = search.designs()?;
+        let designs = search.designs(&orders)?;
 
         search.round = "tuning the better half";
         let designs = search.keep(designs.len().div_ceil(2).max(4), 0.4, designs);
@@ -116,8 +116,9 @@ impl<'a, 'b> Search<'a, 'b> {
         kept
     }
 
-    /// Runs each scheme once, under the first design that takes it.
-    fn rank_schemes(&mut self) -> Result<(), Error> {
+    /// Runs each scheme once, under the first design that takes it. Gives the orders in which
+    /// the other designs should try them.
+    fn rank_schemes(&mut self) -> Result<Vec<Vec<&'static str>>, Error> {
         let space = self.space;
         let starts = |scheme| {
             let of = |strategy| space.modes.iter().map(move |mode| (*mode, strategy));
@@ -132,23 +133,25 @@ impl<'a, 'b> Search<'a, 'b> {
         let bound = |it: &Candidate| self.mean(*it, 1, |trial| trial.bound_bps);
         by_bound.sort_by(|one, other| bound(other).total_cmp(&bound(one)));
         let finished = by_score.iter().filter(|&&it| self.score(it) > 0.0).count();
-        let orders =
-            if 2 * finished > by_score.len() { [by_score, by_bound] } else { [by_bound, by_score] };
-        let [first, second] = orders;
-        let alternating = first.into_iter().zip(second).flat_map(<[Candidate; 2]>::from);
+        let is_telling = 2 * finished > by_score.len();
+        let [by_score, by_bound] =
+            [by_score, by_bound].map(|order| Vec::from_iter(order.iter().map(|it| it.scheme)));
+        let [first, second] = if is_telling { [by_score, by_bound] } else { [by_bound, by_score] };
+        let alternating = first.iter().zip(&second).flat_map(|(one, other)| [*one, *other]);
         let mut seen = BTreeSet::new();
-        self.schemes = alternating.map(|it| it.scheme).filter(|it| seen.insert(*it)).collect();
-        Ok(())
+        self.schemes = alternating.filter(|it| seen.insert(*it)).collect();
+        // The bound knows nothing of attackers either, so it never picks a design's only scheme.
+        Ok(if is_telling { vec![first] } else { vec![first, second] })
     }
 
-    /// Runs each design under the most promising scheme that it takes, and the scenario as written.
-    fn designs(&mut self) -> Result<Vec<Candidate>, Error> {
+    /// Runs each design under the first scheme of each order that it takes, and the scenario as written.
+    fn designs(&mut self, orders: &[Vec<&'static str>]) -> Result<Vec<Candidate>, Error> {
         let space = self.space;
         let mut lists = Vec::new();
         for strategy in &space.strategies {
             for mode in &space.modes {
-                let starts = self.schemes.iter().map(|scheme| space.starts(scheme, mode, strategy));
-                lists.push(starts.flatten().collect());
+                let starts = |scheme: &&'static str| space.starts(scheme, mode, strategy);
+                lists.extend(orders.iter().map(|order| order.iter().flat_map(starts).collect()));
             }
         }
         lists.extend(space.own.map(|own| vec![space.normal(own)]));
