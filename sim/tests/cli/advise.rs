@@ -116,6 +116,17 @@ fn the_search_finds_the_best_of_a_small_grid_and_leaves_fixed_keys_alone() {
 }
 
 #[test]
+fn crossing_flows_get_a_scheme_that_can_mix_them() {
+    let folder = Folder::new();
+    folder.write("s.toml", include_str!("../../../checks/advice/scenarios/two-sources.toml"));
+    let fixed =
+        "--set security.batch=64 --set coding.coefficient_bits=8 --set coding.generation_size=8";
+    let advice = json(&folder.morpho(&format!("advise s.toml {fixed} --json")));
+    // Unmixed, both sources share one link of 1 Mbit/s.
+    assert!(number(&choices(&advice)[0]["goodput_bps"]) > 1e6, "{advice:#}");
+}
+
+#[test]
 fn an_unsafe_scheme_is_not_advised_even_if_it_is_asked_for() {
     let folder = with_scenario("security.scheme = 'li20'");
     for scheme in ["none", "li20", "homomorphic-mac"] {

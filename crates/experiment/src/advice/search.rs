@@ -5,7 +5,7 @@
 use std::{cmp::Ordering, collections::BTreeSet};
 
 use super::{
-    space::{Candidate, Space},
+    space::{Candidate, RECODE, Space},
     trials::{Trial, Trials},
 };
 use crate::{Error, sweep::Progress};
@@ -64,7 +64,7 @@ impl<'a, 'b> Search<'a, 'b> {
         search.round = "tuning the best four";
         let designs = search.keep(4, 0.7, designs);
         let designs = search.improve(designs, |search, it| search.sizes(it, steps(it.size)))?;
-        let designs = search.improve(designs, |search, it| search.rivals(it, false))?;
+        let designs = search.improve(designs, |search, it| search.rivals(it, true))?;
 
         search.round = "tuning the best two";
         let designs = search.keep(2, 0.8, designs);
@@ -91,6 +91,11 @@ impl<'a, 'b> Search<'a, 'b> {
         self.mean(candidate, 1, |trial| trial.score)
     }
 
+    /// What two candidates share if the settings in which they differ changed nothing.
+    fn outcome(&self, candidate: Candidate) -> (&'static str, &'static str, u64) {
+        (candidate.scheme, candidate.strategy, self.score(candidate).to_bits())
+    }
+
     /// The higher score first, and of equal ones that with less CPU time.
     fn compare(&self, one: Candidate, other: Candidate, seeds: usize) -> Ordering {
         let [scores, times] = [|it: &Trial| it.score, |it: &Trial| it.cpu_s]
@@ -109,6 +114,9 @@ impl<'a, 'b> Search<'a, 'b> {
     /// The best so many, less those that finish below this share of the best one's goodput.
     fn keep(&self, count: usize, share: f64, candidates: Vec<Candidate>) -> Vec<Candidate> {
         let mut kept = self.ranked(candidates, 1);
+        // Modes often come to the same, and would fill every place.
+        let mut seen = BTreeSet::new();
+        kept.retain(|&it| self.score(it) <= 0.0 || seen.insert(self.outcome(it)));
         kept.truncate(count);
         let least = kept.first().map_or(0.0, |&best| share * self.score(best));
         // One that did not finish may only have been unlucky.
@@ -147,11 +155,20 @@ impl<'a, 'b> Search<'a, 'b> {
     /// Runs each design under the first scheme of each order that it takes, and the scenario as written.
     fn designs(&mut self, orders: &[Vec<&'static str>]) -> Result<Vec<Candidate>, Error> {
         let space = self.space;
+        // Routing does not show what a scheme lets relays mix, so recoding tries each kind.
+        let mut kinds = Vec::<Vec<&'static str>>::new();
+        for &scheme in &orders[0] {
+            match kinds.iter_mut().find(|known| space.kind(known[0]) == space.kind(scheme)) {
+                Some(known) => known.push(scheme),
+                None => kinds.push(vec![scheme]),
+            }
+        }
         let mut lists = Vec::new();
         for strategy in &space.strategies {
             for mode in &space.modes {
+                let orders = orders.iter().chain(kinds.iter().filter(|_| *mode == RECODE));
                 let starts = |scheme: &&'static str| space.starts(scheme, mode, strategy);
-                lists.extend(orders.iter().map(|order| order.iter().flat_map(starts).collect()));
+                lists.extend(orders.map(|order| order.iter().flat_map(starts).collect()));
             }
         }
         lists.extend(space.own.map(|own| vec![space.normal(own)]));
@@ -203,17 +220,16 @@ impl<'a, 'b> Search<'a, 'b> {
     /// another family, or that mix sources, gain from other settings, so `all_kinds` adds the best
     /// of each.
     fn rivals(&self, it: Candidate, all_kinds: bool) -> Vec<Vec<Candidate>> {
-        let info = |name: &str| self.space.schemes.iter().find(|info| info.name == name);
-        let family = info(it.scheme).map(|info| info.family);
-        let ranked = || self.schemes.iter().filter_map(|scheme| info(scheme));
-        let mut rivals = Vec::from_iter(ranked().filter(|it| Some(it.family) == family).take(3));
+        let (space, ranked) = (self.space, || self.schemes.iter().copied());
+        let family = |scheme| space.kind(scheme).map(|(family, _)| family);
+        let mut rivals =
+            Vec::from_iter(ranked().filter(|&other| family(other) == family(it.scheme)).take(3));
         for other in ranked().filter(|_| all_kinds) {
-            let kind = (other.family, other.multi_source);
-            if rivals.iter().all(|it| (it.family, it.multi_source) != kind) {
+            if rivals.iter().all(|rival| space.kind(rival) != space.kind(other)) {
                 rivals.push(other);
             }
         }
-        rivals.into_iter().map(|rival| self.space.under(it, rival.name)).collect()
+        rivals.into_iter().map(|rival| space.under(it, rival)).collect()
     }
 
     /// Tries each setting over its whole range, as goodput is not smooth in any, and then steps
@@ -239,9 +255,8 @@ impl<'a, 'b> Search<'a, 'b> {
     /// The finalists, and whether seeds matter to their order.
     fn race(&mut self) -> Result<(Vec<Candidate>, bool), Error> {
         let mut all = self.ranked(self.trials.order.clone(), 1);
-        // A setting that changed nothing makes no second candidate.
         let mut seen = BTreeSet::new();
-        all.retain(|&it| seen.insert((it.scheme, it.strategy, self.score(it).to_bits())));
+        all.retain(|&it| seen.insert(self.outcome(it)));
 
         let mut field = all.clone();
         let is_noisy = self.is_noisy(&all[..all.len().min(3)])?;

@@ -19,8 +19,9 @@ const BATCH: &str = "security.batch";
 const BITS: &str = "coding.coefficient_bits";
 const FIELD: &str = "coding.field";
 
+pub(super) const RECODE: &str = "recode";
 /// Routing is first because every scheme can run under it, which lets all be ranked alike.
-const MODES: [&str; 4] = ["routing", "recode", "source-only", "reed-solomon"];
+const MODES: [&str; 4] = ["routing", RECODE, "source-only", "reed-solomon"];
 const UNSIGNED: &str = "none";
 
 /// Dotted keys and their values.
@@ -54,11 +55,11 @@ impl Candidate {
     };
 
     pub(super) fn recodes(self) -> bool {
-        self.mode == "recode"
+        self.mode == RECODE
     }
 
     fn draws_coefficients(self) -> bool {
-        matches!(self.mode, "recode" | "source-only")
+        matches!(self.mode, RECODE | "source-only")
     }
 
     pub(super) fn unsigned(self) -> Self {
@@ -151,6 +152,12 @@ impl Space {
             has_attacks: !prepared.attackers().is_empty(),
             has_accountability: scenario.security.accountability.is_some(),
         })
+    }
+
+    /// A scheme's family, and whether it mixes sources. Within a kind, schemes differ only in cost.
+    pub(super) fn kind(&self, scheme: &str) -> Option<(Family, bool)> {
+        let info = self.schemes.iter().find(|info| info.name == scheme)?;
+        Some((info.family, info.multi_source))
     }
 
     /// The ways to run a scheme under a mode and a strategy, from the likeliest to be good to the
