@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use cpu_time::ThreadTime;
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol, gf256, reed_solomon};
+use morpho_mova::probes;
 use nalgebra::DMatrix;
 
 use crate::backend::{Kind, Raw};
@@ -46,6 +47,7 @@ pub fn calibrate(mut progress: impl FnMut(usize, usize)) -> Profile {
     probes.gf256();
     probes.reed_solomon();
     probes.lattice();
+    probes.modular();
     let mut probes = probes.all;
 
     let steps = ROUNDS * probes.len();
@@ -410,6 +412,14 @@ impl Probes {
         self.fixed(Op::GaussianSample, move |call, meter| {
             lattice::gaussian(call as f64 / 7.0, 1.8, &mut third, meter)
         });
+    }
+
+    fn modular(&mut self) {
+        for probes::Probe { op, size, work } in probes::all(&mut self.stream) {
+            let mut meter = Meter::new();
+            work(&mut meter);
+            self.push((op, size, 1), meter.count(op) as usize, move |_, meter| work(meter));
+        }
     }
 
     /// Half of the shards are parity, and half of the data is missing.

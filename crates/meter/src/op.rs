@@ -127,6 +127,16 @@ operations! {
     NormalSample = "normal_sample",
     /// One integer drawn from a discrete Gaussian.
     GaussianSample = "gaussian_sample",
+    /// One multiplication modulo an odd number of `size` bits.
+    ModularMul = "modular_mul" sized,
+    /// 64 bits of the exponent of a power modulo such a number.
+    ModularPowerWord = "modular_power_word" sized,
+    /// One inversion modulo such a number.
+    ModularInvert = "modular_invert" sized,
+    /// One iteration towards a Jacobi symbol over a number of `size` bits.
+    JacobiStep = "jacobi_step" sized,
+    /// One iteration towards a quartic residue symbol over a number whose norm has `size` bits.
+    QuarticStep = "quartic_step" sized,
 }
 
 impl std::fmt::Display for Op {
