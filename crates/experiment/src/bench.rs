@@ -4,7 +4,7 @@
 
 use std::path::Path;
 
-pub use morpho_schemes::bench::{Operation, Plan, Progress, Row, Workload};
+pub use morpho_schemes::bench::{Curve, Operation, Plan, Progress, Row, Workload};
 use morpho_schemes::{SchemeHandle, bench::BenchError};
 use serde::{Deserialize, Serialize};
 

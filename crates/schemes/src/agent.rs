@@ -7,6 +7,8 @@ use std::sync::Arc;
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
 use morpho_curve::Flaw;
 
+use crate::Tagger;
+
 /// What a signature covers.
 #[derive(Clone, Copy, Debug)]
 pub struct Message<'a> {
@@ -105,6 +107,9 @@ pub(crate) trait Role: Send {
     fn signs_generations(&self) -> bool {
         false
     }
+    fn tagger(&mut self) -> Option<&mut Tagger> {
+        None
+    }
     fn announce(&mut self, _: u32, _: &[CodedPacket], _: &mut Meter) -> Option<Vec<u8>> {
         None
     }
@@ -189,6 +194,12 @@ impl Agent {
     /// packets, rows and parity, to one call of [`sign_all`](Self::sign_all).
     pub fn signs_generations(&self) -> bool {
         self.0.signs_generations()
+    }
+
+    /// Its keys for the tags of generations, if the scheme has those.
+    #[doc(hidden)]
+    pub fn tagger(&mut self) -> Option<&mut Tagger> {
+        self.0.tagger()
     }
 
     /// A source's material for a generation, given all the rows that it owns there, in order.
@@ -369,7 +380,7 @@ mod tests {
     use morpho_coding::Shape;
 
     use super::*;
-    use crate::{Crypto, Registry, Transfer};
+    use crate::{Crypto, Family, Registry, Transfer};
 
     #[test]
     fn a_bad_signature_opened_among_good_ones_spoils_none_of_them() {
@@ -377,7 +388,8 @@ mod tests {
         let rows = [0, 1, 2, 3].map(|row| CodedPacket::row(shape, row, &[row as u8; 9]));
         let messages = [0, 1, 2, 3]
             .map(|slot| Message { slot, ..Message::coded(0, &rows[usize::from(slot)]) });
-        for scheme in Registry::builtin().iter() {
+        for scheme in Registry::builtin().iter().filter(|it| it.info().family != Family::Generation)
+        {
             let dealer = scheme.deal(&Transfer::example(shape, 1), Crypto::Real).unwrap();
             let [mut source, mut relay] =
                 [0, 1].map(|node| dealer.agent(node, Stream::new(1, "test", 0)));

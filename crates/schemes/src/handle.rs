@@ -14,6 +14,8 @@ pub(crate) trait AnyScheme: Send + Sync {
     fn sizes(&self, transfer: &Transfer) -> Sizes;
     /// The transfer has passed [`Transfer::check`].
     fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported>;
+    /// Does the slow part of `deal` ahead of time.
+    fn make_keys(&self, _: &Transfer, _progress: &mut dyn FnMut(f64)) {}
     /// A key for every node, or why the scheme cannot name a sender.
     fn hop_keys(&self, _: &Transfer, _: Crypto) -> Result<HopKeys, &'static str> {
         Err("it does not sign plain bytes")
@@ -69,6 +71,13 @@ impl SchemeHandle {
     pub fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported> {
         transfer.check(&self.info)?;
         self.scheme.deal(transfer, crypto)
+    }
+
+    /// Searches for keys that take seconds to find, telling `progress` the share that is done.
+    /// [`deal`](Self::deal) is then quick. Most schemes have none.
+    #[doc(hidden)]
+    pub fn make_keys(&self, transfer: &Transfer, progress: &mut dyn FnMut(f64)) {
+        self.scheme.make_keys(transfer, progress);
     }
 
     /// Makes a key for every node of the transfer, with which it can sign any bytes. These keys

@@ -17,6 +17,8 @@ pub enum Family {
     Path,
     /// Readings, from which anyone can prove the value of a function. These serve no transfer.
     Function,
+    /// A whole generation, under one tag that only sinks check. Relays can recode.
+    Generation,
 }
 
 /// A scheme's name, features and known weaknesses.
@@ -45,6 +47,9 @@ pub struct Info {
     pub designated: bool,
     /// Whether a source signs as one of a group or ring, whose size a transfer may set.
     pub has_group: bool,
+    /// Whether a tag can be checked only with its signer's help.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undeniable: bool,
     /// Who can forge what, if any forgery is known.
     pub known_forgery: Option<&'static str>,
     /// Anything else that a user should know before choosing it.
@@ -69,6 +74,7 @@ impl Info {
             identity_based: false,
             designated: false,
             has_group: false,
+            undeniable: false,
             known_forgery: None,
             note: None,
             caveat: None,

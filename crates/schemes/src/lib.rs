@@ -38,6 +38,7 @@ mod cache;
 pub mod conformance;
 mod dealer;
 pub mod function;
+mod generation;
 mod handle;
 pub mod homomorphic;
 mod hop;
@@ -54,6 +55,8 @@ mod unsigned;
 pub use agent::{Agent, Body, Claim, Malformed, Message, Sealed, Signature, Verdict};
 pub use cache::GenerationCache;
 pub use dealer::Dealer;
+#[doc(hidden)]
+pub use generation::Tagger;
 pub use handle::SchemeHandle;
 pub use hop::{HopKeys, HopSigner};
 #[allow(deprecated)]

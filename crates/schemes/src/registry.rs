@@ -7,7 +7,7 @@ use morpho_curve::{Model, Real};
 
 use crate::homomorphic::{self, Homomorphic};
 use crate::unsigned::Unsigned;
-use crate::{Family, SchemeHandle, Unsupported, function, plain};
+use crate::{Family, SchemeHandle, Unsupported, function, generation, plain};
 
 /// A kind of thing, other than a scheme, that a [`Registry`] holds by name.
 ///
@@ -76,6 +76,7 @@ impl Registry {
         let mut schemes = vec![SchemeHandle::erase(Unsigned)];
         schemes.extend(homomorphic::builtin());
         schemes.extend(plain::builtin());
+        schemes.extend(generation::builtin());
         Self { schemes, functions: function::builtin(), added: Vec::new() }
     }
 

@@ -38,6 +38,10 @@ pub struct Transfer {
     pub group_size: Option<usize>,
     /// The most links that a packet crosses, which bounds a signed path.
     pub max_hops: usize,
+    /// The security level of undeniable tags, in bits; by default 40.
+    pub level: Option<u32>,
+    /// The bits of their modulus; by default 2048.
+    pub modulus_bits: Option<u32>,
 }
 
 impl Transfer {
@@ -60,6 +64,8 @@ impl Transfer {
             verifiers: (sources..sources + 3).collect(),
             group_size: None,
             max_hops: 3,
+            level: None,
+            modulus_bits: None,
         }
     }
 

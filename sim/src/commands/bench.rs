@@ -2,9 +2,10 @@ use std::path::PathBuf;
 
 use morpho_experiment::{
     Error, Registry, ScenarioFile,
-    bench::{BenchResult, Plan, Workload},
+    bench::{BenchResult, Curve, Plan, Workload},
     files,
 };
+use morpho_schemes::Family;
 
 use super::named::Named;
 use super::report::{report_bench, save_bench};
@@ -13,7 +14,8 @@ use crate::terminal::{self, Progress};
 /// Time signing, verifying, combining and evaluating on this machine
 ///
 /// With none of --symbols, --generation-size, --signers, --batches, --readings and --invalid, every
-/// workload but the last runs. Otherwise those that they name do, beside the default packet.
+/// workload but the last runs. Otherwise those that they name do, beside the default packet. With
+/// --curves, no workload runs but that and those that are named.
 #[derive(clap::Args)]
 pub(crate) struct Bench {
     /// The schemes to measure [default: all]
@@ -37,6 +39,9 @@ pub(crate) struct Bench {
     /// Percentages of invalid signatures among 1024, verified singly and as a batch
     #[arg(long, value_name = "PERCENT,...", value_delimiter = ',')]
     invalid: Vec<usize>,
+    /// Run Aranha and Pagnin's two schemes with arkworks on these curves: bls12-381, bn-382
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = curve)]
+    curves: Vec<Curve>,
     /// Samples of each figure [default: 3]
     #[arg(long, value_name = "N")]
     rounds: Option<usize>,
@@ -51,6 +56,11 @@ pub(crate) struct Bench {
     json: bool,
 }
 
+fn curve(name: &str) -> Result<Curve, String> {
+    let names = Vec::from_iter(Curve::ALL.iter().map(|curve| curve.name()));
+    Curve::named(name).ok_or_else(|| format!("the curves are {}", names.join(" and ")))
+}
+
 impl Bench {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let named = self.schemes.iter().map(|name| Named::find(registry, name));
@@ -60,6 +70,12 @@ impl Bench {
         let mut plan = self.plan(named.iter().any(|scheme| scheme.for_transfers().is_none()))?;
         let functions = registry.function_schemes().filter(|s| is_chosen(s.info().name));
         plan.function_schemes = functions.cloned().collect();
+        plan.undeniable |= named.iter().any(|scheme| scheme.info().family == Family::Generation);
+        if !self.curves.is_empty() && !["ara19", "sch18"].into_iter().any(is_chosen) {
+            return Err(Error::bad_input(
+                "--curves measures `ara19` and `sch18` alone; name one of them, or leave --schemes out",
+            ));
+        }
         if !self.readings.is_empty() {
             let refusals = plan.refusals().into_iter();
             let note =
@@ -90,12 +106,18 @@ impl Bench {
     fn plan(&self, names_function_scheme: bool) -> Result<Plan, Error> {
         let mut plan = Plan::default();
         let grid = !self.symbols.is_empty() || !self.generation_size.is_empty();
+        if !self.curves.is_empty() {
+            plan.batches.clear();
+            plan.curves =
+                Curve::ALL.iter().copied().filter(|it| self.curves.contains(it)).collect();
+        }
         if grid
+            || !self.curves.is_empty()
             || [&self.signers, &self.batches, &self.readings, &self.invalid]
                 .iter()
                 .any(|given| !given.is_empty())
         {
-            plan.aranha_pagnin = false;
+            (plan.aranha_pagnin, plan.undeniable) = (false, false);
             plan.signers.clear();
             if !names_function_scheme {
                 plan.readings.clear();

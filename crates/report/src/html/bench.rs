@@ -17,7 +17,7 @@ use crate::{
         bench::{GENERATION_SIZE, OPERATIONS, SIGNERS, SYMBOLS, against, chosen, label, time},
     },
     format::{Scale, seconds},
-    functions,
+    functions, papers,
 };
 
 const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };
@@ -27,7 +27,9 @@ const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };
 /// Fails only if `axes` names something that the benchmark does not have.
 pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
     let asked = (*axes != Axes::default()).then(|| chosen(result, axes)).transpose()?;
-    let of = |workload| result.rows.iter().filter(move |row| row.workload == workload);
+    let of = |workload| {
+        result.rows.iter().filter(move |row| row.workload == workload && row.curve.is_none())
+    };
     let largest_batch = of(Workload::Packet).map(|row| row.batch).max().unwrap_or_default();
     let usual = |operation| -> Vec<&Row> {
         let single = operation != Operation::VerifyBatch;
@@ -74,6 +76,11 @@ pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
             p.faint { (functions::KEY) }
             (table(&functions::HEADER, part.lines.iter().map(|line| texts(line))))
         }
+        @for part in papers::tables(result) {
+            h2 { (part.title) }
+            p.faint { (part.key) }
+            (table(part.header, part.lines.iter().map(|line| texts(line))))
+        }
         (notes(functions::caveats(result)))
         (notes(forgeries.iter().map(|(scheme, how)| ("Forgeable", format!("{scheme}: {how}")))))
     };
@@ -81,9 +88,8 @@ pub fn bench(result: &BenchResult, axes: &Axes) -> Result<String, Error> {
         "Morpho " (result.version) ". Every figure is in " code { (BenchResult::TABLE) } "."
     };
     let mut lines = verdict(&verify, &recodable);
-    let unit =
-        if result.rows.iter().all(|row| row.readings.is_some()) { "dataset" } else { "packet" };
-    lines.push(format!("One thread's CPU time per {unit}, on {}.", result.hardware));
+    let unit = if papers::has_packets(result) { " per packet," } else { "" };
+    lines.push(format!("One thread's CPU time{unit} on {}.", result.hardware));
     let tone = if result.debug_build { Tone::Doubtful } else { Tone::Neutral };
     Ok(Page { kind: "benchmark", tone, headline: lines.remove(0), subtitles: lines, body, footer }
         .render())

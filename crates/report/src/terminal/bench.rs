@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use morpho_experiment::bench::{BenchResult, Operation, Row, Workload};
 
 use super::layout::{blocks, labelled, printable, table};
-use crate::{format::Scale, functions, words};
+use crate::{format::Scale, functions, papers, words};
 
 const MICROSECONDS: Scale = Scale { worth: 1.0, symbol: "µs" };
 
 /// Each scheme's times in each workload, and the fastest verifier in each cell of the grid.
 pub fn bench(result: &BenchResult) -> String {
-    let of = |workload| result.rows.iter().filter(move |row| row.workload == workload);
+    let of = |workload| {
+        result.rows.iter().filter(move |row| row.workload == workload && row.curve.is_none())
+    };
     let in_batch = |row: &&Row| row.operation == Operation::VerifyBatch;
     let by_operation = |row: &Row| ((row.operation as usize, row.batch), heading(row));
     let grid: Vec<&Row> = of(Workload::Grid).collect();
@@ -20,7 +22,7 @@ pub fn bench(result: &BenchResult) -> String {
 
     let hardware = &result.hardware;
     let mut parts = vec![
-        printable(&match result.rows.iter().all(|row| row.readings.is_some()) {
+        printable(&match !papers::has_packets(result) {
             true => format!("One thread's CPU time on {hardware}.\n"),
             false => format!(
                 "Microseconds per packet on {hardware}: the median, ± half the range of the rounds.\n"
@@ -65,6 +67,11 @@ pub fn bench(result: &BenchResult) -> String {
     parts.extend(functions::tables(result).into_iter().map(|functions::Table { title, lines }| {
         format!("{title}\n{}{}\n", table(&functions::HEADER, lines), functions::KEY)
     }));
+    parts.extend(papers::tables(result).into_iter().map(
+        |papers::Table { title, header, lines, key }| {
+            format!("{title}\n{}{key}\n", table(header, lines))
+        },
+    ));
     let forgeries = result
         .rows
         .iter()

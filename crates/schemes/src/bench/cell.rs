@@ -20,10 +20,12 @@ impl Cell {
         let info = scheme.info();
         let homomorphic = info.family == Family::Homomorphic;
         match self.workload {
-            Workload::Packet | Workload::Invalid => info.family != Family::Unsigned,
+            Workload::Packet | Workload::Invalid => {
+                !matches!(info.family, Family::Unsigned | Family::Generation)
+            }
             Workload::Grid => homomorphic,
             Workload::Signers | Workload::AranhaPagnin => homomorphic && info.multi_source,
-            Workload::WeightedSum | Workload::Variance => false,
+            Workload::WeightedSum | Workload::Variance | Workload::Undeniable => false,
         }
     }
 }

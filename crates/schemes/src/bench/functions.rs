@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 use std::hint::black_box;
 
-use cpu_time::ThreadTime;
 use morpho_coding::{Meter, Op, Stream};
 use morpho_curve::{Crypto, G1, G2, Prepared, Profile, Real, pairing};
 
 use super::row::{Operation, Row, Workload};
+use super::timing::{median, rounded, time};
 use crate::Unsupported;
 use crate::function::{Function, Handle, Keys, Reading, Sizes, Task};
 use crate::rig::Failure;
 
-/// Quick work is repeated for this many microseconds in each sample.
-const SAMPLE_US: f64 = 5000.0;
 /// Keys that took longer than this are made only once.
 const SLOW_KEYS_US: f64 = 500_000.0;
 /// A general key past this size is left out, as making it would take most of the benchmark.
@@ -29,30 +27,6 @@ pub(super) fn task(workload: Workload, readings: usize) -> Result<Task, Unsuppor
         )),
     };
     Ok(Task::new(function?, 0..=255, 1))
-}
-
-/// The mean microseconds of `work`, its counts, and its last result.
-fn time<T>(mut work: impl FnMut(&mut Meter) -> T) -> (f64, Meter, T) {
-    let (start, mut meter, mut calls) = (ThreadTime::now(), Meter::new(), 0.0);
-    loop {
-        meter.clear();
-        let result = black_box(work(&mut meter));
-        calls += 1.0;
-        let elapsed_us = start.elapsed().as_secs_f64() * 1e6;
-        if elapsed_us >= SAMPLE_US {
-            return (elapsed_us / calls, meter, result);
-        }
-    }
-}
-
-fn median(times: &[f64]) -> f64 {
-    let mut times = times.to_vec();
-    times.sort_by(f64::total_cmp);
-    rounded((times[times.len() / 2] + times[(times.len() - 1) / 2]) / 2.0)
-}
-
-fn rounded(us: f64) -> f64 {
-    (us * 1000.0).round() / 1000.0
 }
 
 struct Samples {
@@ -103,21 +77,6 @@ impl Trial {
         }
         let (samples, pairings_us) = (BTreeMap::new(), Vec::new());
         Ok(Self { scheme: scheme.clone(), workload, values, variants, samples, pairings_us })
-    }
-
-    pub(super) fn name(&self) -> &'static str {
-        self.scheme.info().name
-    }
-
-    pub(super) fn workload(&self) -> Workload {
-        self.workload
-    }
-
-    pub(super) fn round(&mut self) -> Result<(), Failure> {
-        let mut variants = std::mem::take(&mut self.variants);
-        let outcome = variants.iter_mut().try_for_each(|variant| self.measure(variant));
-        self.variants = variants;
-        outcome
     }
 
     fn sample<T>(
@@ -179,22 +138,24 @@ impl Trial {
         };
         verdict.map_err(|why| format!("its own result was rejected, as {why}"))
     }
+}
 
-    pub(super) fn into_rows(self, profile: &Profile) -> Vec<Row> {
+impl super::Trial for Trial {
+    fn about(&self) -> (&'static str, Workload) {
+        (self.scheme.info().name, self.workload)
+    }
+
+    fn round(&mut self) -> Result<(), Failure> {
+        let mut variants = std::mem::take(&mut self.variants);
+        let outcome = variants.iter_mut().try_for_each(|variant| self.measure(variant));
+        self.variants = variants;
+        outcome
+    }
+
+    fn rows(&self, profile: &Profile) -> Vec<Row> {
         let info = self.scheme.info();
         let row = |(&operation, Samples { times_us, meter, sizes }): (&Operation, &Samples)| Row {
-            scheme: info.name.into(),
-            workload: self.workload,
-            operation,
-            symbols: 1,
             generation_size: self.values.len(),
-            signers: 1,
-            batch: 1,
-            invalid_percent: 0,
-            samples: times_us.len(),
-            median_us: median(times_us),
-            min_us: rounded(times_us.iter().copied().fold(f64::INFINITY, f64::min)),
-            max_us: rounded(times_us.iter().copied().fold(0.0, f64::max)),
             metered_us: rounded(profile.total(meter) as f64 / 1e6),
             pairings: meter.count(Op::MillerLoop) as f64,
             signature_bytes: sizes.signature,
@@ -204,6 +165,7 @@ impl Trial {
             proof_bytes: Some(sizes.proof),
             key_bytes: Some(sizes.evaluation_key + sizes.verification_key),
             pairing_us: Some(median(&self.pairings_us)),
+            ..Row::timed(self.about(), operation, times_us)
         };
         self.samples.iter().map(row).collect()
     }

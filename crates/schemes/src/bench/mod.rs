@@ -18,17 +18,22 @@
 //! ```
 
 mod cell;
+mod curves;
 mod functions;
 mod row;
 mod subject;
+mod timing;
+mod undeniable;
 
+pub use morpho_arkworks::Curve;
+use morpho_arkworks::Scheme;
 use morpho_coding::Shape;
 use morpho_curve::Profile;
 
 use crate::function::{Function, Handle};
-use crate::{SchemeHandle, Unsupported};
+use crate::rig::Failure;
+use crate::{Family, SchemeHandle, Unsupported};
 use cell::Cell;
-use functions::Trial;
 pub use row::{Operation, Row, Workload};
 use subject::Subject;
 
@@ -39,6 +44,13 @@ const PATIENCE_US: f64 = 250_000.0;
 const MAX_LENGTH: usize = 1024;
 const MAX_BATCH: usize = 4096;
 const MAX_ROUNDS: usize = 1000;
+
+/// One scheme in a workload that has no packets.
+trait Trial {
+    fn about(&self) -> (&'static str, Workload);
+    fn round(&mut self) -> Result<(), Failure>;
+    fn rows(&self, profile: &Profile) -> Vec<Row>;
+}
 
 /// What to measure. The default takes a minute or so.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -61,6 +73,11 @@ pub struct Plan {
     pub readings: Vec<usize>,
     /// The schemes for those two workloads. None by default.
     pub function_schemes: Vec<Handle>,
+    /// Whether to run [`Workload::Undeniable`].
+    pub undeniable: bool,
+    /// The curves on which `ara19` and `sch18`, if they are among the schemes, also run
+    /// [`Workload::AranhaPagnin`] with arkworks. None by default.
+    pub curves: Vec<Curve>,
     /// Samples of each figure. In the grid and with several signers, slow ones stop at two; slow
     /// keys for a function are made once.
     pub rounds: usize,
@@ -78,6 +95,7 @@ impl Default for Plan {
             signers: vec![1, 2, 4, 8, 16],
             aranha_pagnin: true,
             readings: vec![20],
+            undeniable: true,
             ..Self::empty()
         }
     }
@@ -95,6 +113,8 @@ impl Plan {
             invalid_percents: Vec::new(),
             readings: Vec::new(),
             function_schemes: Vec::new(),
+            undeniable: false,
+            curves: Vec::new(),
             rounds: 3,
             profile: Profile::reference(),
         }
@@ -120,16 +140,35 @@ impl Plan {
 
     /// The workloads that a scheme for functions refuses, and why. [`run`] leaves them out.
     pub fn refusals(&self) -> Vec<(Workload, Unsupported)> {
-        self.trials().into_iter().flatten().filter_map(Result::err).collect()
+        self.function_trials().into_iter().flatten().filter_map(Result::err).collect()
+    }
+
+    /// The trials that take turns, group by group.
+    fn trials(&self, schemes: &[SchemeHandle]) -> Vec<Vec<Box<dyn Trial>>> {
+        fn boxed(trials: impl Iterator<Item = impl Trial + 'static>) -> Vec<Box<dyn Trial>> {
+            trials.map(|trial| Box::new(trial) as _).collect()
+        }
+        let tags =
+            schemes.iter().filter(|it| self.undeniable && it.info().family == Family::Generation);
+        let is_chosen = |scheme: &&Scheme| schemes.iter().any(|it| it.info().name == scheme.name());
+        let on_curves =
+            |&scheme| self.curves.iter().map(move |&curve| curves::Trial::new(scheme, curve));
+        let functions =
+            self.function_trials().into_iter().map(|it| boxed(it.into_iter().flatten()));
+        let others = [
+            boxed(tags.map(undeniable::Trial::new)),
+            boxed(Scheme::ALL.iter().filter(is_chosen).flat_map(on_curves)),
+        ];
+        functions.chain(others).collect()
     }
 
     /// For each workload and number of readings, a trial of each scheme.
-    fn trials(&self) -> Vec<Vec<Result<Trial, (Workload, Unsupported)>>> {
+    fn function_trials(&self) -> Vec<Vec<Result<functions::Trial, (Workload, Unsupported)>>> {
         let mut trials = Vec::new();
         for workload in [Workload::WeightedSum, Workload::Variance] {
             for &readings in &self.readings {
                 let task = functions::task(workload, readings);
-                let trial = |scheme| Trial::new(scheme, workload, &task.clone()?);
+                let trial = |scheme| functions::Trial::new(scheme, workload, &task.clone()?);
                 let all = self.function_schemes.iter().map(trial);
                 trials.push(all.map(|trial| trial.map_err(|why| (workload, why))).collect());
             }
@@ -229,9 +268,9 @@ pub fn run(
     plan.check()?;
     let cells = plan.cells();
     let suited = |cell: &Cell| schemes.iter().filter(|scheme| cell.suits(scheme)).count();
-    let trials = plan.trials();
+    let trials = plan.trials(schemes);
     let total = cells.iter().map(suited).sum::<usize>() * (1 + plan.rounds)
-        + trials.iter().flatten().flatten().count() * plan.rounds;
+        + trials.iter().flatten().count() * plan.rounds;
     let (mut rows, mut done) = (Vec::new(), 0);
     for cell in &cells {
         let workload = cell.workload;
@@ -255,17 +294,16 @@ pub fn run(
         }
         rows.extend(subjects.into_iter().flat_map(Subject::into_rows));
     }
-    for trials in trials {
-        let mut trials: Vec<Trial> = trials.into_iter().flatten().collect();
+    for mut trials in trials {
         for _ in 0..plan.rounds {
             for trial in &mut trials {
-                let (scheme, workload) = (trial.name(), trial.workload());
+                let (scheme, workload) = trial.about();
                 trial.round().map_err(|failure| BenchError::Scheme { scheme, failure })?;
                 done += 1;
                 progress(Progress { done, total, workload, scheme });
             }
         }
-        rows.extend(trials.into_iter().flat_map(|trial| trial.into_rows(&plan.profile)));
+        rows.extend(trials.iter().flat_map(|trial| trial.rows(&plan.profile)));
     }
     Ok(rows)
 }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::timing::{median, rounded};
+
 /// A family of shapes to measure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -25,6 +27,9 @@ pub enum Workload {
     WeightedSum,
     /// The variance of such readings: the sum of their squares and the square of their sum.
     Variance,
+    /// One tag on each generation: making, confirming and denying it at the default level and
+    /// modulus, and the tables of Oswald (2005).
+    Undeniable,
 }
 
 /// What is timed. Each figure is per packet, or for a function, per dataset.
@@ -57,6 +62,14 @@ pub enum Operation {
     EvaluateGeneral,
     /// Preparing with that key.
     PrepareGeneral,
+    /// Both sides of a confirmation, for each claim in it.
+    Confirm,
+    /// Both sides of a denial.
+    Deny,
+    /// A line of one of Oswald's tables.
+    Table,
+    /// Hashing one label to G1.
+    Hash,
 }
 
 impl Workload {
@@ -70,6 +83,7 @@ impl Workload {
             Self::Invalid => "invalid",
             Self::WeightedSum => "weighted-sum",
             Self::Variance => "variance",
+            Self::Undeniable => "undeniable",
         }
     }
 }
@@ -90,6 +104,10 @@ impl Operation {
             Self::KeyGenGeneral => "key-gen-general",
             Self::EvaluateGeneral => "evaluate-general",
             Self::PrepareGeneral => "prepare-general",
+            Self::Confirm => "confirm",
+            Self::Deny => "deny",
+            Self::Table => "table",
+            Self::Hash => "hash",
         }
     }
 }
@@ -122,7 +140,7 @@ pub struct Row {
     pub min_us: f64,
     /// The slowest.
     pub max_us: f64,
-    /// What the plan's profile charges for the same work.
+    /// What the plan's profile charges for the same work; 0 in a table, and on arkworks.
     pub metered_us: f64,
     /// Miller loops per packet.
     pub pairings: f64,
@@ -132,12 +150,57 @@ pub struct Row {
     pub known_forgery: Option<String>,
     /// The scheme's caveat, likewise.
     pub caveat: Option<String>,
-    /// The readings in the dataset. This and the fields below are for functions alone.
+    /// The readings in the dataset, for a function.
     pub readings: Option<usize>,
-    /// The proof's size.
+    /// The size of a function's proof, of a combined signature on arkworks, or of a challenge.
     pub proof_bytes: Option<usize>,
     /// The size of the keys for evaluating and verifying.
     pub key_bytes: Option<u64>,
     /// The median time of one whole pairing in the same rounds, for comparing machines.
     pub pairing_us: Option<f64>,
+    /// The curve, if the scheme ran on arkworks. Without one, it ran as in a transfer.
+    pub curve: Option<String>,
+    /// The number of the table in Oswald (2005).
+    pub table: Option<u8>,
+    /// The line of that table.
+    pub case: Option<String>,
+    /// The mean iterations of its main loop, if it has one.
+    pub iterations: Option<f64>,
+}
+
+impl Row {
+    /// A row of some samples, of which all else is one, zero or absent.
+    pub(super) fn timed(
+        (scheme, workload): (&str, Workload),
+        operation: Operation,
+        times_us: &[f64],
+    ) -> Self {
+        Self {
+            scheme: scheme.into(),
+            workload,
+            operation,
+            symbols: 1,
+            generation_size: 1,
+            signers: 1,
+            batch: 1,
+            invalid_percent: 0,
+            samples: times_us.len(),
+            median_us: median(times_us),
+            min_us: rounded(times_us.iter().copied().fold(f64::INFINITY, f64::min)),
+            max_us: rounded(times_us.iter().copied().fold(0.0, f64::max)),
+            metered_us: 0.0,
+            pairings: 0.0,
+            signature_bytes: 0,
+            known_forgery: None,
+            caveat: None,
+            readings: None,
+            proof_bytes: None,
+            key_bytes: None,
+            pairing_us: None,
+            curve: None,
+            table: None,
+            case: None,
+            iterations: None,
+        }
+    }
 }

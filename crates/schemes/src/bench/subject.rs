@@ -402,6 +402,10 @@ impl<'a> Subject<'a> {
                 proof_bytes: None,
                 key_bytes: None,
                 pairing_us: None,
+                curve: None,
+                table: None,
+                case: None,
+                iterations: None,
             }
         };
         self.samples.into_iter().map(row).collect()

@@ -12,6 +12,7 @@
 
 mod case;
 mod function;
+mod generation;
 mod homomorphic;
 mod plain;
 
@@ -43,6 +44,7 @@ pub fn check(scheme: &SchemeHandle) -> Vec<Check> {
         Family::Unsigned => homomorphic::CASES[..homomorphic::WITHOUT_SECURITY].to_vec(),
         Family::Homomorphic => homomorphic::CASES.to_vec(),
         Family::PlainBytes | Family::Path => plain::cases(scheme),
+        Family::Generation => generation::CASES.to_vec(),
         Family::Function => {
             let failure = Some("it is registered for transfers, with `Family::Function`".into());
             return vec![Check { name: "its family is that of a transfer", failure }];
@@ -87,7 +89,9 @@ fn run(
     crypto: Crypto,
 ) -> Result<Rig, Failure> {
     let attempt = || {
-        let transfer = Rig::transfer(scheme, Shape::new(3, 2), sources);
+        let mut transfer = Rig::transfer(scheme, Shape::new(3, 2), sources);
+        // Primes of the usual size take seconds to find.
+        transfer.modulus_bits = Some(256);
         let mut rig = Rig::new(scheme, transfer, crypto)?;
         case(&mut rig).map(|()| rig)
     };

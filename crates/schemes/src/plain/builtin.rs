@@ -13,6 +13,10 @@ pub(crate) fn builtin() -> Vec<SchemeHandle> {
     [with_pairings(), deployed].concat()
 }
 
+pub(crate) fn bls_scheme() -> SchemeHandle {
+    pairing_keys::erase::<bls::Bls<Real>, bls::Bls<Model>>()
+}
+
 /// Public-key, identity-based, group, ring and aggregate signatures.
 fn with_pairings() -> Vec<SchemeHandle> {
     macro_rules! schemes {

@@ -39,7 +39,7 @@ mod statement;
 mod tests;
 mod waters;
 
-pub(crate) use builtin::builtin;
+pub(crate) use builtin::{bls_scheme, builtin};
 pub use encoding::Encoding;
 pub use scheme::{Scheme, Weighted};
 pub(crate) use scheme_keys::erase;
