@@ -7,13 +7,16 @@ use std::{
 };
 
 use clap::{Args, builder::RangedU64ValueParser};
-use morpho_experiment::{Error, ScenarioFile, files};
+use morpho_experiment::{Error, ScenarioFile, files, scenario::curve_refusal};
 
 #[derive(Args)]
 pub(crate) struct Overrides {
     /// Override a scenario key, as in links.loss=0.1 or attack.0.probability=0.5
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
+    // Only here to say why not.
+    #[arg(long, alias = "curve", hide = true, value_delimiter = ',', value_parser = transfer_curve)]
+    curves: Vec<()>,
 }
 
 impl Overrides {
@@ -25,6 +28,13 @@ impl Overrides {
         }
         Ok(file)
     }
+}
+
+fn transfer_curve(name: &str) -> Result<(), String> {
+    Err(match curve_refusal(name) {
+        Some((cause, help)) => format!("{cause}; {help}"),
+        None => "only `morpho bench` takes curves; every transfer uses bls12-381".into(),
+    })
 }
 
 /// The folder given with `--out`, or else the usual one for this name.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use morpho_coding::Op;
 use morpho_node::{
-    DropReason, Event, IP_UDP_BYTES, Job, Kind, Packet, Protocol, SimDuration, SimTime, Task,
-    Transmit,
+    Confirmation, DropReason, Event, IP_UDP_BYTES, Job, Kind, Packet, Protocol, SimDuration,
+    SimTime, Task, Transmit,
 };
 use sha2::{Digest, Sha256};
 use tracing::{debug, info, info_span, trace};
@@ -37,11 +37,11 @@ impl Traffic {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LinkTally {
-    /// Data packets.
+    /// Data packets, and rows that sinks fetch.
     pub data: Traffic,
     /// Per-generation material.
     pub material: Traffic,
-    /// Reports and proofs.
+    /// Reports, proofs, and the messages between sinks and sources.
     pub feedback: Traffic,
     /// Polluted data packets.
     pub polluted: Traffic,
@@ -81,6 +81,28 @@ pub struct PollutionTally {
     pub wasted_picos: u128,
 }
 
+/// One node's part in confirming the tags of generations.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ConfirmationTally {
+    /// Generations whose tags it found true.
+    pub confirmed: u64,
+    /// How long it had held them, in all.
+    pub total_wait: SimDuration,
+    /// The longest that it had held one.
+    pub longest_wait: SimDuration,
+    /// Copies of generations that it found false.
+    pub denials: u64,
+    /// Generations that it fetched along a path.
+    pub fetched: u64,
+    /// Paths that it gave up.
+    pub failed_paths: u64,
+    /// What it sent or passed on of the messages between sinks and sources.
+    pub exchange: Traffic,
+    /// The same of fetched rows.
+    pub rows: Traffic,
+}
+
 /// Everything measured at one node.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -105,13 +127,15 @@ pub struct NodeTally {
     pub links: Vec<LinkTally>,
     /// What it decoded, if it is a sink.
     pub receipt: Option<Receipt>,
+    /// Its part in confirming, if generations have tags.
+    pub confirmation: Option<Box<ConfirmationTally>>,
 }
 
 pub(crate) struct Ledger {
     protocol: Arc<Protocol>,
     node: usize,
     pub(crate) tally: NodeTally,
-    /// When the node last gained something that it had not had before.
+    /// When the node last gained something new, or until when it has hope of an answer.
     pub(crate) last_progress: SimTime,
     /// Whether the run is over, so that only what it receives still counts.
     pub(crate) is_draining: bool,
@@ -128,6 +152,7 @@ impl Ledger {
         let tally = NodeTally {
             links: vec![LinkTally::default(); links],
             receipt: protocol.sink_position(node).map(|_| Receipt::new(&protocol, keep_decoded)),
+            confirmation: protocol.is_tagged().then(Box::default),
             ..NodeTally::default()
         };
         let (chain, unhashed) = (Sha256::new(), Vec::new());
@@ -238,9 +263,14 @@ impl Ledger {
         }
         link.busy += passage.on_wire;
         match kind {
-            Kind::Data => link.data.add(bytes),
+            Kind::Data | Kind::Fetched => link.data.add(bytes),
             Kind::Material => link.material.add(bytes),
             _ => link.feedback.add(bytes),
+        }
+        match (kind, &mut tally.confirmation) {
+            (Kind::Exchange, Some(confirmation)) => confirmation.exchange.add(bytes),
+            (Kind::Fetched, Some(confirmation)) => confirmation.rows.add(bytes),
+            _ => {}
         }
         tally.sent.add(bytes);
         tally.largest_bytes = tally.largest_bytes.max(bytes);
@@ -256,6 +286,31 @@ impl Ledger {
             pollution.sent += 1;
             pollution.total_hops += u64::from(mark.hops());
             pollution.most_hops = pollution.most_hops.max(mark.hops());
+        }
+    }
+
+    fn confirmation(&mut self, now: SimTime, step: Confirmation) {
+        let Some(tally) = &mut self.tally.confirmation else { return };
+        match step {
+            Confirmation::Confirmed { after, .. } => {
+                tally.confirmed += 1;
+                tally.total_wait += after;
+                tally.longest_wait = tally.longest_wait.max(after);
+            }
+            Confirmation::Denied { generation, .. } => {
+                tally.denials += 1;
+                self.fold(now, b'n', 0, generation.into());
+                info!(time = %now, generation, "found a tag false");
+            }
+            Confirmation::Fetched { .. } => tally.fetched += 1,
+            Confirmation::PathFailed => {
+                tally.failed_paths += 1;
+                info!(time = %now, "gave up a path to a source");
+            }
+            Confirmation::Awaited { until, .. } => {
+                self.last_progress = self.last_progress.max(until)
+            }
+            _ => {}
         }
     }
 
@@ -281,10 +336,10 @@ impl Ledger {
                 trace!(time = %now, from = self.peer(port), rank, "accepted");
                 self.tally.pollution.accepted += u64::from(mark.is_polluted());
                 if let Some(receipt) = &mut self.tally.receipt {
-                    receipt.reached(&self.protocol, now, generation, rank);
+                    receipt.accepted(&self.protocol, now, generation, rank);
                 }
                 if !retry {
-                    self.last_progress = now;
+                    self.last_progress = self.last_progress.max(now);
                 }
             }
             Event::Dropped { port, reason, mark, .. } => {
@@ -304,8 +359,9 @@ impl Ledger {
                 let correct = receipt.decoded(&self.protocol, now, generation, bytes);
                 self.fold(now, b'g', usize::from(correct), generation.into());
                 info!(time = %now, correct, "decoded");
-                self.last_progress = now;
+                self.last_progress = self.last_progress.max(now);
             }
+            Event::Confirmation(step) => self.confirmation(now, step),
             Event::Suspicion { port, suspect, .. } => {
                 info!(time = %now, from = self.peer(port), suspect, "trust in a link changed");
             }

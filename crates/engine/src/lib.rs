@@ -54,7 +54,7 @@ mod simulation;
 mod timeline;
 pub mod udp;
 
-pub use ledger::{LinkTally, NodeTally, PollutionTally, Traffic};
+pub use ledger::{ConfirmationTally, LinkTally, NodeTally, PollutionTally, Traffic};
 pub use link::LinkDrop;
 pub use outage::{Change, Target};
 pub use receipt::{Block, Receipt};

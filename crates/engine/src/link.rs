@@ -115,6 +115,7 @@ impl Transmitter {
         let delay = SimDuration::from_nanos(link.delay_ns.saturating_add(jitter));
         self.last_arrival = self.last_arrival.max(self.free_at + delay);
 
+        let kind = if kind == Kind::Fetched { Kind::Data } else { kind };
         let lost = chance
             .losses
             .get_mut((kind as usize).min(Kind::Feedback as usize))

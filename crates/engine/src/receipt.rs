@@ -32,7 +32,7 @@ pub struct Receipt {
     pub ruined: Vec<u32>,
     /// Decoded bytes that differ from the files.
     pub wrong_bytes: u64,
-    /// Its rank, summed over generations.
+    /// Its rank, summed over generations. One that has a tag counts only once that is found true.
     pub rank: u64,
     /// That sum over time, in about a hundred steps.
     pub rank_over_time: Vec<(SimTime, u64)>,
@@ -112,7 +112,7 @@ impl Receipt {
         files
     }
 
-    pub(crate) fn reached(
+    pub(crate) fn accepted(
         &mut self,
         protocol: &Protocol,
         now: SimTime,
@@ -125,6 +125,18 @@ impl Receipt {
         let before = self.ranks.entry(generation).or_default();
         let gain = rank.saturating_sub(*before);
         *before += gain;
+        if !protocol.is_tagged() {
+            self.count(protocol, now, generation, (rank, gain));
+        }
+    }
+
+    fn count(
+        &mut self,
+        protocol: &Protocol,
+        now: SimTime,
+        generation: u32,
+        (rank, gain): (usize, usize),
+    ) {
         self.rank += gain as u64;
 
         let size = protocol.settings().generation_size as u64;
@@ -153,6 +165,10 @@ impl Receipt {
         generation: u32,
         bytes: Vec<u8>,
     ) -> bool {
+        if protocol.is_tagged() {
+            let size = protocol.settings().generation_size;
+            self.count(protocol, now, generation, (size, size));
+        }
         let mut wrong = 0;
         for part in protocol.parts(generation) {
             let sent = protocol.files()[part.source].read(part.bytes);

@@ -33,6 +33,10 @@ fn entry(scheme: &SchemeHandle, registry: &Registry) -> Result<SchemeEntry, Erro
     if signs_plain_bytes(scheme) {
         file.set("coding.mode=routing")?;
     }
+    if scheme.info().undeniable {
+        // A packet is the same under any modulus, and the usual one takes seconds to find.
+        file.set("security.modulus_bits=256")?;
+    }
     let budget = |file: &ScenarioFile| match file.prepare_with(registry)?.check() {
         Err(error) if error.kind() == ErrorKind::Unsupported => Ok(None),
         checked => checked.map(Some),

@@ -14,6 +14,10 @@ use crate::{
     scenario::{AttackKind, Scenario},
 };
 
+mod confirmation;
+
+pub use self::confirmation::{Confirmation, NodeConfirmation};
+
 /// The version of the result format that this build writes and reads.
 pub const FORMAT: u32 = 1;
 
@@ -78,6 +82,9 @@ pub struct RunResult {
     pub packet_hops: u64,
     /// What became of polluted packets.
     pub pollution: Pollution,
+    /// What confirming cost, under a scheme that tags generations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confirmation: Option<Confirmation>,
     /// One entry per sink.
     pub sinks: Vec<SinkResult>,
     /// One entry per node.
@@ -401,6 +408,9 @@ pub struct NodeResult {
     pub utilisation: f64,
     /// The polluted packets that it made and met.
     pub pollution: NodePollution,
+    /// Its part in confirming, under a scheme that tags generations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confirmation: Option<Box<NodeConfirmation>>,
 }
 
 impl NodeResult {

@@ -20,7 +20,12 @@ impl Prepared {
     /// Makes the refusals of [`Self::run`], without running: a packet that cannot fit the MTU, or
     /// a scheme that cannot do what the scenario asks. Otherwise gives a data packet's byte budget.
     pub fn check(&self) -> Result<PacketBudget, Error> {
-        simulate::check(self)
+        self.check_with(&mut |_| ())
+    }
+
+    /// The same, telling `progress` the share of the keys that are made, if they take seconds.
+    pub fn check_with(&self, progress: &mut dyn FnMut(f64)) -> Result<PacketBudget, Error> {
+        simulate::check(self, progress)
     }
 
     /// Simulates the transfer, telling `progress` the share that is done.

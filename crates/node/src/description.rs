@@ -48,7 +48,10 @@ pub struct Description {
     pub(crate) field: Field,
     pub(crate) factors: Factors,
     pub(crate) defence: Defence,
+    /// What the signatures in packets cover.
     pub(crate) family: Family,
+    /// Whether generations have tags, which travel as their material.
+    pub(crate) is_tagged: bool,
     pub(crate) sessions: Vec<Session>,
     pub(crate) layout: Layout,
     pub(crate) codec: Box<dyn Codec>,
@@ -260,8 +263,8 @@ impl Description {
 
     /// Whether packets are plain bytes that nobody signs, so that none need wait for a core.
     pub(crate) fn needs_no_cpu(&self) -> bool {
-        let Layout { accountability_bytes, .. } = self.layout;
-        self.family == Family::Unsigned && accountability_bytes == 0 && self.codec.field().is_none()
+        let is_bare = !self.is_tagged && self.layout.accountability_bytes == 0;
+        self.family == Family::Unsigned && is_bare && self.codec.field().is_none()
     }
 
     /// The sources of a generation, with how many rows each owns.

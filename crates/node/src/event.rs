@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Header, Kind, Mark, Packet, SimTime, Work};
+use crate::{Header, Kind, Mark, Packet, SimDuration, SimTime, Work};
 
 /// A whole message that has come over a link.
 #[derive(Clone)]
@@ -137,7 +137,7 @@ pub enum Event {
         /// The observer's verdict.
         mark: Mark,
     },
-    /// A sink solved a generation. This happens once for each.
+    /// A sink solved a generation, and found its tag true if it has one. This happens once for each.
     #[non_exhaustive]
     Decoded {
         /// Which one.
@@ -180,5 +180,41 @@ pub enum Event {
     Urgent {
         /// Which one.
         generation: u32,
+    },
+    /// A sink came a step further with the tags of generations.
+    Confirmation(Confirmation),
+}
+
+/// What a sink has found, or waits for, under a scheme that tags generations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Confirmation {
+    /// A generation's tag is true. [`Event::Decoded`] follows.
+    #[non_exhaustive]
+    Confirmed {
+        /// Which one.
+        generation: u32,
+        /// How long the sink had held these bytes.
+        after: SimDuration,
+    },
+    /// A generation's bytes or its tag are wrong, so the sink sets them aside.
+    #[non_exhaustive]
+    Denied {
+        /// Which one.
+        generation: u32,
+    },
+    /// A generation's rows have come along a path.
+    #[non_exhaustive]
+    Fetched {
+        /// Which one.
+        generation: u32,
+    },
+    /// The sink gave up on a path to a source.
+    PathFailed,
+    /// The sink has hope of an answer, so the run has not stalled.
+    #[non_exhaustive]
+    Awaited {
+        /// When that hope ends.
+        until: SimTime,
     },
 }

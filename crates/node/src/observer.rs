@@ -48,6 +48,9 @@ impl Observer {
 
     /// Completes the mark of a packet that the node sends.
     pub fn sent(&mut self, transmit: &mut Transmit) {
+        if transmit.kind == Kind::Fetched {
+            transmit.mark = transmit.mark.crossing(|| true);
+        }
         let Transmit { port, packet, kind: Kind::Data, mark, whole, .. } = transmit else { return };
         *mark = mark.crossing(|| match (whole, self.fragmented.get(port)) {
             (None, _) => self.is_genuine(packet),

@@ -49,6 +49,10 @@ pub struct Settings {
     pub quarantine: Option<SimDuration>,
     /// The size of the group or ring, for schemes that have one.
     pub group_size: Option<usize>,
+    /// The security level of undeniable tags, in bits.
+    pub level: Option<u32>,
+    /// The bits of their modulus.
+    pub modulus_bits: Option<u32>,
 }
 
 impl Settings {
@@ -97,6 +101,8 @@ impl Default for Settings {
             shrink_batches: true,
             quarantine: None,
             group_size: None,
+            level: None,
+            modulus_bits: None,
         }
     }
 }

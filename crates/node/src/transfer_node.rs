@@ -4,6 +4,7 @@ use morpho_coding::Stream;
 use tracing::{info, info_span};
 
 use crate::attack::Attacker;
+use crate::confirmation::Party;
 use crate::honest::{self, Cores, Honest};
 use crate::{Event, ForwarderFactory, Job, JobId, Mark, Packet, Protocol, SimTime, Transmit};
 
@@ -27,7 +28,10 @@ impl TransferNode {
         let (keys, file) =
             ((dealer, hop_keys.as_ref()), source.map(|source| files[source].clone()));
         let mut honest =
-            Honest::new(description.clone(), id, keys, weights, file, factory.build(id));
+            Honest::new(description.clone(), id, keys, weights, file.clone(), factory.build(id));
+        let ways = &protocol.first_ways;
+        honest.party =
+            Party::new(&mut honest.context, file, ways, protocol.stall_time()).map(Box::new);
         let attacker = Attacker::around(&mut honest, attacks).map(Box::new);
         Self { honest, cores: Cores::default(), attacker }
     }
@@ -35,6 +39,18 @@ impl TransferNode {
     pub(crate) fn handle_packet(&mut self, now: SimTime, port: usize, packet: Packet, mark: Mark) {
         self.honest.context.now = now;
         honest::handle_packet(&mut self.honest, port, packet, mark);
+        if !self.honest.passing.is_empty() {
+            self.pass_on();
+        }
+    }
+
+    fn pass_on(&mut self) {
+        let Honest { context, passing, .. } = &mut self.honest;
+        for mut part in passing.drain(..) {
+            if self.attacker.as_mut().is_none_or(|attacker| attacker.meddle(context, &mut part)) {
+                part.send(context);
+            }
+        }
     }
 
     pub(crate) fn handle_timeout(&mut self, now: SimTime) {
@@ -81,7 +97,10 @@ impl TransferNode {
     pub(crate) fn is_finished(&self) -> bool {
         let context = &self.honest.context;
         match context.is_sink() {
-            true => context.store.finished.floor() >= context.description.generations,
+            true => {
+                context.store.finished.floor() >= context.description.generations
+                    && self.honest.party.as_ref().is_none_or(|party| party.is_idle())
+            }
             false => self.honest.forwarder.is_finished(),
         }
     }

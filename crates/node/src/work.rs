@@ -27,6 +27,8 @@ pub enum Task {
     Accountability,
     /// Computing an aggregate, and its proof.
     Evaluate,
+    /// Checking the tags of generations, and helping sinks to.
+    Confirm,
 }
 
 impl Task {
@@ -40,6 +42,7 @@ impl Task {
         Self::Decode,
         Self::Accountability,
         Self::Evaluate,
+        Self::Confirm,
     ];
 
     /// The task's name in results.
@@ -53,6 +56,7 @@ impl Task {
             Self::Decode => "decode",
             Self::Accountability => "accountability",
             Self::Evaluate => "evaluate",
+            Self::Confirm => "confirm",
         }
     }
 }

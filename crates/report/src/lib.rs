@@ -13,11 +13,13 @@
 
 mod aggregate;
 mod chart;
+mod confirmation;
 pub mod figure;
 mod format;
 mod functions;
 pub mod graph;
 pub mod html;
+mod papers;
 mod replay;
 mod spread;
 pub mod terminal;

@@ -16,6 +16,7 @@ fn settings(info: &Info) -> &'static [&'static str] {
         ("homomorphic-mac", _) => &["transfer.size=20 MB"],
         ("ara19", _) => &["transfer.size=200 kB"],
         (_, Family::Homomorphic) => &[],
+        (_, Family::Generation) => &["transfer.size=40 MB"],
         _ => &["coding.mode=routing", "transfer.size=400 kB"],
     }
 }

@@ -32,6 +32,7 @@ const EXAMPLES: &[Example] = &[
     example!("pollution"),
     example!("one-bad-packet"),
     example!("where-to-verify"),
+    example!("generation-tags"),
     example!("li20-forgery"),
     example!("mac-insider"),
     example!("co-source"),

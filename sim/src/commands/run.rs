@@ -39,7 +39,12 @@ impl Run {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let file = self.overrides.load(self.scenario.as_deref())?;
         let prepared = file.prepare_with(registry)?;
-        prepared.check()?;
+        let mut bar = None;
+        prepared.check_with(&mut |share| {
+            let bar = bar.get_or_insert_with(|| Progress::of_task("making keys"));
+            bar.show((share * 1000.0) as usize, 1000);
+        })?;
+        drop(bar);
         let out = out_folder(self.out.as_deref(), file.name());
         let mut options = Options::default();
         options.threads = self.threads.unwrap_or_else(all_cores);

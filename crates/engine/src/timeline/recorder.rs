@@ -60,7 +60,7 @@ impl Recorder {
             link.polluted.add(now, 1);
         }
         match sent.kind {
-            Kind::Data => link.data.add(now, 1),
+            Kind::Data | Kind::Fetched => link.data.add(now, 1),
             Kind::Material => {}
             _ => return,
         }

@@ -1,12 +1,13 @@
 //! The settings among which advice chooses.
 
+use morpho_mova::Strength;
 use morpho_node::StrategyKind;
 use morpho_schemes::{Family, Info, Registry};
 use serde_json::{Value as Json, json};
 
 use crate::{
     Error, Prepared, ScenarioFile,
-    scenario::{CoefficientBits, tree::Layer},
+    scenario::{CoefficientBits, Security, tree::Layer},
 };
 
 const SCHEME: &str = "security.scheme";
@@ -84,7 +85,13 @@ pub(super) struct Space {
 
 /// Why a scheme is not safe, by its own account. A forgery counts whoever can make it: a key
 /// holder or a co-source is a node, and any node may be the attacker.
-fn flaw(info: &Info) -> Option<&'static str> {
+fn flaw(info: &Info, security: &Security) -> Option<&'static str> {
+    let usual = Strength::default();
+    let is_weak = security.level.is_some_and(|level| level < usual.level())
+        || security.modulus_bits.is_some_and(|bits| bits < usual.modulus_bits());
+    if info.undeniable && is_weak {
+        return Some("its level or its modulus is below the default");
+    }
     let is_toy = |caveat: &&str| caveat.split(|c: char| !c.is_alphabetic()).any(|it| it == "toy");
     let unsigned = (info.family == Family::Unsigned).then_some("nothing is checked");
     info.known_forgery.or(info.caveat.filter(is_toy)).or(unsigned)
@@ -98,6 +105,7 @@ impl Space {
     ) -> Result<Self, Error> {
         let scenario = prepared.scenario();
         let (coding, own_scheme) = (&scenario.coding, prepared.scheme.info());
+        let flaw = |info: &Info| flaw(info, &scenario.security);
         let fixed = |key: &str| file.root.get(key).filter(|item| item.layer == Layer::CommandLine);
         if let Some((item, flaw)) = fixed(SCHEME).zip(flaw(own_scheme)) {
             let cause =

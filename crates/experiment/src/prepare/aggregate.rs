@@ -83,6 +83,8 @@ pub(super) fn idle_keys(
         ("security.shrink_batches", security.shrink_batches != usual.shrink_batches),
         ("security.quarantine", security.quarantine.is_some()),
         ("security.group_size", security.group_size.is_some()),
+        ("security.level", security.level.is_some()),
+        ("security.modulus_bits", security.modulus_bits.is_some()),
         ("security.accountability", security.accountability.is_some()),
         ("cpu.queue", cpu.queue != Cpu::default().queue),
     ];

@@ -8,6 +8,7 @@ mod network;
 mod registered;
 mod shares;
 mod sinks;
+mod tags;
 
 use std::{
     collections::BTreeSet,
@@ -104,6 +105,9 @@ impl Prepared {
         } else if checked.scenario.security.group_size.is_some() && !scheme.info().has_group {
             warnings
                 .push("security.group_size has no effect without a group or ring signature".into());
+        }
+        if section.is_none() {
+            warnings.extend(tags::warnings(&checked, scheme.info())?);
         }
         let graph = network::graph(&checked, &mut inputs)?;
         let network = network::network(&checked, &graph, &mut warnings)?;

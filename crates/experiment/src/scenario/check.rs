@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::{
     choices,
+    curve::curve_refusal,
     sections::Scenario,
     tree::{Item, Value},
     values,
@@ -95,6 +96,13 @@ fn check_table(item: &mut Item, schema: &Json, path: &str, errors: &mut Vec<Erro
     let join = |key: &str| if path.is_empty() { key.to_string() } else { format!("{path}.{key}") };
     let mut misspelt = false;
     for (key, item) in entries.iter_mut() {
+        let may_name_curve = path == "security" || !known.contains_key(key);
+        if let Value::Leaf(Json::String(name)) = &item.value
+            && let Some((cause, help)) = curve_refusal(name).filter(|_| may_name_curve)
+        {
+            errors.push(item.place.bad(cause, help));
+            continue;
+        }
         match known.get(key) {
             Some(schema) => check_item(item, schema, &join(key), errors),
             None if errors.len() >= MOST_ERRORS => return,

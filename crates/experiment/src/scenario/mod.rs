@@ -8,6 +8,7 @@ mod attack_kind;
 mod check;
 pub(crate) mod choices;
 mod coding;
+mod curve;
 mod defaults;
 mod file;
 mod gossipsub;
@@ -24,6 +25,8 @@ pub use aggregate::{Aggregate, DecimalMark};
 pub use attack_kind::AttackKind;
 pub use check::{schema, schema_with};
 pub use coding::{Coding, Field, Mode, Strategy};
+#[doc(hidden)]
+pub use curve::curve_refusal;
 pub(crate) use file::Checked;
 pub use file::ScenarioFile;
 pub use gossipsub::{Flavour, Gossipsub};

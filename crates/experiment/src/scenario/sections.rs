@@ -144,6 +144,14 @@ pub struct Security {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schemars(range(min = 1, max = 10_000))]
     pub group_size: Option<u32>,
+    /// Under MOVA, a guessed tag or answer passes with a chance of 2 to the minus this; 40 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 1, max = 128))]
+    pub level: Option<u32>,
+    /// Under MOVA, the bits of the modulus, in steps of 64; 2048 by default.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(range(min = 256, max = 4096))]
+    pub modulus_bits: Option<u32>,
     /// A scheme over plain bytes with which each node also signs what it sends.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub accountability: Option<String>,
@@ -161,6 +169,8 @@ impl Default for Security {
             shrink_batches: true,
             quarantine: None,
             group_size: None,
+            level: None,
+            modulus_bits: None,
             accountability: None,
             crypto: Crypto::Real,
         }

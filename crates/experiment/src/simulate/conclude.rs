@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use morpho_topology::{Capacity, Cuts};
 
 use super::bound::Bound;
-use super::{arrivals, limit, steady};
+use super::{arrivals, confirmation, limit, steady};
 use crate::labels;
 use crate::prepare::Prepared;
 use crate::result::{FORMAT, LinkResult, NodeResult, Outcome, Role, RunResult, SinkResult};
@@ -86,6 +86,7 @@ impl RunResult {
             let time = sink.time_s.filter(|&time| sink.correct && time > 0.0);
             sink.goodput_bps = time.map_or(0.0, |time| 8.0 * self.file_bytes as f64 / time);
         }
+        self.confirmation = confirmation::sum_up(self, prepared);
         let sinks = Vec::from_iter(self.sinks.iter().filter(|sink| !sink.ignored));
         self.goodput_bps =
             sinks.iter().map(|sink| sink.goodput_bps).reduce(f64::min).unwrap_or(0.0);
@@ -190,6 +191,10 @@ fn reason(result: &RunResult, sinks: &[&SinkResult], stopped_because: &str) -> O
         let name = result.name_of(&sink.node);
         match sink.stalled {
             _ if !sink.reachable => format!("sink {name} is unreachable from the sources"),
+            Some(stall) if result.confirmation.is_some() && stall.rank == stall.needed => format!(
+                "sink {name} decoded generation {}, but found no path that brought a true copy",
+                stall.generation
+            ),
             Some(stall) => format!(
                 "sink {name} stalled at rank {} of {} in generation {}",
                 stall.rank, stall.needed, stall.generation

@@ -43,7 +43,11 @@ pub(super) fn find(result: &RunResult, prepared: &Prepared, bound: Option<&Bound
         transfer.blocks > 1
             && rate * all_intervals_s >= EXPECTED_SHARE * 8.0 * result.file_bytes as f64
     };
-    if result.steady_goodput_bps.is_some_and(|rate| is_low(rate) && !keeps_up(rate)) {
+    // The bound knows nothing of confirming tags, nor of fetching what they show to be bad.
+    let is_explained =
+        result.confirmation.as_ref().is_some_and(|it| it.fetched > 0 || load >= EXPECTED_SHARE);
+    let is_slow = result.steady_goodput_bps.is_some_and(|rate| is_low(rate) && !keeps_up(rate));
+    if is_slow && !is_explained {
         limit.resource = Resource::Protocol;
     } else if result.outcome == Outcome::Complete
         && is_low(result.goodput_bps)

@@ -155,6 +155,7 @@ fn fill_node(node: &mut NodeResult, tally: &NodeTally) {
     node.cpu_s_by_task = seconds_by(&|&(task, _)| morpho_node::Task::name(task));
     node.cpu_s_by_operation = seconds_by(&|&(_, operation)| morpho_coding::Op::name(operation));
     node.cpu_s = tally.cpu_picos.values().sum::<u128>() as f64 / PICOS_PER_SECOND;
+    node.confirmation = tally.confirmation.as_deref().map(super::confirmation::of_node);
     let counts = &tally.pollution;
     node.pollution = NodePollution { injected: counts.injected, ..NodePollution::default() };
     // What an attacker makes of another's pollution says nothing about the defence.

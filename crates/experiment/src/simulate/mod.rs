@@ -4,6 +4,7 @@ mod aggregate;
 mod arrivals;
 mod bound;
 mod conclude;
+mod confirmation;
 mod estimates;
 mod limit;
 pub(crate) mod measure;
@@ -60,12 +61,15 @@ pub(crate) fn span(id: impl Display) -> Span {
 }
 
 /// Refuses what [`simulate`] would refuse, and otherwise gives a data packet's byte budget.
-pub(crate) fn check(prepared: &Prepared) -> Result<PacketBudget, Error> {
+pub(crate) fn check(
+    prepared: &Prepared,
+    progress: &mut dyn FnMut(f64),
+) -> Result<PacketBudget, Error> {
     if let Some(resolved) = &prepared.aggregate {
         let layout = setup::aggregation(prepared, resolved).check();
         return Ok(measure::budget(&layout.map_err(|why| setup::refuse(prepared, why))?));
     }
-    Ok(measure::budget(setup::simulation(prepared)?.protocol.layout()))
+    Ok(measure::budget(setup::protocol(prepared, progress)?.layout()))
 }
 
 pub(crate) fn simulate(

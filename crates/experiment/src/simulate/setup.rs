@@ -16,8 +16,7 @@ use crate::{Error, Prepared};
 
 /// The transfer with its failures and its time limit, ready for either driver.
 pub(crate) fn simulation(prepared: &Prepared) -> Result<Simulation, Error> {
-    let protocol = prepared.protocol.get_or_init(|| protocol(prepared).map(Arc::new));
-    let mut simulation = Simulation::new(protocol.clone()?);
+    let mut simulation = Simulation::new(protocol(prepared, &mut |_| ())?);
     simulation.changes = changes(prepared);
     simulation.ignored_sinks = prepared.ignored_sinks();
     simulation.attackers = prepared.attackers.iter().map(|attacker| attacker.node).collect();
@@ -25,10 +24,20 @@ pub(crate) fn simulation(prepared: &Prepared) -> Result<Simulation, Error> {
     Ok(simulation)
 }
 
-fn protocol(prepared: &Prepared) -> Result<Protocol, Error> {
+/// `progress` hears of keys that take seconds to make.
+pub(crate) fn protocol(
+    prepared: &Prepared,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Arc<Protocol>, Error> {
+    prepared.protocol.get_or_init(|| plan(prepared, progress).map(Arc::new)).clone()
+}
+
+fn plan(prepared: &Prepared, progress: &mut dyn FnMut(f64)) -> Result<Protocol, Error> {
     let protocol = match (&prepared.aggregate, &prepared.scheme) {
         (Some(resolved), _) => Protocol::aggregate(aggregation(prepared, resolved)),
-        (None, AnyScheme::Packets(scheme)) => Protocol::new(transfer(prepared, scheme)),
+        (None, AnyScheme::Packets(scheme)) => {
+            Protocol::with_progress(transfer(prepared, scheme), progress)
+        }
         (None, scheme) => Err(Refusal::new(
             Subject::Scheme,
             format!("`{}` signs readings, not the packets of a transfer", scheme.info().name),
@@ -130,6 +139,7 @@ fn settings(scenario: &Scenario) -> Settings {
     settings.shrink_batches = security.shrink_batches;
     settings.quarantine = security.quarantine.map(|time| SimDuration::from_nanos(time.nanos));
     settings.group_size = security.group_size.map(|size| size as usize);
+    (settings.level, settings.modulus_bits) = (security.level, security.modulus_bits);
     settings
 }
 

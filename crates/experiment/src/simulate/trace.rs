@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use morpho_engine::{Happening, LinkDrop, Record};
-use morpho_node::{Event, IP_UDP_BYTES, Kind, Protocol};
+use morpho_node::{Confirmation, Event, IP_UDP_BYTES, Kind, Protocol};
 use serde::Serialize;
 
 pub(super) struct Trace<'a> {
@@ -107,6 +107,16 @@ impl<'a> Trace<'a> {
             }
             Happening::Event(Event::Convicted { polluter, .. }) => {
                 Line { event: "convict", peer: Some(id(polluter)), ..base }
+            }
+            Happening::Event(Event::Confirmation(step)) => {
+                let (event, generation) = match step {
+                    Confirmation::Confirmed { generation, .. } => ("confirm", Some(generation)),
+                    Confirmation::Denied { generation, .. } => ("deny", Some(generation)),
+                    Confirmation::Fetched { generation, .. } => ("fetch", Some(generation)),
+                    Confirmation::PathFailed => ("path_failed", None),
+                    _ => return Ok(()),
+                };
+                Line { event, generation, ..base }
             }
             _ => return Ok(()),
         };

@@ -114,4 +114,8 @@ pub const METRICS: &[Metric] = &[
     metric("aggregate_value", "Value accepted", Unit::Count, |r| r.aggregate.as_ref()?.value),
     metric("aggregate_verified", "Runs with a verified value", Unit::Share, |r| Some(u8::from(r.aggregate.as_ref()?.verified).into())),
     metric("aggregate_proof_bytes", "Proof, or signed readings", Unit::Bytes, |r| Some(r.aggregate.as_ref()?.proof_bytes as f64)),
+    metric("confirm_time_s", "Time to confirm a generation", Unit::Seconds, |r| r.confirmation.as_ref()?.mean_time_s),
+    metric("confirm_bytes", "Bytes exchanged with sources", Unit::Bytes, |r| Some(r.confirmation.as_ref()?.exchange_bytes as f64)),
+    metric("confirm_denials", "Generations denied", Unit::Count, |r| Some(r.confirmation.as_ref()?.denials as f64)),
+    metric("confirm_source_load", "Source's time spent confirming", Unit::Share, |r| Some(r.confirmation.as_ref()?.source_load)),
 ];

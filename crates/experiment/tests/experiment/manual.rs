@@ -126,6 +126,8 @@ fn every_field_of_a_result_is_described_beside_its_parent() {
     result.aggregate = Some(Default::default());
     result.replay = ScenarioFile::parse(REPLAYED).unwrap().run().unwrap().replay;
     result.replay.iter_mut().for_each(|replay| replay.groups.push(Default::default()));
+    result.confirmation = Some(Default::default());
+    result.nodes[0].confirmation = Some(Default::default());
     let mut result = json!(result);
     result["scenario"].take();
     let results = page("results");

@@ -4,9 +4,11 @@ use morpho_coding::{Meter, Stream};
 
 use super::kind::AttackSpec;
 use super::lie::Liar;
+use super::meddling::Meddling;
 use super::scene::{Action, Attack, Scene};
 use super::zero;
 use crate::codec::Piece;
+use crate::confirmation::Passing;
 use crate::honest::Honest;
 use crate::links::{Departure, Queued};
 use crate::strategy::Context;
@@ -23,9 +25,13 @@ struct Running {
 }
 
 impl Running {
+    fn takes_chance(&mut self, now: SimTime, insists: bool) -> bool {
+        let chosen = self.chances.chance(self.spec.probability) || insists;
+        chosen && now >= self.spec.start && self.spec.max_packets > 0
+    }
+
     fn attempt(&mut self, now: SimTime, scene: &mut Scene) -> Option<Action> {
-        let chosen = self.chances.chance(self.spec.probability) || self.attack.insists(scene.port);
-        if !chosen || now < self.spec.start || self.spec.max_packets == 0 {
+        if !self.takes_chance(now, self.attack.insists(scene.port)) {
             return None;
         }
         let action = self.attack.tamper(scene, &mut self.details)?;
@@ -115,6 +121,30 @@ impl Attacker {
         }
     }
 
+    /// The first attack that `wants` something other than a packet of data, and takes its chance.
+    fn meddler(&mut self, now: SimTime, wants: impl Fn(Meddling) -> bool) -> Option<&mut Running> {
+        let mut able = self.attacks.iter_mut().filter(|running| wants(running.attack.meddling()));
+        let running = able.find_map(|it| it.takes_chance(now, false).then_some(it))?;
+        running.spec.max_packets -= 1;
+        Some(running)
+    }
+
+    /// Sees part of a letter that its node is to pass on, and says whether it goes.
+    pub(crate) fn meddle(&mut self, context: &mut Context, passing: &mut Passing) -> bool {
+        let tag_bytes = context.description.layout.material_bytes;
+        let wants = |meddling: Meddling| meddling.reaches(&passing.part, tag_bytes);
+        let Some(running) = self.meddler(context.now, wants) else { return true };
+        running.attack.meddling().apply(context, passing, &mut running.details)
+    }
+
+    /// What takes the place of a generation's tag.
+    fn swap_tag(&mut self, context: &mut Context, queued: &Queued) -> Option<Sent> {
+        let tagger = context.agent.tagger().filter(|_| queued.header.kind == Kind::Material)?;
+        self.meddler(context.now, |meddling| meddling.tags)?;
+        let message = Packet::new(queued.header, tagger.alter(queued.message.body()).into());
+        Some((Kind::Material, message, Mark::attacked(false)))
+    }
+
     /// An extra message for a link that is free.
     fn add(&mut self, context: &mut Context, port: usize) -> Option<Sent> {
         let Context { now, description, links, store, agent, .. } = context;
@@ -143,7 +173,9 @@ impl Attacker {
         let queued = honest.take_message(port)?;
         let Queued { header, ref message, mark, ref piece, .. } = queued;
         let untouched = Some(((header.kind, message.clone(), mark), true));
-        let Some(piece) = piece else { return untouched };
+        let Some(piece) = piece else {
+            return self.swap_tag(&mut honest.context, &queued).map(|it| (it, true)).or(untouched);
+        };
         if self.floods_from() < SimTime::NEVER {
             self.sample = (**piece).clone();
         }

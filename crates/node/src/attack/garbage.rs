@@ -3,6 +3,7 @@
 use morpho_coding::Stream;
 use morpho_schemes::Flaw;
 
+use super::meddling::Meddling;
 use super::scene::{Action, Attack, Scene};
 use crate::{HEADER_BYTES, Header};
 
@@ -10,6 +11,10 @@ use crate::{HEADER_BYTES, Header};
 pub(super) struct Garbage;
 
 impl Attack for Garbage {
+    fn meddling(&self) -> Meddling {
+        Meddling { rows: true, exchange: true, ..Meddling::default() }
+    }
+
     fn tamper(&mut self, scene: &mut Scene, stream: &mut Stream) -> Option<Action> {
         let (mut message, header) = (scene.message.to_vec(), scene.header);
         let payload_end = scene.description.layout.payload().end;

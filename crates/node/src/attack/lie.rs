@@ -6,6 +6,7 @@ use morpho_coding::Stream;
 use morpho_schemes::Agent;
 
 use super::kind::AttackSpec;
+use super::meddling::Meddling;
 use super::scene::{Action, Attack, Scene};
 use crate::honest::Honest;
 use crate::wire::Ack;
@@ -22,6 +23,10 @@ pub(super) struct Lie;
 impl Attack for Lie {
     fn tamper(&mut self, _: &mut Scene, _: &mut Stream) -> Option<Action> {
         None
+    }
+
+    fn meddling(&self) -> Meddling {
+        Meddling { exchange: true, ..Meddling::default() }
     }
 
     fn lies(&self) -> bool {

@@ -9,6 +9,7 @@ mod forge;
 mod garbage;
 mod kind;
 mod lie;
+mod meddling;
 mod miscompute;
 mod payload;
 mod replay;

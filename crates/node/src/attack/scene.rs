@@ -3,6 +3,7 @@
 use morpho_coding::{Meter, Stream};
 use morpho_schemes::{Agent, Signature};
 
+use super::meddling::Meddling;
 use crate::codec::Piece;
 use crate::wire::Content;
 use crate::{Description, Header};
@@ -30,6 +31,12 @@ pub trait Attack: Send {
     #[doc(hidden)]
     fn lies(&self) -> bool {
         false
+    }
+
+    /// What it does where generations have tags. One that alters packets spoils fetched rows too.
+    #[doc(hidden)]
+    fn meddling(&self) -> Meddling {
+        Meddling { rows: !self.adds_packets(), ..Meddling::default() }
     }
 
     /// Whether it is for aggregates rather than transfers.

@@ -3,6 +3,7 @@
 use morpho_coding::{Meter, Stream, Symbol};
 use morpho_schemes::Agent;
 
+use super::meddling::Meddling;
 use super::scene::{Action, Attack, Scene};
 use crate::Description;
 
@@ -17,8 +18,12 @@ impl Attack for AlterSignature {
         scene.encode(&piece.content, &altered).map(Action::Invalid)
     }
 
+    fn meddling(&self) -> Meddling {
+        Meddling { tags: true, ..Meddling::default() }
+    }
+
     fn caveat(&self, description: &Description, _: &Agent) -> Option<&'static str> {
-        (description.layout.signature_bytes == 0)
+        (description.layout.signature_bytes == 0 && !description.is_tagged)
             .then_some("does nothing, as packets carry no signature")
     }
 }

@@ -129,6 +129,9 @@ pub(crate) trait Codec: Send + Sync {
         let mut contents: Vec<_> = numbered.map(|(row, bytes)| self.row(row, bytes)).collect();
         meter.record(Op::SymbolCopy, live * layout.shape.symbols);
         let material = (layout.material_bytes > 0).then(|| {
+            if let Some(tagger) = agent.tagger() {
+                return Some(tagger.own(generation, || bytes, meter).tag);
+            }
             let rows: Vec<_> = contents.iter().filter_map(Content::coded).cloned().collect();
             agent.announce(generation, &rows, meter)
         });

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::rooms::Honest;
 use crate::codec::{Piece, Signed};
+use crate::confirmation::{Done, Party, Solved};
 use crate::encoder::Made;
 use crate::event::Arrival;
 use crate::store::Stage;
@@ -20,6 +21,8 @@ enum Outcome {
     Made(Made),
     Proved(Option<Proof>),
     Decoded { generation: u32, bytes: Vec<u8> },
+    Solved(Box<Solved>),
+    Confirmation(Box<Done>),
 }
 
 /// The jobs that a node's cores are running.
@@ -33,20 +36,21 @@ pub(crate) struct Cores {
 
 impl Cores {
     /// The oldest generation goes first, and packets from distrusted links only when there is
-    /// nothing else to do. Proofs take turns with other jobs, so that neither can crowd out the other.
-    /// What needs no metered operation is done at once, and is no job.
+    /// nothing else to do. Proofs and confirmations take turns with other jobs, so that neither can
+    /// crowd out the other. What needs no metered operation is done at once, and is no job.
     #[inline]
     pub(crate) fn poll(&mut self, node: &mut Honest) -> Option<Job<'_>> {
         let outcome = loop {
             strategy::refresh_stale(&mut node.context, &mut *node.forwarder);
             let agenda = &node.context.agenda;
             let has_proofs = node.accountability.as_ref().is_some_and(Accountability::has_proofs);
-            if agenda.runnable.is_empty() && !has_proofs || agenda.free_cores == 0 {
+            let has_errand = has_proofs || node.party.as_ref().is_some_and(|it| it.has_work());
+            if agenda.runnable.is_empty() && !has_errand || agenda.free_cores == 0 {
                 return None;
             }
             let outcome = match self.started.is_multiple_of(2) {
-                true => start_proof(node).or_else(|| start_first(node)),
-                false => start_first(node).or_else(|| start_proof(node)),
+                true => start_errand(node).or_else(|| start_first(node)),
+                false => start_first(node).or_else(|| start_errand(node)),
             }?;
             if !node.context.work.is_empty() {
                 break outcome;
@@ -79,7 +83,10 @@ impl Cores {
 }
 
 #[inline]
-fn start_proof(node: &mut Honest) -> Option<Outcome> {
+fn start_errand(node: &mut Honest) -> Option<Outcome> {
+    if let Some(party) = &mut node.party {
+        return party.start(&mut node.context).map(|done| Outcome::Confirmation(done.into()));
+    }
     let accountability = node.accountability.as_mut()?;
     let Context { description, node, store, agent, work, .. } = &mut node.context;
     let batch = Batch { description, node: *node, store, agent, work };
@@ -106,7 +113,7 @@ fn start_first(node: &mut Honest) -> Option<Outcome> {
 }
 
 fn start(node: &mut Honest, generation: u32, distrusted: bool) -> Option<Outcome> {
-    let Honest { context, accountability, file, .. } = node;
+    let Honest { context, accountability, file, party, .. } = node;
     if let Some(made) = strategy::make(context, accountability.as_mut(), generation) {
         return Some(Outcome::Made(made));
     }
@@ -126,6 +133,9 @@ fn start(node: &mut Honest, generation: u32, distrusted: bool) -> Option<Outcome
             state.buffer.decode(&*description.codec, generation, agent, work.meter(Task::Decode))
     {
         state.decoding = Stage::Running;
+        if party.is_some() {
+            return Some(Outcome::Solved(Solved::new(context, generation, bytes).into()));
+        }
         return Some(Outcome::Decoded { generation, bytes });
     }
     if let Some(verdicts) = verifier.check_material(generation, agent, work.meter(Task::Verify)) {
@@ -159,6 +169,18 @@ fn apply(node: &mut Honest, outcome: Outcome) {
                 context.store.finished.insert(generation);
             }
             node.forwarder.handle_decoded(context, generation);
+        }
+        Outcome::Solved(solved) => {
+            let (context, generation) = (&mut node.context, solved.generation);
+            if let Some(Party::Sink(sink)) = node.party.as_deref_mut() {
+                sink.solved(context, *solved);
+            }
+            node.forwarder.handle_decoded(context, generation);
+        }
+        Outcome::Confirmation(done) => {
+            if let Some(party) = &mut node.party {
+                party.finish(&mut node.context, *done);
+            }
         }
     }
 }

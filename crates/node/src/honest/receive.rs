@@ -4,6 +4,7 @@ use morpho_schemes::Signature;
 
 use super::rooms::Honest;
 use crate::codec::Piece;
+use crate::confirmation::{Sorted, most_part_bytes, sort};
 use crate::event::Arrival;
 use crate::strategy::{Context, Progress, Unread};
 use crate::wire::Proof;
@@ -64,6 +65,7 @@ pub(crate) fn handle_timeout(node: &mut Honest) {
 fn receive(node: &mut Honest, port: usize, header: Header, packet: Packet, mark: Mark) {
     let understood = match header.kind {
         Kind::Data | Kind::Material => receive_data(node, port, header, packet, mark),
+        Kind::Exchange | Kind::Fetched => receive_letter(node, port, header, packet, mark),
         _ => receive_control(node, port, header, packet),
     };
     if understood.is_none() {
@@ -96,6 +98,27 @@ fn receive_control(node: &mut Honest, port: usize, header: Header, packet: Packe
     let nodes = description.network.nodes.len();
     let proof = Proof::decode(message.body()).filter(|proof| proof.accused < nodes)?;
     node.accountability.as_mut()?.receive(port, proof);
+    Some(())
+}
+
+/// Takes part of a letter, for this node or one further on. `None` if it is malformed.
+fn receive_letter(
+    node: &mut Honest,
+    port: usize,
+    header: Header,
+    packet: Packet,
+    mark: Mark,
+) -> Option<()> {
+    let Honest { context, party, passing, .. } = node;
+    let most = context.description.is_tagged.then(|| most_part_bytes(&context.description))?;
+    let Some(message) = context.links.ports[port].reassemble(header, packet, most) else {
+        return Some(());
+    };
+    match (sort(context, port, header.kind, message.body(), mark)?, party) {
+        (Sorted::Onward(part), _) => passing.push(part),
+        (Sorted::Here(part), Some(party)) => party.receive(context, part),
+        _ => {}
+    }
     Some(())
 }
 

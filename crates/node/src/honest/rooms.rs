@@ -7,6 +7,7 @@ use morpho_coding::Stream;
 use morpho_schemes::{Dealer, HopKeys};
 
 use crate::codec::{Doubt, Piece};
+use crate::confirmation::{Party, Passing};
 use crate::event::Arrival;
 use crate::links::{Departure, Queued};
 use crate::strategy::{Context, Forwarder, Gain, LinkNews, Progress};
@@ -19,6 +20,10 @@ pub(crate) struct Honest {
     pub(crate) context: Context,
     pub(crate) forwarder: Box<dyn Forwarder>,
     pub(crate) accountability: Option<Accountability>,
+    /// At a source or a sink, if generations have tags.
+    pub(crate) party: Option<Box<Party>>,
+    /// Parts of letters that have just come, and are for nodes further on.
+    pub(crate) passing: Vec<Passing>,
     pub(super) file: Option<Payload>,
     /// Messages that the strategy holds back from the CPU, each with until when.
     pub(super) screened: VecDeque<(SimTime, Arrival)>,
@@ -43,6 +48,8 @@ impl Honest {
             context,
             forwarder,
             accountability,
+            party: None,
+            passing: Vec::new(),
             file,
             screened: VecDeque::new(),
             starts_at: SimTime::ZERO,
@@ -52,7 +59,9 @@ impl Honest {
     #[inline]
     pub(crate) fn next_timeout(&self) -> SimTime {
         let screened = self.screened.front().map_or(SimTime::NEVER, |waiting| waiting.0);
-        self.forwarder.poll_timeout().unwrap_or(SimTime::NEVER).min(self.starts_at).min(screened)
+        let party = self.party.as_ref().map_or(SimTime::NEVER, |it| it.next_timeout(&self.context));
+        let own = self.starts_at.min(screened).min(party);
+        self.forwarder.poll_timeout().unwrap_or(SimTime::NEVER).min(own)
     }
 
     #[inline]
@@ -66,6 +75,11 @@ impl Honest {
             self.starts_at = next.unwrap_or(SimTime::NEVER);
             let waiting = store.generations.iter().filter(|(_, state)| state.may_sign(*now));
             waiting.for_each(|(&generation, _)| agenda.touch(generation));
+        }
+        if let Some(party) = &mut self.party {
+            for generation in party.handle_timeout(&mut self.context) {
+                self.forwarder.handle_decoded(&mut self.context, generation);
+            }
         }
         self.forwarder.handle_timeout(&mut self.context);
     }
@@ -104,7 +118,9 @@ impl Honest {
     pub(crate) fn take_message(&mut self, port: usize) -> Option<Queued> {
         let queued = self.context.links.take(self.context.now, port)?;
         let Queued { header, order, .. } = queued;
-        self.tell(port, Progress::Sent { generation: header.generation, order });
+        if !header.kind.is_routed() {
+            self.tell(port, Progress::Sent { generation: header.generation, order });
+        }
         if queued.message.is_empty() {
             self.note_unsent(port, header, DropReason::Unsendable);
             return None;

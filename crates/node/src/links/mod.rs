@@ -178,7 +178,7 @@ impl Links {
                 Repair::Forget => {}
                 Repair::Requeue(queued) => link.enqueue(*queued),
                 Repair::Resend(transmit) => {
-                    let is_data = matches!(transmit.kind, Kind::Data | Kind::Material);
+                    let is_data = transmit.kind.is_bulk();
                     let queue = if is_data { &mut link.fragments } else { &mut link.controls };
                     queue.push_front(Numbered {
                         transmit,
@@ -195,8 +195,7 @@ impl Links {
     pub(crate) fn arrived(&mut self, now: SimTime, port: usize, header: Header) -> bool {
         let link = &mut self.ports[port];
         link.arrived_at = now;
-        let is_urgent =
-            !matches!(header.kind, Kind::Data | Kind::Material) && link.in_order.is_none();
+        let is_urgent = !header.kind.is_bulk() && link.in_order.is_none();
         let reliable = link.reliable.as_mut();
         reliable.is_none_or(|reliable| reliable.receiver.arrived(header.sequence, is_urgent))
     }
@@ -338,7 +337,7 @@ impl Links {
         queued.message.stamp(queued.header);
         let (link, Header { generation, sequence, .. }) = (&mut self.ports[port], queued.header);
         link.sending = (generation, queued.number);
-        if link.reliable.is_some() {
+        if link.reliable.is_some() && !queued.header.kind.is_routed() {
             if link.history.len() >= link.most_history {
                 link.history.pop_front();
             }

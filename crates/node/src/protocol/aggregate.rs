@@ -11,6 +11,7 @@ use super::{Protocol, Purpose};
 use crate::aggregate::{Packing, Plan, Routes};
 use crate::blocks::Blocks;
 use crate::codec::Code;
+use crate::confirmation::FirstWays;
 use crate::description::Defence;
 use crate::service::Service;
 use crate::{
@@ -52,6 +53,7 @@ impl Protocol {
         let generation_size = description.sessions[0][0].1;
         let (description, reachable) = (Arc::new(description), routes.reachable.clone());
         Ok(Self {
+            first_ways: Arc::new(FirstWays::new(&description)),
             purpose: Purpose::Aggregate(Arc::new(Plan::new(
                 setup,
                 description.clone(),
@@ -140,6 +142,7 @@ fn describe(setup: &Aggregation, layout: Layout) -> Description {
         field,
         factors,
         family,
+        is_tagged: false,
         sessions: vec![vec![(network.sources[0], rows)]],
         layout,
         arcs: arcs_by_node(network),

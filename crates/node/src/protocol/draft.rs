@@ -65,12 +65,11 @@ impl Draft {
         outline: &Outline,
         factory: &dyn ForwarderFactory,
     ) -> Result<Self, Refusal> {
-        let Setup { network, files, cpus, scheme, settings, .. } = setup;
+        let Setup { network, files, cpus, settings, .. } = setup;
         let (layout, transfer) = Self::size(setup, outline, factory)?;
         let model = deal(setup, &transfer, Crypto::Model)?;
         let Settings { verify_probability, batch, shrink_batches, quarantine, .. } = *settings;
         let Settings { seed, field, factors, feedback, redundancy, .. } = *settings;
-        let family = scheme.info().family;
         let mut description = Description {
             codec: setup.code(factory.slots(outline)).codec(layout),
             defence: Defence { verify_probability, batch, shrink_batches, quarantine },
@@ -91,7 +90,8 @@ impl Draft {
             redundancy,
             field,
             factors,
-            family,
+            family: setup.family(),
+            is_tagged: setup.is_tagged(),
             sessions: outline.sessions.to_vec(),
             layout,
             arcs: arcs_by_node(network),
@@ -187,5 +187,6 @@ fn for_scheme(
         network.sinks.clone()
     };
     transfer.group_size = settings.group_size;
+    (transfer.level, transfer.modulus_bits) = (settings.level, settings.modulus_bits);
     transfer
 }

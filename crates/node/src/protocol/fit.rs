@@ -20,7 +20,7 @@ impl Setup {
     pub(super) fn code(&self, wanted_slots: usize) -> Code {
         let Settings { mode, field, factors, seed, generation_size, redundancy, .. } =
             self.settings;
-        let family = self.scheme.info().family;
+        let family = self.family();
         Code { mode, field, factors, family, seed, generation_size, redundancy, wanted_slots }
     }
 }

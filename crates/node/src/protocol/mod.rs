@@ -18,6 +18,7 @@ use self::draft::Draft;
 use self::rehearsal::Rehearsal;
 pub use self::setup::Setup;
 use crate::aggregate::Plan;
+use crate::confirmation::FirstWays;
 use crate::{
     AttackSpec, Cpu, Description, ForwarderFactory, Layout, Outline, Part, Payload, Refusal,
     Settings, SimDuration, Subject,
@@ -43,12 +44,19 @@ pub struct Protocol {
     /// By position, whether every source has a path to a sink.
     reachable: Vec<bool>,
     stall_time: SimDuration,
+    /// The ways along which sinks first turn to each source.
+    pub(crate) first_ways: Arc<FirstWays>,
     warmed: Once,
 }
 
 impl Protocol {
     /// Plans a transfer and deals its keys.
-    pub fn new(mut setup: Setup) -> Result<Self, Refusal> {
+    pub fn new(setup: Setup) -> Result<Self, Refusal> {
+        Self::with_progress(setup, &mut |_| ())
+    }
+
+    /// The same, telling `progress` the share of the keys that are made, if they take seconds.
+    pub fn with_progress(mut setup: Setup, progress: &mut dyn FnMut(f64)) -> Result<Self, Refusal> {
         setup.check()?;
         let (strategy, fanout) = setup.settings.strategy.choose();
         if let Some((key, chunks)) = strategy.chunks {
@@ -72,6 +80,10 @@ impl Protocol {
             scheme: &setup.scheme,
         };
         let mut factory = (strategy.start)(&outline)?;
+        setup.check_tags(strategy, &*factory)?;
+        if setup.is_tagged() {
+            setup.scheme.make_keys(&Draft::size(&setup, &outline, &*factory)?.1, progress);
+        }
         // A plan depends on the packets' size, and their size on what the plan needs.
         let mut draft = Draft::new(&setup, &outline, &*factory)?;
         factory.prepare(&draft.description)?;
@@ -92,6 +104,7 @@ impl Protocol {
             (Arc::new(draft.description), setup);
         Ok(Self {
             stall_time: factory.stall_time(&description),
+            first_ways: Arc::new(FirstWays::new(&description)),
             description,
             purpose: Purpose::Transfer(factory),
             dealer,
@@ -180,6 +193,11 @@ impl Protocol {
         self.stall_time
     }
 
+    /// Whether generations have tags, so that a sink counts one only once it has found that true.
+    pub fn is_tagged(&self) -> bool {
+        self.description.is_tagged
+    }
+
     /// The block that a generation belongs to.
     pub fn block(&self, generation: u32) -> u32 {
         self.description.blocks.locate(generation).0
@@ -211,7 +229,9 @@ fn sessions(
 ) -> Result<Vec<Session>, Refusal> {
     let (info, sources) = (scheme.info(), &network.sources);
     let recodes = settings.mode.recodes();
-    if recodes && !matches!(info.family, Family::Unsigned | Family::Homomorphic) {
+    if recodes
+        && !matches!(info.family, Family::Unsigned | Family::Homomorphic | Family::Generation)
+    {
         let cause = format!(
             "`{}` signs a packet's bytes, so its signature does not survive a relay's recoding",
             info.name

@@ -4,7 +4,9 @@ use morpho_curve::Crypto;
 use morpho_schemes::{Family, SchemeHandle};
 use morpho_topology::Network;
 
-use crate::{AttackSpec, Cpu, Payload, Refusal, Settings, Subject, Transport};
+use crate::{
+    AttackSpec, Cpu, ForwarderFactory, Payload, Refusal, Settings, StrategyKind, Subject, Transport,
+};
 
 /// Everything that describes a transfer.
 #[derive(Clone)]
@@ -74,6 +76,38 @@ impl Setup {
         }
     }
 
+    pub(super) fn is_tagged(&self) -> bool {
+        self.scheme.info().family == Family::Generation
+    }
+
+    /// What the signatures in packets cover.
+    pub(super) fn family(&self) -> Family {
+        if self.is_tagged() { Family::Unsigned } else { self.scheme.info().family }
+    }
+
+    /// Refuses tags on generations where a sink could not reach a source along a path.
+    pub(super) fn check_tags(
+        &self,
+        strategy: StrategyKind,
+        factory: &dyn ForwarderFactory,
+    ) -> Result<(), Refusal> {
+        let (cause, fix) = if !self.is_tagged() {
+            return Ok(());
+        } else if strategy.chunks.is_some() || factory.transport().is_some() {
+            let cause = format!("`{}` has every node check what it passes on", strategy.name());
+            (cause, "use the strategy `planned` or `gossip`")
+        } else if !self.settings.feedback {
+            ("there is no feedback".into(), "turn feedback on")
+        } else if self.network.is_complete() {
+            ("all nodes are peers, with no paths to try".into(), "give each a number of peers")
+        } else {
+            return Ok(());
+        };
+        let name = self.scheme.info().name;
+        let cause = format!("under `{name}` only sinks check, and turn to the source, but {cause}");
+        Err(Refusal::new(Subject::Scheme, cause, format!("{fix}, or a scheme that signs packets")))
+    }
+
     pub(super) fn block_bytes(&self) -> usize {
         self.files[0].len() / self.settings.blocks as usize
     }
@@ -84,7 +118,7 @@ impl Setup {
         let refuse = |cause: String, fix| Err(Refusal::new(Subject::Accountability, cause, fix));
         if self.accountability.is_none() {
             Ok(())
-        } else if info.designated || matches!(info.family, Family::Unsigned | Family::Path) {
+        } else if info.designated || matches!(self.family(), Family::Unsigned | Family::Path) {
             let cause = format!(
                 "under `{}` a third node cannot tell that a packet is polluted, so nothing can be proved",
                 info.name

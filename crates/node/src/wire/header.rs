@@ -20,6 +20,10 @@ pub enum Kind {
     Proof = 3,
     /// What has come over a link, and how much more may.
     Ack = 4,
+    /// Part of a message between a sink and a source, which relays pass along a path.
+    Exchange = 5,
+    /// Part of a generation that a sink has asked for along such a path.
+    Fetched = 6,
 }
 
 impl Kind {
@@ -31,7 +35,19 @@ impl Kind {
             Self::Feedback => "feedback",
             Self::Proof => "proof",
             Self::Ack => "ack",
+            Self::Exchange => "exchange",
+            Self::Fetched => "fetched",
         }
+    }
+
+    /// Whether it is part of a letter, which follows a path.
+    pub(crate) fn is_routed(self) -> bool {
+        matches!(self, Self::Exchange | Self::Fetched)
+    }
+
+    /// Whether it is part of a file, or of what comes with that.
+    pub(crate) fn is_bulk(self) -> bool {
+        matches!(self, Self::Data | Self::Material | Self::Fetched)
     }
 }
 
@@ -70,6 +86,8 @@ impl Header {
             (VERSION, 2) => Kind::Feedback,
             (VERSION, 3) => Kind::Proof,
             (VERSION, 4) => Kind::Ack,
+            (VERSION, 5) => Kind::Exchange,
+            (VERSION, 6) => Kind::Fetched,
             _ => return None,
         };
         let header = Self {

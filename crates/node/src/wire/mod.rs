@@ -5,6 +5,7 @@ mod ack;
 mod data;
 mod fragment;
 mod header;
+mod letter;
 mod packet;
 mod proof;
 
@@ -13,5 +14,6 @@ pub use data::Layout;
 pub(crate) use data::{Content, Gf256Packet, Row};
 pub(crate) use fragment::{Reassembly, fragments};
 pub use header::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind};
+pub(crate) use letter::{Assembly, Envelope, Letter, Route};
 pub use packet::Packet;
 pub(crate) use proof::{Proof, exhibit, statement};

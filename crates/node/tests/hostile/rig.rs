@@ -95,6 +95,8 @@ fn cases() -> &'static [Case] {
             (setup.settings.mode, setup.settings.tuning) = (Mode::Routing, Tuning::new(gossipsub));
             setup.settings.strategy = Strategy::Registered(strategy("gossipsub"));
         }),
+        ("mova-dlog", |setup| setup.settings.modulus_bits = Some(256)),
+        ("bls-generation", |_| ()),
         ("merkle", |setup| {
             (setup.settings.mode, setup.settings.redundancy) = (Mode::ReedSolomon, 2.0);
             setup.settings.strategy = Strategy::Gossip(2);

@@ -15,7 +15,7 @@ use super::{
     script::Script,
 };
 use crate::{
-    aggregate,
+    aggregate, confirmation,
     figure::{self, arrivals, bound, costs},
     format::{bytes, counted, percent, rate, seconds},
     spread, words,
@@ -129,6 +129,7 @@ fn of_transfer(result: &RunResult, map: &Map) -> Markup {
             (section(bound::of_run(result)))
             (section(costs::BYTES.of_run(result)))
             (pollution(result))
+            (tags(result))
             (accountability(result))
             (packet(result))
             (cpu(result))
@@ -192,6 +193,15 @@ fn warnings(result: &RunResult) -> impl Iterator<Item = (&'static str, String)> 
         .into_iter()
         .chain(note)
         .chain(result.warnings.iter().map(|text| ("Warning", text.clone())))
+}
+
+fn tags(result: &RunResult) -> Markup {
+    let lines = confirmation::lines(result);
+    html! {
+        @if !lines.is_empty() {
+            section { h2 { "Tags" } @for line in lines { p { (sentence(&line)) } } }
+        }
+    }
 }
 
 fn pollution(result: &RunResult) -> Markup {

@@ -7,7 +7,7 @@ use morpho_experiment::{
 
 use super::layout::{blocks, labelled, printable, table};
 use crate::{
-    aggregate,
+    aggregate, confirmation,
     format::{bytes, percent, rate, seconds},
     spread, words,
 };
@@ -42,6 +42,8 @@ pub fn run(result: &RunResult) -> String {
         ("CPU", cpu(result)),
     ]);
     facts.extend(words::drops(result).map(|drops| ("Dropped", drops)));
+    let tags = confirmation::lines(result);
+    facts.extend((!tags.is_empty()).then(|| ("Tags", tags.join("\n"))));
     let pollution = words::pollution(result);
     if !pollution.is_empty() {
         facts.push(("Pollution", pollution.join("\n")));

@@ -3,6 +3,8 @@
 use morpho_coding::Stream;
 use morpho_experiment::{Registry, RunResult};
 
+use morpho_schemes::Family;
+
 use super::{LAYERED, attack, complete, graph, line, run};
 
 const FREE: &[&str] = &["cpu.profile=free", "transfer.size=60 kB"];
@@ -61,7 +63,10 @@ fn several_sources_count_together_and_the_weakest_sets_the_pace() {
 
 #[test]
 fn one_slow_cpu_comes_near_its_bound_and_never_passes_it_under_any_scheme() {
-    for scheme in Registry::builtin().iter().map(|scheme| scheme.info().name) {
+    let registry = Registry::builtin();
+    // The bound leaves out what confirming a generation's tag takes.
+    let schemes = registry.iter().filter(|scheme| scheme.info().family != Family::Generation);
+    for scheme in schemes.map(|scheme| scheme.info().name) {
         for node in ["s", "r1", "t1"].into_iter().filter(|_| scheme != "none") {
             let text = line(2) + &format!("[[node]]\nmatch = '{node}'\ncpu.slowdown = 20000");
             let scheme = format!("security.scheme={scheme}");

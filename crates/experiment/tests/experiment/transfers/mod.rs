@@ -21,6 +21,7 @@ mod replay;
 mod schemes;
 mod spreading;
 mod streams;
+mod tags;
 mod theory;
 
 use morpho_experiment::{Options, Outcome, RunResult, ScenarioFile, Simulated};
