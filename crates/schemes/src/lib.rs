@@ -49,14 +49,13 @@ mod registry;
 mod rig;
 mod search;
 mod slots;
+mod tagger;
 mod transfer;
 mod unsigned;
 
 pub use agent::{Agent, Body, Claim, Malformed, Message, Sealed, Signature, Verdict};
 pub use cache::GenerationCache;
 pub use dealer::Dealer;
-#[doc(hidden)]
-pub use generation::Tagger;
 pub use handle::SchemeHandle;
 pub use hop::{HopKeys, HopSigner};
 #[allow(deprecated)]
@@ -67,4 +66,6 @@ pub use morpho_curve::{Crypto, Flaw};
 pub use registry::{Entry, RegisterError, Registry};
 pub use search::batch_weight;
 pub use slots::{Layout, Slots};
+#[doc(hidden)]
+pub use tagger::Tagger;
 pub use transfer::{Descriptor, Generation, Transfer};

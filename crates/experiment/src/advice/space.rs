@@ -254,6 +254,14 @@ mod tests {
 
     #[test]
     fn a_scheme_is_judged_by_what_it_declares() {
+        let mut security = Security::default();
+        let mut tags = Info::new("tags", Family::Generation);
+        tags.undeniable = true;
+        assert_eq!(flaw(&tags, &security), None);
+        security.modulus_bits = Some(1024);
+        assert!(flaw(&tags, &security).is_some());
+
+        let flaw = |info: &Info| flaw(info, &security);
         let mut info = Info::new("mine", Family::PlainBytes);
         info.caveat = Some("reconstruction, by Toyama's rule");
         assert_eq!(flaw(&info), None);

@@ -27,7 +27,7 @@ impl Trial {
     }
 }
 
-impl super::Trial for Trial {
+impl super::trial::Trial for Trial {
     fn about(&self) -> (&'static str, Workload) {
         (self.scheme.name(), Workload::AranhaPagnin)
     }

@@ -140,7 +140,7 @@ impl Trial {
     }
 }
 
-impl super::Trial for Trial {
+impl super::trial::Trial for Trial {
     fn about(&self) -> (&'static str, Workload) {
         (self.scheme.info().name, self.workload)
     }

@@ -23,6 +23,7 @@ mod functions;
 mod row;
 mod subject;
 mod timing;
+mod trial;
 mod undeniable;
 
 pub use morpho_arkworks::Curve;
@@ -31,11 +32,11 @@ use morpho_coding::Shape;
 use morpho_curve::Profile;
 
 use crate::function::{Function, Handle};
-use crate::rig::Failure;
 use crate::{Family, SchemeHandle, Unsupported};
 use cell::Cell;
 pub use row::{Operation, Row, Workload};
 use subject::Subject;
+use trial::Trial;
 
 /// The shape of a packet at the default MTU.
 const PACKET: Shape = Shape { generation_size: 16, symbols: 41 };
@@ -44,13 +45,6 @@ const PATIENCE_US: f64 = 250_000.0;
 const MAX_LENGTH: usize = 1024;
 const MAX_BATCH: usize = 4096;
 const MAX_ROUNDS: usize = 1000;
-
-/// One scheme in a workload that has no packets.
-trait Trial {
-    fn about(&self) -> (&'static str, Workload);
-    fn round(&mut self) -> Result<(), Failure>;
-    fn rows(&self, profile: &Profile) -> Vec<Row>;
-}
 
 /// What to measure. The default takes a minute or so.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -113,7 +113,7 @@ impl Trial {
     }
 }
 
-impl super::Trial for Trial {
+impl super::trial::Trial for Trial {
     fn about(&self) -> (&'static str, Workload) {
         (self.scheme.info().name, Workload::Undeniable)
     }

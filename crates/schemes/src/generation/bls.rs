@@ -5,7 +5,7 @@ use morpho_curve::Crypto;
 use morpho_mova::Claim;
 
 use super::role::{Deal, Scheme};
-use super::tagger::Keys;
+use crate::tagger::Keys;
 use crate::{Family, HopSigner, Info, Sizes, Transfer, Unsupported, plain};
 
 pub(super) struct Bls;

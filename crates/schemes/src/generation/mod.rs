@@ -3,10 +3,8 @@
 mod bls;
 mod mova;
 mod role;
-mod tagger;
 
 pub(crate) use self::mova::kind as mova_kind;
-pub use self::tagger::Tagger;
 use crate::SchemeHandle;
 
 pub(crate) fn builtin() -> Vec<SchemeHandle> {

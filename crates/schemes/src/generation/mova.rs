@@ -8,7 +8,7 @@ use morpho_curve::Crypto;
 use morpho_mova::{BadStrength, Kind, PublicKey, SecretKey, Strength};
 
 use super::role::{Deal, Scheme};
-use super::tagger::Keys;
+use crate::tagger::Keys;
 use crate::{Family, Info, Sizes, Transfer, Unsupported};
 
 const NOTE: &str = "relays check nothing, and a sink needs the source's help to check a tag";

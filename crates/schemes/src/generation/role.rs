@@ -5,9 +5,9 @@ use std::sync::Arc;
 use morpho_coding::{Meter, Stream};
 use morpho_curve::Crypto;
 
-use super::tagger::{Keys, Tagger};
 use crate::agent::Role;
 use crate::handle::AnyScheme;
+use crate::tagger::{Keys, Tagger};
 use crate::transfer::Descriptor;
 use crate::unsigned::Unsigned;
 use crate::{

@@ -10,7 +10,7 @@ use crate::GenerationCache;
 use crate::transfer::Descriptor;
 
 /// One node's keys. Each source has a session of its own, by which the others name it.
-pub(super) trait Keys: Send {
+pub(crate) trait Keys: Send {
     /// A node that is no source gets a tag that is not true.
     fn tag(&mut self, digest: &[u8; 32], meter: &mut Meter) -> Vec<u8>;
 
@@ -42,7 +42,7 @@ pub struct Tagger {
 }
 
 impl Tagger {
-    pub(super) fn new(descriptor: Arc<Descriptor>, keys: Box<dyn Keys>, secret: Stream) -> Self {
+    pub(crate) fn new(descriptor: Arc<Descriptor>, keys: Box<dyn Keys>, secret: Stream) -> Self {
         Self { descriptor, keys, secret, own: GenerationCache::new() }
     }
 
