@@ -73,7 +73,7 @@ pub struct PollutionTally {
     pub most_hops: u16,
     /// When it first injected one.
     pub first_injection: Option<SimTime>,
-    /// When it first rejected a polluted one.
+    /// When it first rejected a polluted one, or found a generation's tag false.
     pub first_rejection: Option<SimTime>,
     /// The nodes against which it holds proof.
     pub convicted: Vec<usize>,
@@ -299,6 +299,7 @@ impl Ledger {
             }
             Confirmation::Denied { generation, .. } => {
                 tally.denials += 1;
+                self.tally.pollution.first_rejection.get_or_insert(now);
                 self.fold(now, b'n', 0, generation.into());
                 info!(time = %now, generation, "found a tag false");
             }

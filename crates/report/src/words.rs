@@ -49,7 +49,7 @@ pub(crate) fn verdict(result: &RunResult) -> String {
 }
 
 /// The network, the coding and the protection.
-pub(crate) fn setup(scenario: &Scenario) -> String {
+pub(crate) fn setup(RunResult { scenario, confirmation, .. }: &RunResult) -> String {
     let (coding, security) = (&scenario.coding, &scenario.security);
     let mode = match coding.mode {
         Mode::Recode => "relays recode",
@@ -64,6 +64,7 @@ pub(crate) fn setup(scenario: &Scenario) -> String {
     };
     let signed = match security.verify {
         _ if security.scheme == "none" => "unsigned".into(),
+        _ if confirmation.is_some() => format!("{} checked at sinks only", security.scheme),
         Verify::Sinks => format!("{} verified at sinks only", security.scheme),
         _ if security.verify_probability < 1.0 => {
             format!(

@@ -52,9 +52,9 @@ fn every_constant_follows_from_z() {
     assert!(power(2, 2) != Fq2::ONE && power(2, 3) != Fq2::ONE, "ξ is a square or a cube");
     let sixth = Vec::from_iter((0..12).map(|j| power(j, 6)));
     assert_eq!(sixth, Fq12Config::FROBENIUS_COEFF_FP12_C1);
-    for j in 0..6 {
+    for (j, root) in sixth[..6].iter().enumerate() {
         let found = [Fq6Config::FROBENIUS_COEFF_FP6_C1[j], Fq6Config::FROBENIUS_COEFF_FP6_C2[j]];
-        assert_eq!(found, [sixth[j].square(), sixth[j].square().square()]);
+        assert_eq!(found, [root.square(), root.square().square()]);
     }
     assert_eq!([Config::TWIST_MUL_BY_Q_X, Config::TWIST_MUL_BY_Q_Y], [power(1, 3), power(1, 2)]);
 

@@ -42,7 +42,7 @@ pub fn run(result: &RunResult, network: Option<&Network>) -> String {
             aggregate::run::setup(result, found),
             of_aggregate(result, found, &map),
         ),
-        None => (words::verdict(result), words::setup(&result.scenario), of_transfer(result, &map)),
+        None => (words::verdict(result), words::setup(result), of_transfer(result, &map)),
     };
     let model = words::caveats(&result.scenario, None);
     let footer = html! {

@@ -19,7 +19,7 @@ pub fn run(result: &RunResult) -> String {
     if let Some(aggregate) = &result.aggregate {
         return of_aggregate(result, aggregate);
     }
-    let mut facts = vec![("Scenario", words::setup(&result.scenario))];
+    let mut facts = vec![("Scenario", words::setup(result))];
     facts.extend(result.reason.iter().map(|reason| ("Stopped", reason.clone())));
     facts.push(("Goodput", words::goodput(result)));
     facts.push(("Bound", words::bound(result)));

@@ -353,6 +353,25 @@ mod tests {
     }
 
     #[test]
+    fn tags_are_measured_as_they_are_used_and_in_oswalds_tables() {
+        let schemes =
+            ["mova-jacobi", "bls-generation"].map(|name| Registry::builtin().get(name).unwrap());
+        let rows =
+            run(&schemes, &Plan { undeniable: true, rounds: 1, ..Plan::empty() }, |_| ()).unwrap();
+        let find = |operation| rows.iter().find(|row| row.operation == operation).unwrap();
+        let challenges = [Operation::Confirm, Operation::Deny].map(|it| find(it).proof_bytes);
+        assert_eq!(challenges, [Some(10_240), Some(409_800)]);
+        assert_eq!(
+            (find(Operation::Verify).pairings, find(Operation::Verify).signature_bytes),
+            (2.0, 48)
+        );
+        let euclid = find(Operation::Table);
+        assert_eq!((euclid.table, euclid.case.as_deref()), (Some(4), Some("Euclid's way")));
+        assert!(euclid.iterations.is_some_and(|mean| (mean / 188.0 - 1.0).abs() < 0.05));
+        assert!(rows.iter().all(|row| row.workload == Workload::Undeniable && row.curve.is_none()));
+    }
+
+    #[test]
     fn a_plan_past_its_limits_is_refused_at_once() {
         let plan = Plan { symbols: vec![1, 0], ..Plan::default() };
         let error = run(&[], &plan, |_| ()).unwrap_err().to_string();

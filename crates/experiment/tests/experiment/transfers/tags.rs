@@ -76,6 +76,7 @@ fn no_attack_by_a_relay_gets_wrong_bytes_delivered_or_stops_a_sink() {
                 if (kind, node) == ("payload", "a") {
                     assert!(found.denials > 0 && found.failed_paths > 0, "{scheme}");
                     assert!(result.pollution.accepted > 0 && result.pollution.rejected == 0);
+                    assert!(result.pollution.detection_time_s.is_some());
                 }
             }
         }
