@@ -10,6 +10,7 @@ pub(crate) type HopClaim<'a> = (usize, &'a [u8], &'a [u8]);
 
 /// The keys of all nodes, with the backend erased.
 pub(crate) trait NodeKeys: Send + Sync {
+    fn fingerprint(&self, node: usize) -> Vec<u8>;
     fn public_keys(&self) -> Vec<Vec<u8>>;
     fn sign(&self, node: usize, bytes: &[u8], nonces: &mut Stream, meter: &mut Meter) -> Vec<u8>;
     fn verify(&self, claims: &[HopClaim], weights: &mut Stream, meter: &mut Meter) -> Vec<bool>;
@@ -40,6 +41,11 @@ pub struct HopKeys {
 impl HopKeys {
     pub(crate) fn new(keys: impl NodeKeys + 'static, signature_bytes: usize) -> Self {
         Self { keys: Arc::new(keys), signature_bytes }
+    }
+
+    /// A node's public key, in an encoding that is the same under both backends.
+    pub(crate) fn fingerprint(&self, node: usize) -> Vec<u8> {
+        self.keys.fingerprint(node)
     }
 
     /// The length of every signature.

@@ -30,6 +30,17 @@ fn functions_are_measured_and_reported_with_their_caveats() {
 }
 
 #[test]
+fn a_curve_is_measured_apart_and_serves_no_transfer() {
+    let folder = Folder::new();
+    let printed = folder.morpho("bench --curves BN382 --schemes ara19 --rounds 1 --out out");
+    assert_says(&printed, &["Table 2 on arkworks", "bn-382", "528 B"]);
+    assert_says(&folder.read("out/report.html"), &["bn-382", "528 B"]);
+    let table = folder.read("out/bench.csv");
+    assert_eq!((table.lines().count(), table.matches(",bn-382,").count()), (6, 5));
+    assert_says(&folder.exits(2, "run --curves bn-382").stderr, &["coded over another field"]);
+}
+
+#[test]
 fn a_bad_benchmark_is_refused_before_it_starts() {
     let folder = Folder::new();
     folder.write("file", "");
@@ -40,6 +51,8 @@ fn a_bad_benchmark_is_refused_before_it_starts() {
         ("--schemes gvw15 --readings 501", "at most 500 readings"),
         ("--schemes cft2", "did you mean `cft22`"),
         ("--schemes none", "nothing to measure"),
+        ("--curves bn-254", "bls12-381 and bn-382"),
+        ("--curves bn-382 --schemes cat12", "`ara19` and `sch18` alone"),
         ("--profile missing.toml", "no such file"),
         ("--out file/below", "cannot write"),
     ] {

@@ -32,9 +32,8 @@ impl Scheme for Bls {
         crypto: Crypto,
     ) -> Result<(Deal, Vec<Vec<u8>>), Unsupported> {
         let keys = plain::bls_scheme().hop_keys(transfer, crypto)?;
-        // A signature binds its key by itself, and no generation has two.
-        let unbound = vec![Vec::new(); transfer.sessions.len()];
-        Ok((Box::new(move |node, weights| Box::new(keys.signer(node, weights))), unbound))
+        let public = transfer.signers().map(|node| keys.fingerprint(node)).collect();
+        Ok((Box::new(move |node, weights| Box::new(keys.signer(node, weights))), public))
     }
 }
 

@@ -53,10 +53,12 @@ impl<S: Scheme> AnyScheme for Erased<S> {
     fn deal(&self, transfer: &Transfer, crypto: Crypto) -> Result<Dealer, Unsupported> {
         let (keys, public_keys) = self.0.deal(transfer, crypto)?;
         let descriptor = Arc::new(Descriptor::new(self.0.info().name, transfer, &public_keys));
-        Ok(Dealer::new(move |node, mut secret| {
+        let shared = descriptor.clone();
+        let dealer = Dealer::new(move |node, mut secret| {
             let keys = keys(node, Stream::new(secret.word(), "tag keys", secret.word()));
-            Tagger::new(descriptor.clone(), keys, secret)
-        }))
+            Tagger::new(shared.clone(), keys, secret)
+        });
+        Ok(dealer.described_by(descriptor))
     }
 }
 

@@ -43,6 +43,10 @@ impl<V> Dealt<V> {
 }
 
 impl<V> NodeKeys for Dealt<V> {
+    fn fingerprint(&self, node: usize) -> Vec<u8> {
+        self.keys.fingerprint(node)
+    }
+
     fn public_keys(&self) -> Vec<Vec<u8>> {
         (0..self.nodes).map(|node| self.keys.fingerprint(node)).collect()
     }
