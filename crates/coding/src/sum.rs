@@ -110,7 +110,7 @@ fn remainder(value: [u64; 5]) -> [u64; 4] {
 }
 
 /// `value` mod r, for `value` below 2^32 r.
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(test, target_arch = "x86_64"))]
 #[inline(always)]
 pub(crate) fn short_remainder(value: [u64; 5]) -> Symbol {
     /// 2^256 - r.

@@ -7,12 +7,7 @@
 //! A narrow factor is itself a digit. For a wide one the roles change: the row's symbols are cut
 //! into digits, and digit j multiplies the factor times 2^(24 j), which is reduced beforehand.
 
-use std::arch::x86_64::__m256i;
-
-use pulp::bytemuck::cast_ref;
-use pulp::cast;
-use pulp::x86::V3;
-
+use super::instructions::Avx2;
 use crate::Symbol;
 use crate::sum::{Term, short_remainder};
 
@@ -26,8 +21,10 @@ const BLOCK: usize = 4;
 
 /// Does the work of [`combine_rows`](super::combine_rows), or says that it is better done without
 /// AVX2. No factor has more than `bits` bits.
-pub(super) fn combine(terms: &[Term], bits: u32, sums: &mut [Symbol]) -> bool {
-    let Some(simd) = V3::try_new().filter(|_| !terms.is_empty()) else { return false };
+pub(super) fn combine(simd: impl Avx2, terms: &[Term], bits: u32, sums: &mut [Symbol]) -> bool {
+    if terms.is_empty() {
+        return false;
+    }
     if bits <= DIGIT_BITS {
         for (part, terms) in terms.chunks(MOST_PRODUCTS).enumerate() {
             run(simd, &Narrow(terms), part > 0, sums);
@@ -43,42 +40,47 @@ pub(super) fn combine(terms: &[Term], bits: u32, sums: &mut [Symbol]) -> bool {
 }
 
 /// Stores a kernel's sums in `sums`, or adds them to what is there.
-fn run(simd: V3, kernel: &impl Kernel, adds: bool, sums: &mut [Symbol]) {
-    simd.vectorize(
+fn run(simd: impl Avx2, kernel: &impl Kernel, adds: bool, sums: &mut [Symbol]) {
+    simd.run(
         #[inline(always)]
         || {
             let (blocks, rest) = sums.as_chunks_mut::<BLOCK>();
             for (at, block) in blocks.iter_mut().enumerate() {
-                store(&kernel.columns(simd, at * BLOCK), adds, block);
+                store(simd, &kernel.columns(simd, at * BLOCK), adds, block);
             }
             for (at, sum) in rest.as_chunks_mut::<1>().0.iter_mut().enumerate() {
-                store(&kernel.columns(simd, blocks.len() * BLOCK + at), adds, sum);
+                store(simd, &kernel.columns(simd, blocks.len() * BLOCK + at), adds, sum);
             }
         },
     );
 }
 
 #[inline(always)]
-fn store<const N: usize>(totals: &[Total; N], adds: bool, sums: &mut [Symbol; N]) {
+fn store<S: Avx2, const N: usize>(
+    simd: S,
+    totals: &[Total<S>; N],
+    adds: bool,
+    sums: &mut [Symbol; N],
+) {
     for (sum, total) in sums.iter_mut().zip(totals) {
-        let reduced = total.reduce();
+        let reduced = total.reduce(simd);
         *sum = if adds { *sum + reduced } else { reduced };
     }
 }
 
 trait Kernel {
     /// The unreduced sums of `N` columns, starting at `first`.
-    fn columns<const N: usize>(&self, simd: V3, first: usize) -> [Total; N];
+    fn columns<S: Avx2, const N: usize>(&self, simd: S, first: usize) -> [Total<S>; N];
 }
 
 struct Narrow<'a>(&'a [Term<'a>]);
 
 impl Kernel for Narrow<'_> {
     #[inline(always)]
-    fn columns<const N: usize>(&self, simd: V3, first: usize) -> [Total; N] {
-        let mut totals = [Total::zero(); N];
+    fn columns<S: Avx2, const N: usize>(&self, simd: S, first: usize) -> [Total<S>; N] {
+        let mut totals = [Total::zero(simd); N];
         for (factor, row) in self.0 {
-            let digit = simd.avx._mm256_set1_epi32(factor.0[0] as i32);
+            let digit = simd.splat(factor.0[0] as u32);
             for (total, symbol) in totals.iter_mut().zip(&row[first..][..N]) {
                 total.add_product(simd, digit, symbol);
             }
@@ -108,20 +110,20 @@ impl<'a> Wide<'a> {
 
 impl Kernel for Wide<'_> {
     #[inline(always)]
-    fn columns<const N: usize>(&self, simd: V3, first: usize) -> [Total; N] {
-        let mut totals = [Total::zero(); N];
-        let mask = simd.avx._mm256_set1_epi32((1 << DIGIT_BITS) - 1);
+    fn columns<S: Avx2, const N: usize>(&self, simd: S, first: usize) -> [Total<S>; N] {
+        let mut totals = [Total::zero(simd); N];
+        let mask = simd.splat((1 << DIGIT_BITS) - 1);
         for (multiples, row) in &self.0 {
             let symbols = &row[first..][..N];
             for (at, multiple) in multiples[..DIGITS - 1].iter().enumerate() {
                 for (total, symbol) in totals.iter_mut().zip(symbols) {
-                    let digit = simd.avx2._mm256_and_si256(word(simd, symbol, 3 * at), mask);
+                    let digit = simd.and(simd.splat_bytes(&symbol.0, 3 * at), mask);
                     total.add_product(simd, digit, multiple);
                 }
             }
             // The last digit is the top two bytes.
             for (total, symbol) in totals.iter_mut().zip(symbols) {
-                let digit = simd.avx2._mm256_srli_epi32::<16>(word(simd, symbol, 28));
+                let digit = simd.shift_right(simd.splat_bytes(&symbol.0, 28), 48);
                 total.add_product(simd, digit, &multiples[DIGITS - 1]);
             }
         }
@@ -129,38 +131,30 @@ impl Kernel for Wide<'_> {
     }
 }
 
-/// Four of a symbol's bytes, in every lane.
-#[inline(always)]
-fn word(simd: V3, symbol: &Symbol, start: usize) -> __m256i {
-    let bytes: &[u8; 32] = cast_ref(&symbol.0);
-    let word = bytes[start..].first_chunk().map_or(0, |word| i32::from_le_bytes(*word));
-    simd.avx._mm256_set1_epi32(word)
-}
-
 /// The integer `even + 2^32 odd`, each being four 64-bit limbs.
 #[derive(Clone, Copy)]
-struct Total {
-    even: __m256i,
-    odd: __m256i,
+struct Total<S: Avx2> {
+    even: S::Words,
+    odd: S::Words,
 }
 
-impl Total {
+impl<S: Avx2> Total<S> {
     #[inline(always)]
-    fn zero() -> Self {
-        Self { even: cast([0u64; 4]), odd: cast([0u64; 4]) }
+    fn zero(simd: S) -> Self {
+        Self { even: simd.splat(0), odd: simd.splat(0) }
     }
 
     #[inline(always)]
-    fn add_product(&mut self, simd: V3, digit: __m256i, symbol: &Symbol) {
-        let (avx2, even) = (simd.avx2, cast(symbol.0));
-        let odd = avx2._mm256_srli_epi64::<32>(even);
-        self.even = avx2._mm256_add_epi64(self.even, avx2._mm256_mul_epu32(even, digit));
-        self.odd = avx2._mm256_add_epi64(self.odd, avx2._mm256_mul_epu32(odd, digit));
+    fn add_product(&mut self, simd: S, digit: S::Words, symbol: &Symbol) {
+        let even = simd.load(symbol.0);
+        let odd = simd.shift_right(even, 32);
+        self.even = simd.add(self.even, simd.product(even, digit));
+        self.odd = simd.add(self.odd, simd.product(odd, digit));
     }
 
     #[inline(always)]
-    fn reduce(&self) -> Symbol {
-        let (even, odd): (&[u64; 4], &[u64; 4]) = (cast_ref(&self.even), cast_ref(&self.odd));
+    fn reduce(&self, simd: S) -> Symbol {
+        let (even, odd) = (simd.words(&self.even), simd.words(&self.odd));
         let (mut value, mut carry) = ([0; 5], 0);
         for at in 0..4 {
             let sum = (u128::from(odd[at]) << 32) + u128::from(even[at]) + u128::from(carry);

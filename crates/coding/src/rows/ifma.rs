@@ -4,12 +4,10 @@
 //! method, which divides by R = 2^260; one more product and reduction undo that.
 #![allow(clippy::needless_range_loop, reason = "these loops must unroll into registers")]
 
-use std::arch::x86_64::__m512i;
 use std::sync::LazyLock;
 
-use pulp::cast;
-
 use super::avx2;
+use super::instructions::{Ifma, Lanes};
 use crate::Symbol;
 use crate::sum::Term;
 use crate::symbol::{MODULUS, NEGATIVE_INVERSE};
@@ -21,27 +19,24 @@ const LOW_BITS: u64 = (1 << BITS) - 1;
 /// More terms than this could overflow a limb, or leave a reduced sum above R.
 const MOST_TERMS: usize = 256;
 
-pulp::simd_type!({
-    pub(super) struct Simd {
-        base: f!("avx512f"),
-        ifma: f!("avx512ifma"),
-    }
-});
+type Limbs<S> = [<S as Lanes<LANES>>::Words; LIMBS];
+type Wide<S> = [<S as Lanes<LANES>>::Words; 2 * LIMBS];
 
-type Limbs = [__m512i; LIMBS];
-type Wide = [__m512i; 2 * LIMBS];
+#[derive(Clone, Copy)]
+struct Kernel<S>(S);
 
 /// Does the work of [`combine_rows`](super::combine_rows), or says that it is better done without
 /// AVX-512, as it is for factors so narrow that reducing would take most of the time. No factor has
 /// more than `bits` bits.
-pub(super) fn combine(terms: &[Term], bits: u32, sums: &mut [Symbol]) -> bool {
-    let fits = !terms.is_empty() && bits > avx2::DIGIT_BITS && sums.len() >= LANES;
-    let Some(simd) = Simd::try_new().filter(|_| fits) else { return false };
+pub(super) fn combine(simd: impl Ifma, terms: &[Term], bits: u32, sums: &mut [Symbol]) -> bool {
+    if terms.is_empty() || bits <= avx2::DIGIT_BITS || sums.len() < LANES {
+        return false;
+    }
     for (part, terms) in terms.chunks(MOST_TERMS).enumerate() {
         match (bits as usize).div_ceil(BITS) {
-            1 => simd.combine::<1>(terms, part > 0, sums),
-            2 | 3 => simd.combine::<3>(terms, part > 0, sums),
-            _ => simd.combine::<LIMBS>(terms, part > 0, sums),
+            1 => Kernel(simd).combine::<1>(terms, part > 0, sums),
+            2 | 3 => Kernel(simd).combine::<3>(terms, part > 0, sums),
+            _ => Kernel(simd).combine::<LIMBS>(terms, part > 0, sums),
         }
     }
     true
@@ -57,25 +52,25 @@ fn limbs_of<const N: usize>(words: [u64; 4]) -> [u64; N] {
     })
 }
 
-impl Simd {
+impl<S: Ifma> Kernel<S> {
     /// Stores the sums, or adds them to what is there. Factors have at most `N` limbs.
     fn combine<const N: usize>(self, terms: &[Term], adds: bool, sums: &mut [Symbol]) {
         static R_SQUARED: LazyLock<[u64; LIMBS]> = LazyLock::new(|| {
             limbs_of((0..2 * LIMBS * BITS).fold(Symbol::ONE, |power, _| power + power).0)
         });
         let r_squared = &*R_SQUARED;
-        self.vectorize(
+        self.0.run(
             #[inline(always)]
             || {
                 for done in (0..sums.len()).step_by(LANES) {
                     // The last block overlaps the one before it.
                     let first = done.min(sums.len() - LANES);
-                    let mut total = [self.splat(0); 2 * LIMBS];
+                    let mut total = [self.0.splat(0); 2 * LIMBS];
                     for (factor, row) in terms {
                         let columns = self.load(&row[first..first + LANES]);
                         self.add_product(&mut total, &columns, &limbs_of::<N>(factor.0));
                     }
-                    let mut restored = [self.splat(0); 2 * LIMBS];
+                    let mut restored = [self.0.splat(0); 2 * LIMBS];
                     self.add_product(&mut restored, &self.reduce(total), r_squared);
                     let words = self.store(&self.reduce(restored));
                     for lane in done - first..LANES {
@@ -89,32 +84,29 @@ impl Simd {
         );
     }
 
-    #[inline(always)]
-    fn splat(self, word: u64) -> __m512i {
-        self.base._mm512_set1_epi64(word as i64)
-    }
-
     /// `low` shifted down by `down` bits, with `high` shifted up by `up` above it.
     #[inline(always)]
-    fn join(self, low: __m512i, down: usize, high: __m512i, up: usize) -> __m512i {
-        let low = self.base._mm512_srlv_epi64(low, self.splat(down as u64));
-        self.base._mm512_or_si512(low, self.base._mm512_sllv_epi64(high, self.splat(up as u64)))
+    fn join(self, low: S::Words, down: usize, high: S::Words, up: usize) -> S::Words {
+        let low = self.0.shift_right(low, down);
+        self.0.or(low, self.0.shift_left(high, up))
     }
 
     /// Eight symbols' limbs. The multiplier ignores the bits that are left above each.
     #[inline(always)]
-    fn load(self, symbols: &[Symbol]) -> Limbs {
-        let mut pairs = [self.splat(0); 4];
+    fn load(self, symbols: &[Symbol]) -> Limbs<S> {
+        let mut pairs = [self.0.splat(0); 4];
         for at in 0..4 {
-            pairs[at] = cast([symbols[2 * at].0, symbols[2 * at + 1].0]);
+            pairs[at] = self.0.load_two([symbols[2 * at].0, symbols[2 * at + 1].0]);
         }
-        let mut words = [self.splat(0); LIMBS];
+        let mut words = [self.0.splat(0); LIMBS];
         for half in 0..2 {
             let from: [u64; LANES] = [0, 4, 8, 12, 1, 5, 9, 13].map(|lane| lane + 2 * half as u64);
-            let first = self.base._mm512_permutex2var_epi64(pairs[0], cast(from), pairs[1]);
-            let second = self.base._mm512_permutex2var_epi64(pairs[2], cast(from), pairs[3]);
-            words[2 * half] = self.base._mm512_shuffle_i64x2::<0x44>(first, second);
-            words[2 * half + 1] = self.base._mm512_shuffle_i64x2::<0xee>(first, second);
+            let first = self.0.shuffle(self.0.load(from), pairs[0], pairs[1]);
+            let second = self.0.shuffle(self.0.load(from), pairs[2], pairs[3]);
+            words[2 * half] =
+                self.0.shuffle(self.0.load([0, 1, 2, 3, 8, 9, 10, 11]), first, second);
+            words[2 * half + 1] =
+                self.0.shuffle(self.0.load([4, 5, 6, 7, 12, 13, 14, 15]), first, second);
         }
         let mut limbs = words;
         for at in 1..LIMBS {
@@ -126,23 +118,28 @@ impl Simd {
 
     /// The words of integers below 2^256.
     #[inline(always)]
-    fn store(self, limbs: &Limbs) -> [[u64; LANES]; 4] {
+    fn store(self, limbs: &Limbs<S>) -> [[u64; LANES]; 4] {
         let mut words = [[0; LANES]; 4];
         for at in 0..4 {
             let shift = at * (64 - BITS);
-            words[at] = cast(self.join(limbs[at], shift, limbs[at + 1], BITS - shift));
+            words[at] = *self.0.words(&self.join(limbs[at], shift, limbs[at + 1], BITS - shift));
         }
         words
     }
 
     #[inline(always)]
-    fn add_at(self, total: &mut Wide, at: usize, a: __m512i, b: u64) {
-        total[at] = self.ifma._mm512_madd52lo_epu64(total[at], a, self.splat(b));
-        total[at + 1] = self.ifma._mm512_madd52hi_epu64(total[at + 1], a, self.splat(b));
+    fn add_at(self, total: &mut Wide<S>, at: usize, a: S::Words, b: u64) {
+        total[at] = self.0.add_low(total[at], a, self.0.splat(b));
+        total[at + 1] = self.0.add_high(total[at + 1], a, self.0.splat(b));
     }
 
     #[inline(always)]
-    fn add_product<const N: usize>(self, total: &mut Wide, columns: &Limbs, factor: &[u64; N]) {
+    fn add_product<const N: usize>(
+        self,
+        total: &mut Wide<S>,
+        columns: &Limbs<S>,
+        factor: &[u64; N],
+    ) {
         for i in 0..N {
             for j in 0..LIMBS {
                 self.add_at(total, i + j, columns[j], factor[i]);
@@ -152,11 +149,11 @@ impl Simd {
 
     /// The total over R, modulo r. It is larger than the total over R by less than r.
     #[inline(always)]
-    fn reduce(self, mut total: Wide) -> Limbs {
+    fn reduce(self, mut total: Wide<S>) -> Limbs<S> {
         let modulus = limbs_of::<LIMBS>(MODULUS);
         for i in 0..LIMBS {
-            let inverse = self.splat(NEGATIVE_INVERSE);
-            let quotient = self.ifma._mm512_madd52lo_epu64(self.splat(0), total[i], inverse);
+            let inverse = self.0.splat(NEGATIVE_INVERSE);
+            let quotient = self.0.add_low(self.0.splat(0), total[i], inverse);
             for j in 0..LIMBS {
                 self.add_at(&mut total, i + j, quotient, modulus[j]);
             }
@@ -169,9 +166,9 @@ impl Simd {
     }
 
     #[inline(always)]
-    fn carry(self, total: &mut Wide, at: usize) {
-        let excess = self.base._mm512_srli_epi64::<52>(total[at]);
-        total[at + 1] = self.base._mm512_add_epi64(total[at + 1], excess);
-        total[at] = self.base._mm512_and_si512(total[at], self.splat(LOW_BITS));
+    fn carry(self, total: &mut Wide<S>, at: usize) {
+        let excess = self.0.shift_right(total[at], BITS);
+        total[at + 1] = self.0.add(total[at + 1], excess);
+        total[at] = self.0.and(total[at], self.0.splat(LOW_BITS));
     }
 }

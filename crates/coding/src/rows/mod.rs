@@ -1,9 +1,15 @@
 //! Linear combinations of whole rows of symbols, on vector instructions where the CPU has them.
 
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(test, target_arch = "x86_64"))]
 mod avx2;
-#[cfg(target_arch = "x86_64")]
+#[cfg(any(test, target_arch = "x86_64"))]
 mod ifma;
+#[cfg(any(test, target_arch = "x86_64"))]
+mod instructions;
+#[cfg(test)]
+mod plain;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::sync::LazyLock;
 
@@ -15,7 +21,7 @@ use crate::{Meter, Op, Symbol};
 pub fn uses_avx512() -> bool {
     static IS_USED: LazyLock<bool> = LazyLock::new(|| {
         let is_present = cfg_select! {
-            target_arch = "x86_64" => ifma::Simd::is_available(),
+            target_arch = "x86_64" => x86::Avx512::is_available(),
             _ => false,
         };
         is_present && std::env::var_os("MORPHO_NO_AVX512").is_none_or(|v| v.is_empty() || v == "0")
@@ -30,7 +36,10 @@ pub(crate) fn combine_rows(terms: &[Term], sums: &mut [Symbol], meter: &mut Mete
     let bits = Symbol::widest(terms.iter().map(|(factor, _)| factor));
     meter.record_sized(Op::FieldSum, terms.len(), bits, sums.len());
     #[cfg(target_arch = "x86_64")]
-    if (uses_avx512() && ifma::combine(terms, bits, sums)) || avx2::combine(terms, bits, sums) {
+    if (x86::Avx512::try_new().filter(|_| uses_avx512()))
+        .is_some_and(|simd| ifma::combine(simd, terms, bits, sums))
+        || x86::V3::try_new().is_some_and(|simd| avx2::combine(simd, terms, bits, sums))
+    {
         return;
     }
     portable(terms, bits, sums);
@@ -44,8 +53,28 @@ fn portable(terms: &[Term], bits: u32, sums: &mut [Symbol]) {
 
 #[cfg(test)]
 mod tests {
+    use super::plain::Plain;
     use super::*;
     use crate::Stream;
+
+    type Kernel = Box<dyn Fn(&[Term], u32, &mut [Symbol]) -> bool>;
+
+    /// Both kernels on the stand-in, and on the instructions if this CPU has them.
+    fn kernels() -> Vec<Kernel> {
+        fn on_avx2(simd: impl instructions::Avx2 + 'static) -> Kernel {
+            Box::new(move |terms, bits, sums| avx2::combine(simd, terms, bits, sums))
+        }
+        fn on_ifma(simd: impl instructions::Ifma + 'static) -> Kernel {
+            Box::new(move |terms, bits, sums| ifma::combine(simd, terms, bits, sums))
+        }
+        let real: [Option<Kernel>; 2] = cfg_select! {
+            target_arch = "x86_64" => {
+                [x86::V3::try_new().map(on_avx2), x86::Avx512::try_new().map(on_ifma)]
+            }
+            _ => [None, None],
+        };
+        [on_avx2(Plain), on_ifma(Plain)].into_iter().chain(real.into_iter().flatten()).collect()
+    }
 
     /// The largest symbol of at most `bits` bits.
     fn largest(bits: u32) -> Symbol {
@@ -57,8 +86,8 @@ mod tests {
     #[test]
     fn every_path_matches_term_by_term_arithmetic() {
         let mut stream = Stream::new(1, "test", 0);
-        #[cfg(target_arch = "x86_64")]
-        let mut runs = [0; 2];
+        let kernels = kernels();
+        let mut runs = vec![0; kernels.len()];
         let extremes = [largest(254), largest(255), Symbol::ZERO, Symbol::ONE];
         for bits in [1, 8, 23, 24, 25, 52, 53, 64, 128, 129, 156, 157, 254, 255] {
             for (count, length) in [(0, 5), (1, 1), (2, 9), (23, 8), (24, 7), (256, 17), (600, 11)]
@@ -87,8 +116,7 @@ mod tests {
                     portable(&terms, bits, &mut plain);
                     assert_eq!(chosen, expected, "{count} terms of {bits} bits");
                     assert_eq!(plain, expected, "{count} terms of {bits} bits");
-                    #[cfg(target_arch = "x86_64")]
-                    for (kernel, runs) in [avx2::combine, ifma::combine].iter().zip(&mut runs) {
+                    for (kernel, runs) in kernels.iter().zip(&mut runs) {
                         let mut sums = vec![Symbol::ONE; length];
                         let ran = kernel(&terms, bits, &mut sums);
                         assert!(!ran || sums == expected, "{count} terms of {bits} bits");
@@ -98,10 +126,6 @@ mod tests {
             }
         }
         // A kernel that declined everything would pass the comparisons above.
-        #[cfg(target_arch = "x86_64")]
-        assert_eq!(
-            runs.map(|runs| runs > 50),
-            [pulp::x86::V3::is_available(), ifma::Simd::is_available()]
-        );
+        assert!(runs.iter().all(|&runs| runs > 50), "{runs:?}");
     }
 }
