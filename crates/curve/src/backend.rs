@@ -57,6 +57,11 @@ pub trait Backend: Sealed + Copy + Debug + Eq + Send + Sync + 'static {
     fn clear_and_add(pairs: &[[Self::RawG1; 2]]) -> Vec<Self::RawG1>;
     #[doc(hidden)]
     fn lines(point: &Self::RawG2) -> Self::Lines;
+    /// The same for a point that is paired so often that more may be computed beforehand.
+    #[doc(hidden)]
+    fn lasting_lines(point: &Self::RawG2) -> Self::Lines {
+        Self::lines(point)
+    }
     /// No term holds the identity.
     #[doc(hidden)]
     fn pair(terms: &[(Self::RawG1, &Self::Lines)]) -> Self::RawGt;

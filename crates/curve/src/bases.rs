@@ -9,7 +9,7 @@ use crate::element::{Element, G1, charged_bits};
 
 /// Public points of G1 that stay the same for a whole transfer, with a table of their multiples.
 ///
-/// The table takes a megabyte or two and is built on first use. That is set-up, which no node is
+/// The table takes one to six megabytes and is built on first use. That is set-up, which no node is
 /// charged for, so nodes may share it.
 pub struct FixedBases<B: Backend> {
     points: Vec<G1<B>>,

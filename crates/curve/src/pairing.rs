@@ -26,6 +26,13 @@ impl<B: Backend> Prepared<B> {
         }))
     }
 
+    /// For a key that is paired throughout a transfer. Without IFMA its first pairing takes about
+    /// twice as long, and all others less. That is set-up, which is not charged, and its pairings
+    /// are charged as any others.
+    pub fn lasting(point: &G2<B>) -> Self {
+        Self((!point.is_identity()).then(|| Arc::new(B::lasting_lines(&point.0))))
+    }
+
     /// The generator Q, for set-up: it is not charged.
     pub fn generator() -> Self {
         Self::new(&G2::<B>::generator(), &mut Meter::new())

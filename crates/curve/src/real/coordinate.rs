@@ -170,9 +170,7 @@ fn is_in_g1(point: &Affine<Fp>) -> bool {
     }
     // The formulas do not involve b, so (x, y) serves as an affine point of an isomorphic curve.
     let twice = Affine { x: once.x, y: once.y }.times_sparse(Z);
-    let (z, expected) = (twice.z * once.z, point.times_z_squared());
-    let zz = z.square();
-    !z.is_zero() && twice.x == expected.x * zz && twice.y == expected.y * zz * z
+    Jacobian { z: twice.z * once.z, ..twice }.is_at(&point.times_z_squared())
 }
 
 fn is_in_g2(point: &Affine<Fp2>) -> bool {

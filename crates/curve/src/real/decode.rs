@@ -5,15 +5,15 @@ use std::sync::LazyLock;
 use super::coordinate::Coordinate;
 use super::digits::Z;
 use super::field::{Field, Fp, Fp2, invert_all};
-use super::lanes::{self, Simd};
-use super::point::Affine;
+use super::lanes::Lanes;
+use super::point::{Affine, Jacobian};
 use super::roots::square_roots;
 
 /// The bits of the first byte that are flags rather than part of x.
 const FLAGS: u8 = 0xe0;
 
 /// What decoding in lanes needs of a coordinate.
-pub trait Decode: Coordinate {
+pub(super) trait Decode: Coordinate {
     /// The subgroup is where multiplying by the product of these is `image` (Scott 2021).
     const FACTORS: &[u64];
 
@@ -74,7 +74,7 @@ pub(super) fn one<F: Coordinate>(bytes: &[u8]) -> Option<Affine<F>> {
 
 /// What [`one`] gives for each.
 pub(super) fn all<F: Decode>(encodings: &[&[u8]]) -> Vec<Option<Affine<F>>> {
-    let Some(simd) = Simd::detect().filter(|_| encodings.len() > F::DEGREE) else {
+    let Some(lanes) = Lanes::side_by_side(encodings.len(), F::DEGREE + 1) else {
         return encodings.iter().map(|bytes| one(bytes)).collect();
     };
     let b = F::join(F::repeat(Fp::ONE.double().double()));
@@ -99,13 +99,12 @@ pub(super) fn all<F: Decode>(encodings: &[&[u8]]) -> Vec<Option<Affine<F>>> {
 
     let points: Vec<Affine<F>> =
         decompressed.iter().map(|p| p.unwrap_or(Affine::INFINITY)).collect();
-    let images: Vec<Affine<F>> = points.iter().map(F::image).collect();
-    let in_subgroup = lanes::have_eigenvalue(simd, &points, F::FACTORS, &images);
-    decompressed
-        .into_iter()
-        .zip(in_subgroup)
-        .map(|(point, is_in)| point.filter(|_| is_in))
-        .collect()
+    let multiples = lanes.times_sparse(&points, F::FACTORS);
+    let is_in_subgroup = |point: &Affine<F>, multiple: Jacobian<F>| {
+        point.is_infinite() || multiple.is_at(&F::image(point))
+    };
+    let both = decompressed.into_iter().zip(multiples);
+    both.map(|(point, multiple)| point.filter(|point| is_in_subgroup(point, multiple))).collect()
 }
 
 /// The x that an encoding names, if it is a valid one. An imaginary part comes first.

@@ -24,6 +24,30 @@ macro_rules! returning {
 }
 pub(super) use returning;
 
+/// The methods of [`Field`] that work in place.
+macro_rules! in_place {
+    ($multiply:path, $square:path) => {
+        #[inline(always)]
+        fn set_product(&mut self, a: &Self, b: &Self) {
+            // SAFETY: all three are live references, and only the first is written.
+            unsafe { $multiply(&mut self.0, &a.0, &b.0) }
+        }
+
+        #[inline(always)]
+        fn set_square(&mut self, a: &Self) {
+            // SAFETY: both are live references, and only the first is written.
+            unsafe { $square(&mut self.0, &a.0) }
+        }
+
+        #[inline(always)]
+        fn multiply(&mut self, other: &Self) {
+            let own = &raw mut self.0;
+            // SAFETY: both come from live references, and blst lets a result replace its input.
+            unsafe { $multiply(own, own, &other.0) }
+        }
+    };
+}
+
 pub(super) const MODULUS: [u64; 6] = [
     0xb9fe_ffff_ffff_aaab,
     0x1eab_fffe_b153_ffff,
@@ -59,6 +83,12 @@ pub trait Field:
     fn split(&self) -> Self::Parts<Fp>;
     fn join(parts: Self::Parts<Fp>) -> Self;
     fn square(self) -> Self;
+    /// Overwrites this with `a * b`. The operators copy their values, and a wide copy of limbs that
+    /// were only just stored stalls the CPU, so the hottest formulas work in place.
+    fn set_product(&mut self, a: &Self, b: &Self);
+    fn set_square(&mut self, a: &Self);
+    fn multiply(&mut self, other: &Self);
+    fn scale_in_place(&mut self, factor: &Fp);
     /// Maps zero to zero.
     fn invert(self) -> Self;
     fn scale(self, factor: Fp) -> Self;
@@ -72,6 +102,12 @@ pub trait Field:
     #[inline(always)]
     fn loose_add(self, other: Self) -> Self {
         self + other
+    }
+
+    /// The same for a difference.
+    #[inline(always)]
+    fn loose_sub(self, other: Self) -> Self {
+        self - other
     }
 
     #[inline(always)]
@@ -97,13 +133,20 @@ fn add_limbs(a: &[u64; 6], b: &[u64; 6]) -> [u64; 6] {
     sum
 }
 
-/// `a - b`, plus the modulus if that is negative.
+/// `a - b`, and whether that is negative.
 #[inline(always)]
-fn subtract_limbs(a: &[u64; 6], b: &[u64; 6]) -> [u64; 6] {
+fn borrow_limbs(a: &[u64; 6], b: &[u64; 6]) -> ([u64; 6], bool) {
     let (mut difference, mut borrow) = ([0; 6], false);
     for i in 0..6 {
         (difference[i], borrow) = a[i].borrowing_sub(b[i], borrow);
     }
+    (difference, borrow)
+}
+
+/// `a - b`, plus the modulus if that is negative.
+#[inline(always)]
+fn subtract_limbs(a: &[u64; 6], b: &[u64; 6]) -> [u64; 6] {
+    let (difference, borrow) = borrow_limbs(a, b);
     // Hidden from the optimiser, which would otherwise branch on a coin toss.
     let mask = black_box(u64::from(borrow).wrapping_neg());
     add_limbs(&difference, &MODULUS.map(|limb| limb & mask))
@@ -168,6 +211,13 @@ impl Field for Fp {
     const DEGREE: usize = 1;
     type Parts<T: Copy> = [T; 1];
 
+    in_place!(blst::blst_fp_mul, blst::blst_fp_sqr);
+
+    #[inline(always)]
+    fn scale_in_place(&mut self, factor: &Fp) {
+        self.multiply(factor);
+    }
+
     #[inline(always)]
     fn repeat<T: Copy>(part: T) -> [T; 1] {
         [part]
@@ -186,6 +236,12 @@ impl Field for Fp {
     #[inline(always)]
     fn loose_add(self, other: Self) -> Self {
         Self(blst_fp { l: add_limbs(&self.0.l, &other.0.l) })
+    }
+
+    #[inline(always)]
+    fn loose_sub(self, other: Self) -> Self {
+        let (l, _) = borrow_limbs(&add_limbs(&self.0.l, black_box(&MODULUS)), &other.0.l);
+        Self(blst_fp { l })
     }
 
     #[inline(always)]
@@ -216,6 +272,25 @@ impl Field for Fp {
 }
 
 impl Fp {
+    /// Times 2^bits, for constants.
+    pub(super) const fn shifted(self, bits: usize) -> Self {
+        let (mut value, mut done) = (self.0.l, 0);
+        while done < bits {
+            let (mut reduced, mut top, mut borrow, mut at) = ([0; 6], 0, 0, 0);
+            while at < 6 {
+                (value[at], top) = (value[at] << 1 | top, value[at] >> 63);
+                let difference = value[at] as i128 - MODULUS[at] as i128 + borrow;
+                (reduced[at], borrow) = (difference as u64, difference >> 64);
+                at += 1;
+            }
+            if borrow == 0 {
+                value = reduced;
+            }
+            done += 1;
+        }
+        Self(blst_fp { l: value })
+    }
+
     /// A non-empty big-endian integer, modulo the field's order.
     pub(super) fn reduce(bytes: &[u8]) -> Self {
         Self(returning!(blst::blst_fp_from_be_bytes, bytes.as_ptr(), bytes.len()))
@@ -282,6 +357,13 @@ impl Field for Fp2 {
     const INVERSION_COST: usize = 35;
     const DEGREE: usize = 2;
     type Parts<T: Copy> = [T; 2];
+
+    in_place!(blst::blst_fp2_mul, blst::blst_fp2_sqr);
+
+    #[inline(always)]
+    fn scale_in_place(&mut self, factor: &Fp) {
+        *self = self.scale(*factor);
+    }
 
     #[inline(always)]
     fn repeat<T: Copy>(part: T) -> [T; 2] {

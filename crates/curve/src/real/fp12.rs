@@ -31,12 +31,22 @@ impl Target {
         Self::new(half(0), half(1))
     }
 
-    pub(super) fn over(&self, other: &Self) -> Self {
-        self.times(&Self(returning!(blst::blst_fp12_inverse, &other.0)))
+    /// Squares any element of the extension.
+    pub(super) fn square_any(&mut self) {
+        let own = &raw mut self.0;
+        // SAFETY: it comes from a live reference, and blst lets a result replace its input.
+        unsafe { blst::blst_fp12_sqr(own, own) };
     }
 
-    pub(super) fn frobenius(&self) -> Self {
-        Self(returning!(blst::blst_fp12_frobenius_map, &self.0, 1))
+    /// Multiplies by the element with these coefficients of 1, w^2 and w^3.
+    pub(super) fn multiply_by_line(&mut self, line: &blst_fp6) {
+        let own = &raw mut self.0;
+        // SAFETY: both come from live references, and blst lets a result replace its input.
+        unsafe { blst::blst_fp12_mul_by_xy00z0(own, own, line) };
+    }
+
+    pub(super) fn over(&self, other: &Self) -> Self {
+        self.times(&Self(returning!(blst::blst_fp12_inverse, &other.0)))
     }
 }
 
@@ -53,6 +63,10 @@ impl Cyclotomic for Target {
         // SAFETY: the argument is a live, exclusive reference.
         unsafe { blst::blst_fp12_conjugate(&mut self.0) };
         self
+    }
+
+    fn frobenius(&self) -> Self {
+        Self(returning!(blst::blst_fp12_frobenius_map, &self.0, 1))
     }
 
     fn frobenius_twice(&self) -> Self {

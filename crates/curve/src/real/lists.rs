@@ -1,7 +1,7 @@
 //! Lists of public points, summed side by side so that their additions share inversions.
 
 use super::coordinate::Coordinate;
-use super::lanes::{self, Simd};
+use super::lanes::FastLanes;
 use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 
 /// Names a stored point, perhaps negated, perhaps times z^2.
@@ -41,7 +41,7 @@ impl<F: Coordinate> Lists<F> {
         let mut points: Vec<_> = sorted.iter().map(|entry| stored[entry.index as usize]).collect();
         for (point, entry) in points.iter_mut().zip(sorted) {
             if entry.high {
-                point.x = point.x.scale(F::CUBE_ROOT);
+                point.x.scale_in_place(&F::CUBE_ROOT);
             }
             if entry.negative != entry.high {
                 point.y = -point.y;
@@ -84,9 +84,10 @@ impl<F: Coordinate> Lists<F> {
 
     /// As [`horner`](Self::horner), but in affine coordinates, and in lanes if the lists fill them.
     pub(super) fn totals(self, positions: usize) -> Vec<Affine<F>> {
-        if let Some(simd) = Simd::detect().filter(|_| self.points.len() >= 2 * self.spans.len()) {
+        let fills_lanes = self.points.len() >= 2 * self.spans.len();
+        if let Some(lanes) = FastLanes::detect().filter(|_| fills_lanes) {
             let lists: Vec<_> = (0..self.spans.len()).map(|index| self.list(index)).collect();
-            return lanes::sums::horner(simd, &lists, positions);
+            return lanes.horner(&lists, positions);
         }
         let mut sums = Vec::new();
         self.horner(positions, &mut sums);

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use super::digits::Z;
 use super::expand::expand_message;
 use super::field::{Field, Fp, invert_all};
-use super::lanes::{self, Simd};
+use super::lanes::Lanes;
 use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 use super::roots::square_roots;
 
@@ -147,15 +147,19 @@ pub(super) fn clear_cofactor(point: &Affine<Fp>) -> Jacobian<Fp> {
 
 /// Clears the cofactor of each pair's first point, and adds its second.
 pub(super) fn clear_and_add(pairs: &[[Affine<Fp>; 2]]) -> Vec<Affine<Fp>> {
-    if let Some(simd) = Simd::detect().filter(|_| pairs.len() >= 2) {
-        return lanes::multiply_and_add(simd, pairs, Z + 1);
-    }
-    let sum = |[point, addend]: &[Affine<Fp>; 2]| {
-        let mut sum = clear_cofactor(point);
-        sum.add_affine(addend);
-        sum
+    let points: Vec<Affine<Fp>> = pairs.iter().map(|[point, _]| *point).collect();
+    let mut sums = match Lanes::side_by_side(points.len(), 2) {
+        Some(lanes) => lanes.times_sparse(&points, &[Z + 1]),
+        None => vec![Jacobian::INFINITY; points.len()],
     };
-    normalise(&pairs.iter().map(sum).collect::<Vec<_>>())
+    for (sum, [point, addend]) in sums.iter_mut().zip(pairs) {
+        // Lanes give up on a point of small order.
+        if sum.z.is_zero() {
+            *sum = clear_cofactor(point);
+        }
+        sum.add_affine(addend);
+    }
+    normalise(&sums)
 }
 
 #[cfg(test)]

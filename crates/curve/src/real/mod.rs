@@ -3,13 +3,15 @@
 //! Its modules stand in four layers, and none imports from a later one:
 //!
 //! 1. Arithmetic on single values: `digits`, `expand`, `field`, `point`, `coordinate`, `powers`,
-//!    `fp12`.
+//!    `fp12`, `windows`.
 //! 2. The same on eight values at once: `lanes`.
-//! 3. Algorithms that choose between the two: `roots`, `lists`, `msm`, `secret`, `decode`, `map`.
+//! 3. Algorithms that choose between the two: `roots`, `lists`, `msm`, `secret`, `decode`, `map`,
+//!    `compressed`, `miller`.
 //! 4. The groups as the backend offers them: `groups` and `target`.
 
 #![allow(unsafe_code, reason = "the bindings to blst live here")]
 
+mod compressed;
 mod coordinate;
 mod decode;
 mod digits;
@@ -20,19 +22,21 @@ mod groups;
 mod lanes;
 mod lists;
 mod map;
+mod miller;
 mod msm;
 mod point;
 mod powers;
 mod roots;
 mod secret;
 mod target;
+mod windows;
 
 use crate::backend::{Backend, Crypto, Sealed};
 pub(crate) use expand::hash_to_scalar;
 use field::{Fp, Fp2};
 use fp12::Target;
+use miller::Lines;
 use point::Affine;
-use target::Lines;
 
 /// The backend that computes on BLS12-381.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +65,11 @@ impl Backend for Real {
         Lines::new(point)
     }
 
+    fn lasting_lines(point: &Self::RawG2) -> Lines {
+        Lines::lasting(point)
+    }
+
     fn pair(terms: &[(Self::RawG1, &Lines)]) -> Target {
-        target::pairing(terms)
+        miller::pairing(terms)
     }
 }

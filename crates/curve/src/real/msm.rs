@@ -8,7 +8,7 @@ use morpho_coding::Symbol;
 use super::coordinate::Coordinate;
 use super::digits::{bit_length, dense, sparse, split};
 use super::field::Field;
-use super::lanes::{self, Simd};
+use super::lanes::FastLanes;
 use super::lists::{Lists, TableRef};
 use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 
@@ -16,11 +16,14 @@ use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 const GATHERED: usize = 3000;
 /// Among more points than this, buckets beat lanes.
 const MOST_FOR_LANES: usize = 1000;
-/// A fixed table holds at most this many points, unless the narrowest window needs more.
-const FIXED_POINTS: usize = 1 << 14;
+/// A fixed table holds at most this many points, unless the narrowest window needs more: with
+/// IFMA, and without, where additions cost enough to be worth more memory.
+const FIXED_POINTS: [usize; 2] = [1 << 14, 1 << 16];
 /// A fixed table also holds each base times 2^32, 2^64 and 2^96, which saves doublings.
 const PIECES: usize = 4;
 const PIECE_BITS: usize = 128 / PIECES;
+/// From here on, a fixed sum has enough terms to pay for one more round of additions.
+const MANY_BASES: usize = 16;
 
 /// All the points, then all times three, and so on for each odd number below 2^(window - 1).
 pub(super) fn odd_multiples<F: Field>(points: &[Affine<F>], window: usize) -> Vec<Affine<F>> {
@@ -140,8 +143,8 @@ pub(super) fn combine<F: Coordinate>(points: &[Affine<F>], rows: &[&[Symbol]]) -
     }
     let fills_lanes = (2 * F::DEGREE..=MOST_FOR_LANES).contains(&points.len())
         && halves.values.len() >= 5 * F::DEGREE;
-    if let Some(simd) = Simd::detect().filter(|_| fills_lanes) {
-        return lanes::sums::combine(simd, points, &halves.values);
+    if let Some(lanes) = FastLanes::detect().filter(|_| fills_lanes) {
+        return lanes.combine(points, &halves.values);
     }
     let (cost, window) = halves.interleaved_cost::<F>(points.len());
     let first = Halves::new(rows[0].iter());
@@ -252,22 +255,33 @@ impl<F: Coordinate> FixedTable<F> {
                 pieces.push(piece);
             }
         }
-        let rows = (FIXED_POINTS / pieces.len().max(1)).clamp(4, 256);
+        let most_points = FIXED_POINTS[usize::from(FastLanes::detect().is_none())];
+        let rows = (most_points / pieces.len().max(1)).clamp(4, 256);
         Self(OddMultiples::new(&normalise(&pieces), rows.ilog2() as usize + 2))
     }
 
     pub(super) fn sum(&self, scalars: &[Symbol]) -> Affine<F> {
+        const POSITIONS: usize = PIECE_BITS + 1;
         let table = &self.0;
+        // Lanes want long lists. Without them, high halves are summed apart, so that only their
+        // sums need be multiplied by z^2.
+        let is_apart = FastLanes::detect().is_none() && scalars.len() >= MANY_BASES;
         let mut entries = Vec::with_capacity(scalars.len() * (256 / table.window + 2));
         for (base, scalar) in scalars.iter().enumerate() {
             for (half, high) in split(scalar).into_iter().zip([false, true]) {
                 entries.extend(sparse(half, table.window).map(|(position, digit)| {
                     let piece = (position / PIECE_BITS).min(PIECES - 1);
-                    let list = (position - piece * PIECE_BITS) as u32;
-                    (list, table.entry(base * PIECES + piece, digit, high))
+                    let place = position - piece * PIECE_BITS;
+                    let list = if is_apart { 2 * place + usize::from(high) } else { place };
+                    (list as u32, table.entry(base * PIECES + piece, digit, high && !is_apart))
                 }));
             }
         }
-        Lists::gather(PIECE_BITS + 1, &entries, &table.multiples).totals(PIECE_BITS + 1)[0]
+        if !is_apart {
+            return Lists::gather(POSITIONS, &entries, &table.multiples).totals(POSITIONS)[0];
+        }
+        let mut sums = Lists::gather(2 * POSITIONS, &entries, &table.multiples).sums();
+        sums.iter_mut().skip(1).step_by(2).for_each(|sum| *sum = sum.times_z_squared());
+        Lists::of_length(2, sums).totals(POSITIONS)[0]
     }
 }

@@ -63,15 +63,18 @@ impl<F: Field> Jacobian<F> {
             return;
         }
         let twice = |value: F| value.loose_add(value);
-        let xx = self.x.square();
-        let slope = twice(xx).loose_add(xx);
+        let (mut xx, mut yy2, mut s) = (F::ZERO, F::ZERO, F::ZERO);
         let y2 = twice(self.y);
-        let yy2 = self.y * y2;
-        let yy4 = twice(yy2);
-        let s = self.x * yy4;
-        self.z = y2 * self.z;
-        self.x = slope.square() - s - s;
-        self.y = slope * (s - self.x) - yy2 * yy4;
+        xx.set_square(&self.x);
+        yy2.set_product(&self.y, &y2);
+        self.z.multiply(&y2);
+        let (slope, yy4) = (twice(xx).loose_add(xx), twice(yy2));
+        s.set_product(&self.x, &yy4);
+        xx.set_square(&slope);
+        yy2.multiply(&yy4);
+        self.x = xx - s - s;
+        xx.set_product(&slope, &s.loose_sub(self.x));
+        self.y = xx - yy2;
     }
 
     pub(super) fn add_affine(&mut self, other: &Affine<F>) {
@@ -97,18 +100,32 @@ impl<F: Field> Jacobian<F> {
 
     #[inline(always)]
     fn slope_to(&self, other: &Affine<F>) -> (F, F) {
-        let zz = self.z.square();
-        (other.x * zz - self.x, other.y * (zz * self.z) - self.y)
+        let (mut zz, mut x, mut y) = (F::ZERO, F::ZERO, F::ZERO);
+        zz.set_square(&self.z);
+        y.set_product(&other.y, &self.z);
+        x.set_product(&other.x, &zz);
+        y.multiply(&zz);
+        (x - self.x, y - self.y)
     }
 
     #[inline(always)]
     fn add_with_slope(&mut self, run: F, rise: F) {
-        let run2 = run.square();
-        let run3 = run2 * run;
-        let v = self.x * run2;
-        self.x = rise.square() - run3 - v - v;
-        self.y = rise * (v - self.x) - self.y * run3;
-        self.z = self.z * run;
+        let (mut v, mut run3, mut scratch) = (F::ZERO, F::ZERO, F::ZERO);
+        v.set_square(&run);
+        scratch.set_square(&rise);
+        run3.set_product(&v, &run);
+        v.multiply(&self.x);
+        self.y.multiply(&run3);
+        self.x = scratch - run3 - v - v;
+        self.z.multiply(&run);
+        scratch.set_product(&rise, &v.loose_sub(self.x));
+        self.y = scratch - self.y;
+    }
+
+    /// Whether this is that point, and finite.
+    pub(super) fn is_at(&self, point: &Affine<F>) -> bool {
+        let (run, rise) = self.slope_to(point);
+        !self.z.is_zero() && run.is_zero() && rise.is_zero()
     }
 
     fn with_inverse(&self, z_inverse: F) -> Affine<F> {
@@ -140,6 +157,20 @@ impl Addition {
     pub(super) fn new(to: usize, from: usize) -> Self {
         Self { to: to as u32, from: from as u32, doubling: false }
     }
+
+    #[inline(always)]
+    fn points<F>(self, points: &mut [Affine<F>]) -> [&mut Affine<F>; 2] {
+        let Ok(pair) = points.get_disjoint_mut([self.to as usize, self.from as usize]) else {
+            unreachable!("an addition names two different points of the batch")
+        };
+        pair
+    }
+
+    /// The slope's denominator, which may only be multiplied.
+    #[inline(always)]
+    fn run<F: Field>(self, a: &Affine<F>, b: &Affine<F>) -> F {
+        if self.doubling { a.y.loose_add(a.y) } else { b.x.loose_sub(a.x) }
+    }
 }
 
 /// Does independent additions in affine coordinates, six multiplications each and one inversion
@@ -147,10 +178,7 @@ impl Addition {
 pub(super) fn add_in_batch<F: Field>(points: &mut [Affine<F>], additions: &mut Vec<Addition>) {
     let mut product = F::ONE;
     additions.retain_mut(|addition| {
-        let Ok([a, b]) = points.get_disjoint_mut([addition.to as usize, addition.from as usize])
-        else {
-            unreachable!("an addition names two different points of the batch")
-        };
+        let [a, b] = addition.points(points);
         if b.is_infinite() {
             return false;
         }
@@ -158,35 +186,34 @@ pub(super) fn add_in_batch<F: Field>(points: &mut [Affine<F>], additions: &mut V
             *a = *b;
             return false;
         }
-        let (mut run, mut rise) = (b.x - a.x, b.y - a.y);
-        if run.is_zero() {
-            if !rise.is_zero() {
-                *a = Affine::INFINITY;
-                return false;
-            }
-            addition.doubling = true;
-            let xx = a.x.square();
-            (run, rise) = (a.y.double(), xx.double() + xx);
+        addition.doubling = a.x == b.x;
+        if addition.doubling && a.y != b.y {
+            *a = Affine::INFINITY;
+            return false;
         }
-        b.x = run;
-        b.y = rise * product;
-        product = product * run;
+        let rise = if addition.doubling {
+            let xx = a.x.square();
+            xx.double() + xx
+        } else {
+            b.y.loose_sub(a.y)
+        };
+        b.y.set_product(&rise, &product);
+        product.multiply(&addition.run(a, b));
         true
     });
     if additions.is_empty() {
         return;
     }
-    let mut inverse = product.invert();
+    let (mut inverse, mut scratch) = (product.invert(), F::ZERO);
     for addition in additions.drain(..).rev() {
-        let scratch = points[addition.from as usize];
-        let a = &mut points[addition.to as usize];
-        let slope = scratch.y * inverse;
-        inverse = inverse * scratch.x;
-        let mut x = slope.square() - a.x.double();
-        if !addition.doubling {
-            x = x - scratch.x;
-        }
-        a.y = slope * (a.x - x) - a.y;
+        let [a, b] = addition.points(points);
+        b.y.multiply(&inverse);
+        inverse.multiply(&addition.run(a, b));
+        let slope = &b.y;
+        scratch.set_square(slope);
+        let x = scratch - a.x - b.x;
+        scratch.set_product(slope, &a.x.loose_sub(x));
+        a.y = scratch - a.y;
         a.x = x;
     }
 }

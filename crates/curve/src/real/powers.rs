@@ -13,6 +13,7 @@ pub(super) trait Cyclotomic: Copy {
     fn square(&self) -> Self;
     /// In this subgroup, the inverse.
     fn conjugate(self) -> Self;
+    fn frobenius(&self) -> Self;
     /// In GT the power z^2, since p = z modulo the group order.
     fn frobenius_twice(&self) -> Self;
     /// Takes `other` where `mask` is all ones and stays put where it is zero, without branching.
@@ -26,6 +27,17 @@ pub(super) trait Cyclotomic: Copy {
         // z is negative.
         (0..Z.ilog2()).rev().fold(*self, step).conjugate()
     }
+}
+
+/// blst's final exponentiation, after its first factor p^6 - 1. The rest is p^2 + 1 times
+/// (z - 1)^2 (z + p) (z^2 + p^2 - 1) + 3 (Hayashida, Hayasaka and Teruya 2020).
+pub(super) fn finish_pairing<T: Cyclotomic>(unitary: &T, power_z: impl Fn(&T) -> T) -> T {
+    let base = unitary.frobenius_twice().times(unitary);
+    let z_minus_one = |element: T| power_z(&element).times(&element.conjugate());
+    let first = z_minus_one(z_minus_one(base));
+    let second = power_z(&first).times(&first.frobenius());
+    let third = power_z(&power_z(&second)).times(&second.frobenius_twice());
+    third.times(&second.conjugate()).times(&base.square()).times(&base)
 }
 
 /// Four bits at a time, reading every entry of the table for each.

@@ -12,7 +12,7 @@ use blstrs::Scalar;
 use super::coordinate::Coordinate;
 use super::digits::Z;
 use super::field::{Field, Fp, Fp2, equality_mask};
-use super::lanes::{self, Simd};
+use super::lanes::Lanes;
 use super::lists::Lists;
 use super::msm::odd_multiples;
 use super::point::{Affine, Jacobian, normalise};
@@ -23,6 +23,9 @@ const FIXED_DIGITS: usize = 256usize.div_ceil(FIXED_WINDOW);
 /// Bits per digit for any other point, under the two halves of the scalar.
 const WINDOW: usize = 5;
 const DIGITS: usize = 128usize.div_ceil(WINDOW);
+/// The longest row of either table.
+const MOST_MULTIPLES: usize = 1 << (FIXED_WINDOW - 1);
+const _: () = assert!(WINDOW <= FIXED_WINDOW);
 /// The group order r: its low half, then its high half.
 const ORDER: [u128; 2] =
     [0x53bd_a402_fffe_5bfe_ffff_ffff_0000_0001, 0x73ed_a753_299d_7d48_3339_d808_09a1_d805];
@@ -47,15 +50,25 @@ fn odd_digit([low, high]: [u128; 2], window: usize, index: usize, count: usize) 
 }
 
 /// `digit` times a point, given the point's odd multiples in order.
-fn look_up<'a, F: Field>(multiples: impl Iterator<Item = &'a Affine<F>>, digit: i32) -> Affine<F> {
+fn look_up<F: Field>(multiples: &[Affine<F>], digit: i32) -> Affine<F> {
     let sign = digit >> 31;
     let wanted = ((digit ^ sign) >> 1) as u32;
-    let mut chosen = Affine::<F>::INFINITY;
-    for (index, entry) in (0..).zip(multiples) {
-        let mask = equality_mask(index, wanted);
-        chosen.x.take_if(&entry.x, mask);
-        chosen.y.take_if(&entry.y, mask);
-    }
+    // Hidden from the optimiser all at once, which keeps the loops below free of stores.
+    let masks: [u64; MOST_MULTIPLES] = std::array::from_fn(|at| {
+        (u64::from(at as u32 ^ wanted).wrapping_sub(1) >> 63).wrapping_neg()
+    });
+    let masks = black_box(&masks);
+    let select = |coordinate: fn(&Affine<F>) -> &F| {
+        let mut parts = F::repeat(Fp::ZERO);
+        for (entry, mask) in multiples.iter().zip(masks) {
+            for (part, theirs) in parts.as_mut().iter_mut().zip(coordinate(entry).split().as_ref())
+            {
+                (0..6).for_each(|at| part.0.l[at] |= theirs.0.l[at] & mask);
+            }
+        }
+        F::join(parts)
+    };
+    let mut chosen = Affine { x: select(|point| &point.x), y: select(|point| &point.y) };
     let negated = -chosen.y;
     chosen.y.take_if(&negated, black_box(i64::from(sign) as u64));
     chosen
@@ -79,8 +92,8 @@ fn split(scalar: &Scalar) -> [u128; 2] {
 /// Each point times the same scalar.
 pub(super) fn multiply<F: Coordinate>(points: &[Affine<F>], scalar: &Scalar) -> Vec<Affine<F>> {
     let halves = split(scalar);
-    if let Some(simd) = Simd::detect().filter(|_| points.len() > F::DEGREE) {
-        return lanes::sums::multiply(simd, points, halves);
+    if let Some(lanes) = Lanes::side_by_side(points.len(), F::DEGREE + 1) {
+        return lanes.multiply(points, halves);
     }
     if F::DEGREE == 2 {
         // In G2 blst splits the scalar in four, which is faster than our two.
@@ -91,9 +104,10 @@ pub(super) fn multiply<F: Coordinate>(points: &[Affine<F>], scalar: &Scalar) -> 
     for points in points.chunks(GROUP) {
         let table = odd_multiples(points, WINDOW + 1);
         for (column, point) in points.iter().enumerate() {
+            let multiples = Vec::from_iter(table[column..].iter().step_by(points.len()).copied());
             let term = |half: usize, index: usize| {
                 let digit = odd_digit([halves[half], 0], WINDOW, index, DIGITS);
-                let multiple = look_up(table[column..].iter().step_by(points.len()), digit);
+                let multiple = look_up(&multiples, digit);
                 if half == 0 { multiple } else { multiple.times_z_squared() }
             };
             let mut sum = Jacobian::from(term(0, DIGITS - 1));
@@ -121,7 +135,7 @@ pub(super) fn multiply<F: Coordinate>(points: &[Affine<F>], scalar: &Scalar) -> 
 }
 
 /// A group whose generator's multiples are computed once.
-pub trait GeneratorTable: Coordinate {
+pub(super) trait GeneratorTable: Coordinate {
     /// For each digit's position, the generator's odd multiples there.
     fn generator_table() -> &'static [Vec<Affine<Self>>];
 }
@@ -165,7 +179,7 @@ pub(super) fn multiply_generator<F: GeneratorTable>(scalars: &[Scalar]) -> Vec<A
             let (low, carry) = low.overflowing_add(ORDER[0] & mask);
             let odd = [low, high + (ORDER[1] & mask) + u128::from(carry)];
             let digit = |index| odd_digit(odd, FIXED_WINDOW, index, FIXED_DIGITS);
-            terms.extend(rows.iter().enumerate().map(|(i, row)| look_up(row.iter(), digit(i))));
+            terms.extend(rows.iter().enumerate().map(|(i, row)| look_up(row, digit(i))));
         }
         products.extend(Lists::of_length(FIXED_DIGITS, terms).totals(1));
     }

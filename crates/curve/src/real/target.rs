@@ -1,52 +1,43 @@
-//! GT, written additively, and the pairing into it.
+//! GT, written additively.
 
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
-use blst::{blst_fp, blst_fp6, blst_fp12};
+use blst::blst_fp;
 use blstrs::Scalar;
 use morpho_coding::Symbol;
 
+use super::compressed;
 use super::coordinate::Coordinate;
-use super::digits::Z;
 use super::field::{Field, Fp, Fp2, returning};
 use super::fp12::{ONE6, Target, ZERO6};
-use super::lanes::{self, PackedFp12, Simd};
-use super::point::Affine;
+use super::lanes::{FastLanes, Lanes};
+use super::miller::{Lines, pairing};
 use super::powers::{self, Cyclotomic};
 use crate::backend::{Flaw, Kind, Raw};
 
 impl Target {
     /// Whether an element of the extension is in GT (Scott 2021).
     fn is_in_group(&self) -> bool {
-        let Some(simd) = Simd::detect() else {
+        let Some(lanes) = Lanes::detect() else {
             // SAFETY: the argument is a live reference, and is only read.
             return unsafe { blst::blst_fp12_in_group(&self.0) };
+        };
+        let power_z = || match FastLanes::detect() {
+            Some(lanes) => lanes.power_z(self),
+            None => compressed::power_z(lanes, self),
         };
         let twice = self.frobenius_twice();
         *self != Self::new(ZERO6, ZERO6)
             && twice.frobenius_twice().times(self) == twice
-            && PackedFp12::new(simd, self).power_z().value() == self.frobenius()
-    }
-
-    /// blst's final exponentiation, with the long powers in lanes. After the easy part, the
-    /// exponent is (z - 1)^2 (z + p) (z^2 + p^2 - 1) + 3 (Hayashida, Hayasaka and Teruya 2020).
-    fn finish_in_lanes(&self, simd: Simd) -> Self {
-        let unitary = PackedFp12::new(simd, &self.conjugate().over(self));
-        let base = unitary.frobenius_twice().times(&unitary);
-        let z_minus_one = |element: PackedFp12| element.power_z().times(&element.conjugate());
-        let first = z_minus_one(z_minus_one(base));
-        let second = first.power_z().times(&PackedFp12::new(simd, &first.value().frobenius()));
-        let third = second.power_z().power_z().times(&second.frobenius_twice());
-        third.times(&second.conjugate()).times(&base.square()).times(&base).value()
+            && power_z() == self.frobenius()
     }
 
     fn power(&self, secret: &Scalar) -> Self {
-        let Some(simd) = Simd::detect() else {
-            return powers::secret_power(Self::ONE, *self, secret);
-        };
-        powers::secret_power(PackedFp12::new(simd, &Self::ONE), PackedFp12::new(simd, self), secret)
-            .value()
+        match FastLanes::detect() {
+            Some(lanes) => lanes.secret_power(self, secret),
+            None => powers::secret_power(Self::ONE, *self, secret),
+        }
     }
 }
 
@@ -77,11 +68,10 @@ impl Raw for Target {
     }
 
     fn combine(points: &[Self], rows: &[&[Symbol]]) -> Vec<Self> {
-        let Some(simd) = Simd::detect() else { return powers::products(Self::ONE, points, rows) };
-        let bases: Vec<PackedFp12> =
-            points.iter().map(|point| PackedFp12::new(simd, point)).collect();
-        let products = powers::products(PackedFp12::new(simd, &Self::ONE), &bases, rows);
-        products.iter().map(PackedFp12::value).collect()
+        match FastLanes::detect() {
+            Some(lanes) => lanes.products(points, rows),
+            None => powers::products(Self::ONE, points, rows),
+        }
     }
 
     fn times_secret(elements: &[Self], secret: &Scalar) -> Vec<Self> {
@@ -142,51 +132,6 @@ fn coordinate_bytes(coordinate: &blst_fp) -> [u8; 48] {
     bytes
 }
 
-/// The lines of the Miller loop for one point of G2.
-pub struct Lines(Box<[blst_fp6; 68]>);
-
-impl Lines {
-    pub(super) fn new(point: &Affine<Fp2>) -> Self {
-        let mut lines = Box::new([ZERO6; 68]);
-        // SAFETY: blst writes exactly 68 lines.
-        unsafe { blst::blst_precompute_lines(lines.as_mut_ptr(), &point.into()) };
-        Self(lines)
-    }
-}
-
-/// The product of pairings of finite points. Their Miller loops share one chain of squarings,
-/// which blst offers only for points whose lines are not precomputed.
-pub(super) fn pairing(terms: &[(Affine<Fp>, &Lines)]) -> Target {
-    // blst's lines leave out these factors.
-    let terms: Vec<_> = terms
-        .iter()
-        .map(|(point, lines)| ([-point.x.double(), point.y.double()], &*lines.0))
-        .collect();
-    // Either product is conjugated because z is negative.
-    if let Some(simd) = Simd::detect() {
-        return lanes::miller_loop(simd, &terms).conjugate().finish_in_lanes(simd);
-    }
-    let mut step = 0;
-    let mut apply_lines = |product: &mut blst_fp12| {
-        for ([x, y], lines) in &terms {
-            let [a, b, c] = lines[step].fp2;
-            let fp2 = [a, Fp2(b).scale(*x).0, Fp2(c).scale(*y).0];
-            *product = returning!(blst::blst_fp12_mul_by_xy00z0, product, &blst_fp6 { fp2 });
-        }
-        step += 1;
-    };
-    let mut product = Target::ONE.0;
-    for bit in (0..Z.ilog2()).rev() {
-        product = returning!(blst::blst_fp12_sqr, &product);
-        apply_lines(&mut product);
-        if Z >> bit & 1 == 1 {
-            apply_lines(&mut product);
-        }
-    }
-    let product = Target(product).conjugate();
-    Target(returning!(blst::blst_final_exp, &product.0))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -201,8 +146,9 @@ mod tests {
         let cyclotomic = unitary.frobenius_twice().times(&unitary);
         for (element, expected) in [(cyclotomic, false), (any, false), (Target::generator(), true)]
         {
-            assert_eq!(element.is_in_group(), expected);
-            assert_eq!(Simd::without(|| element.is_in_group()), expected);
+            for lanes in Lanes::all().into_iter().map(|(_, lanes)| Some(lanes)).chain([None]) {
+                assert_eq!(Lanes::force(lanes, || element.is_in_group()), expected);
+            }
         }
     }
 }

@@ -1,20 +1,32 @@
-//! Curve arithmetic on eight field elements at once, where the CPU has AVX-512 IFMA.
+//! Curve arithmetic on eight field elements at once, where the CPU has AVX-512 IFMA or else AVX2
+//! and FMA.
 //!
-//! Callers ask [`Simd::detect`] and otherwise keep to blst's arithmetic. Both ways give the same
-//! elements, and the meter does not see which was taken.
+//! Callers ask [`Lanes`] or [`FastLanes`] and otherwise keep to blst's arithmetic. Every way gives
+//! the same elements, and the meter does not see which was taken.
+//!
+//! The formulas in `pack`, `points`, `sums`, `sparse`, `squares` and `fp12` are written once, over
+//! `limbs::Simd`. `ifma` and `fma` each multiply in their own way, on the instructions of `x86` or
+//! on their stand-in `plain`.
 
 #![deny(unsafe_code)]
 
+mod choice;
+mod fma;
 mod fp12;
+mod ifma;
+mod instructions;
 mod limbs;
 mod pack;
+mod pair;
+#[cfg(any(test, not(target_arch = "x86_64")))]
+mod plain;
 mod points;
-mod simd;
-pub(super) mod sums;
+mod sparse;
+mod squares;
+mod sums;
 #[cfg(test)]
 mod tests;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
-pub(super) use fp12::{PackedFp12, miller_loop};
-pub(super) use pack::quarter_powers;
-pub(super) use points::{have_eigenvalue, multiply_and_add};
-pub(super) use simd::Simd;
+pub(super) use choice::{FastLanes, Lanes};

@@ -5,30 +5,31 @@
 #![allow(clippy::needless_range_loop, reason = "these loops must unroll into registers")]
 
 use std::ops::{Add, Neg, Sub};
-use std::sync::LazyLock;
 
 use blst::blst_fp;
 
 use super::super::field::{Field, Fp, MODULUS};
-use super::limbs::{self, LIMBS, Limbs, Wide};
-use super::simd::{LANES, Mask, Simd};
+use super::instructions::{LANES, Mask};
+use super::limbs::{self, Columns, LIMBS, Limbs, Simd};
 
-/// Every product is below this many times p.
-const PRODUCT_BOUND: u32 = 3;
+/// How many bits longer R is than blst's radix.
+pub(super) const fn gap<S: Simd>() -> usize {
+    LIMBS * S::BITS - 384
+}
 
 /// Eight elements, each times R, that are ready to be multiplied.
 #[derive(Clone, Copy)]
-pub(super) struct Pack<F: Field> {
-    pub(super) simd: Simd,
-    parts: F::Parts<Limbs>,
+pub(super) struct Pack<S: Simd, F: Field> {
+    pub(super) simd: S,
+    parts: F::Parts<Limbs<S>>,
     /// No part is above this many times p.
     pub(super) bound: u32,
 }
 
 /// A sum of packs, whose limbs are signed and have not carried.
 #[derive(Clone, Copy)]
-pub(super) struct Loose<F: Field> {
-    pack: Pack<F>,
+pub(super) struct Loose<S: Simd, F: Field> {
+    pack: Pack<S, F>,
     /// No part is further below zero than this many times p.
     debt: u32,
 }
@@ -46,16 +47,19 @@ macro_rules! update {
     };
 }
 
-impl<F: Field> Pack<F> {
+impl<S: Simd, F: Field> Pack<S, F> {
+    /// Every product is below this many times p, as no sum that is reduced reaches 2pR.
+    const PRODUCT_BOUND: u32 = 2 + S::EXCESS;
+
     #[inline(always)]
-    pub(super) fn zero(simd: Simd) -> Self {
+    pub(super) fn zero(simd: S) -> Self {
         Self { simd, parts: F::repeat([simd.splat(0); LIMBS]), bound: 0 }
     }
 
-    /// The values over 2^32, as blst's radix is that much smaller. This takes no multiplication,
-    /// and serves wherever a common factor does not matter.
+    /// The values over 2^[`gap`], as blst's radix is that much smaller. This takes no
+    /// multiplication, and serves wherever a common factor does not matter.
     #[inline(always)]
-    pub(super) fn scaled(simd: Simd, values: [&F; LANES]) -> Self {
+    pub(super) fn scaled(simd: S, values: [&F; LANES]) -> Self {
         let mut pack = Self { bound: 1, ..Self::zero(simd) };
         for part in 0..F::DEGREE {
             let mut words = [[0; LANES]; 6];
@@ -69,12 +73,11 @@ impl<F: Field> Pack<F> {
         pack
     }
 
-    pub(super) fn new(simd: Simd, values: [&F; LANES]) -> Self {
-        static TWO_TO_64: LazyLock<Fp> =
-            LazyLock::new(|| (0..64).fold(Fp::ONE, |power, _| power.double()));
+    pub(super) fn new(simd: S, values: [&F; LANES]) -> Self {
+        let factor = &const { Fp::ONE.shifted(2 * gap::<S>()) };
         simd.run(
             #[inline(always)]
-            || Self::scaled(simd, values).scale(&Pack::scaled(simd, [&*TWO_TO_64; LANES])),
+            || Self::scaled(simd, values).scale(&Pack::scaled(simd, [factor; LANES])),
         )
     }
 
@@ -84,7 +87,10 @@ impl<F: Field> Pack<F> {
         simd.run(
             #[inline(always)]
             || {
-                let reduced = self.scale(&Pack::scaled(simd, [&Fp::ONE; LANES]));
+                let mut reduced = self.scale(&Pack::scaled(simd, [&Fp::ONE; LANES]));
+                if S::EXCESS > 1 {
+                    reduced = reduced.loose().shrink();
+                }
                 for part in 0..F::DEGREE {
                     let words = limbs::to_words(simd, &reduced.parts.as_ref()[part]);
                     for lane in 0..LANES {
@@ -98,37 +104,77 @@ impl<F: Field> Pack<F> {
         values.map(F::join)
     }
 
+    #[inline(always)]
+    fn part(&self, part: usize) -> &Limbs<S> {
+        &self.parts.as_ref()[part]
+    }
+
+    /// The sum of one part of each left factor times one part of its right factor.
+    #[inline(always)]
+    fn columns(terms: &[(&Self, &Self)], left: usize, right: usize) -> Columns<S> {
+        let simd = terms[0].0.simd;
+        let mut sum = [simd.splat(0); 2 * LIMBS];
+        for (a, b) in terms {
+            simd.add_product(&mut sum, a.part(left), b.part(right));
+        }
+        sum
+    }
+
+    /// The parts of a sum of products in the extension, from three products each (Karatsuba).
+    #[inline(always)]
+    fn three_products(terms: &[(&Self, &Self)]) -> [Limbs<S>; 2] {
+        let simd = terms[0].0.simd;
+        let (mut real, mut lost) = (Self::columns(terms, 0, 0), Self::columns(terms, 1, 1));
+        limbs::negate(simd, &mut lost);
+        // Both parts get the pR that negating adds.
+        for at in 0..2 * LIMBS {
+            (real[at], lost[at]) = (simd.add(real[at], lost[at]), simd.sub(lost[at], real[at]));
+        }
+        for (a, b) in terms {
+            let a = limbs::sum(simd, a.part(0), a.part(1));
+            simd.add_product(&mut lost, &a, &limbs::sum(simd, b.part(0), b.part(1)));
+        }
+        [simd.reduce(&real), simd.reduce(&lost)]
+    }
+
     /// The sum of the products, reduced once.
     #[inline(always)]
     pub(super) fn dot<const N: usize>(terms: [(&Self, &Self); N]) -> Self {
         let size = |(a, b): &(&Self, &Self)| u64::from(a.bound) * u64::from(b.bound);
-        debug_assert!(2 * terms.iter().map(size).sum::<u64>() < 1 << 35, "a sum may pass pR");
+        let sizes = terms.iter().map(size);
+        debug_assert!(2 * sizes.sum::<u64>() < S::ROOM, "a sum may pass pR");
         let simd = terms[0].0.simd;
-        let mut product = simd.run(
+        simd.run(
             #[inline(always)]
             move || {
-                let (mut product, mut real) = (Self::zero(simd), Wide::zero(simd));
-                if F::DEGREE == 2 {
-                    let mut imaginary = Wide::zero(simd);
+                let parts = if F::DEGREE == 1 {
+                    F::repeat(simd.reduce(&Self::columns(&terms, 0, 0)))
+                } else if S::HAS_DEAR_PRODUCTS {
+                    let [real, imaginary] = Self::three_products(&terms);
+                    let mut parts = F::repeat(real);
+                    parts.as_mut()[1] = imaginary;
+                    parts
+                } else {
+                    let mut imaginary = [simd.splat(0); 2 * LIMBS];
                     for (a, b) in terms {
-                        imaginary.add_product(&a.parts.as_ref()[0], &b.parts.as_ref()[1]);
-                        imaginary.add_product(&a.parts.as_ref()[1], &b.parts.as_ref()[0]);
+                        simd.add_product(&mut imaginary, a.part(0), b.part(1));
+                        simd.add_product(&mut imaginary, a.part(1), b.part(0));
                     }
-                    product.parts.as_mut()[1] = imaginary.reduce();
+                    let mut parts = F::repeat(simd.reduce(&imaginary));
+                    let mut real = [simd.splat(0); 2 * LIMBS];
                     for (a, b) in terms {
-                        real.add_product(&a.parts.as_ref()[1], &b.parts.as_ref()[1]);
+                        simd.add_product(&mut real, a.part(1), b.part(1));
                     }
-                    real.negate();
-                }
-                for (a, b) in terms {
-                    real.add_product(&a.parts.as_ref()[0], &b.parts.as_ref()[0]);
-                }
-                product.parts.as_mut()[0] = real.reduce();
-                product
+                    limbs::negate(simd, &mut real);
+                    for (a, b) in terms {
+                        simd.add_product(&mut real, a.part(0), b.part(0));
+                    }
+                    parts.as_mut()[0] = simd.reduce(&real);
+                    parts
+                };
+                Self { simd, parts, bound: Self::PRODUCT_BOUND }
             },
-        );
-        product.bound = PRODUCT_BOUND;
-        product
+        )
     }
 
     #[inline(always)]
@@ -141,30 +187,30 @@ impl<F: Field> Pack<F> {
         if F::DEGREE == 2 {
             return self.times(self);
         }
-        debug_assert!(self.bound < 1 << 17, "a square may pass pR");
+        debug_assert!(u64::from(self.bound).pow(2) < S::ROOM, "a square may pass pR");
         let simd = self.simd;
         simd.run(
             #[inline(always)]
             move || {
-                let square = Wide::square(simd, &self.parts.as_ref()[0]).reduce();
-                Self { simd, parts: F::repeat(square), bound: PRODUCT_BOUND }
+                let square = simd.reduce(&simd.square(&self.parts.as_ref()[0]));
+                Self { simd, parts: F::repeat(square), bound: Self::PRODUCT_BOUND }
             },
         )
     }
 
-    /// The product with elements of the base field. It is below 2p.
+    /// The product with elements of the base field. It is below 1 + `EXCESS` times p.
     #[inline(always)]
-    pub(super) fn scale(&self, factor: &Pack<Fp>) -> Self {
-        debug_assert!(u64::from(self.bound) * u64::from(factor.bound) < 1 << 35);
+    pub(super) fn scale(&self, factor: &Pack<S, Fp>) -> Self {
+        debug_assert!(u64::from(self.bound) * u64::from(factor.bound) < S::ROOM);
         let simd = self.simd;
         simd.run(
             #[inline(always)]
             move || {
-                let mut product = Self { bound: PRODUCT_BOUND, ..Self::zero(simd) };
+                let mut product = Self { bound: Self::PRODUCT_BOUND, ..Self::zero(simd) };
                 for part in 0..F::DEGREE {
-                    let mut wide = Wide::zero(simd);
-                    wide.add_product(&self.parts.as_ref()[part], &factor.parts[0]);
-                    product.parts.as_mut()[part] = wide.reduce();
+                    let mut columns = [simd.splat(0); 2 * LIMBS];
+                    simd.add_product(&mut columns, self.part(part), factor.part(0));
+                    product.parts.as_mut()[part] = simd.reduce(&columns);
                 }
                 product
             },
@@ -198,14 +244,14 @@ impl<F: Field> Pack<F> {
     }
 
     #[inline(always)]
-    pub(super) fn loose(&self) -> Loose<F> {
+    pub(super) fn loose(&self) -> Loose<S, F> {
         Loose { pack: *self, debt: 0 }
     }
 }
 
-impl<F: Field> Loose<F> {
+impl<S: Simd, F: Field> Loose<S, F> {
     #[inline(always)]
-    pub(super) fn carry(self) -> Pack<F> {
+    pub(super) fn carry(self) -> Pack<S, F> {
         let Self { mut pack, debt } = self;
         let mut raised = 0;
         for part in pack.parts.as_mut() {
@@ -214,6 +260,19 @@ impl<F: Field> Loose<F> {
         }
         pack.bound += raised;
         pack
+    }
+
+    /// The same, but below 2p, for a value that would otherwise grow from step to step.
+    #[inline(always)]
+    pub(super) fn shrink(self) -> Pack<S, F> {
+        let Self { mut pack, debt } = self;
+        for part in pack.parts.as_mut() {
+            let raised = limbs::raise(pack.simd, part, debt + 1);
+            debug_assert!(pack.bound + raised <= 512, "a quotient may be too long");
+            limbs::lower(pack.simd, part);
+            limbs::carry(pack.simd, part);
+        }
+        Pack { bound: 2, ..pack }
     }
 
     #[inline(always)]
@@ -250,7 +309,7 @@ impl<F: Field> Loose<F> {
     }
 }
 
-impl<F: Field> Add for Loose<F> {
+impl<S: Simd, F: Field> Add for Loose<S, F> {
     type Output = Self;
     #[inline(always)]
     fn add(mut self, other: Self) -> Self {
@@ -261,7 +320,7 @@ impl<F: Field> Add for Loose<F> {
     }
 }
 
-impl<F: Field> Sub for Loose<F> {
+impl<S: Simd, F: Field> Sub for Loose<S, F> {
     type Output = Self;
     #[inline(always)]
     fn sub(mut self, other: Self) -> Self {
@@ -272,7 +331,7 @@ impl<F: Field> Sub for Loose<F> {
     }
 }
 
-impl<F: Field> Neg for Loose<F> {
+impl<S: Simd, F: Field> Neg for Loose<S, F> {
     type Output = Self;
     #[inline(always)]
     fn neg(self) -> Self {
@@ -287,7 +346,7 @@ pub(super) fn padded<'a, T>(items: &'a [T], filler: &'a T) -> [&'a T; LANES] {
 }
 
 /// Each value to the power (p + 1) / 4, which is a square root of it or of its negative.
-pub(in crate::real) fn quarter_powers(simd: Simd, values: &[Fp]) -> Vec<Fp> {
+pub(super) fn quarter_powers<S: Simd>(simd: S, values: &[Fp]) -> Vec<Fp> {
     const WINDOW: usize = 5;
     // Adding one to p changes its lowest word alone.
     let bit = |at: usize| {
@@ -303,8 +362,8 @@ pub(in crate::real) fn quarter_powers(simd: Simd, values: &[Fp]) -> Vec<Fp> {
             (1..1 << (WINDOW - 1)).for_each(|at| table.push(table[at - 1].times(&square)));
             table
         };
-        let tables: Vec<Vec<Pack<Fp>>> = values.chunks(LANES).map(odd_powers).collect();
-        let mut packs: Vec<Pack<Fp>> = tables.iter().map(|table| table[0]).collect();
+        let tables: Vec<Vec<Pack<S, Fp>>> = values.chunks(LANES).map(odd_powers).collect();
+        let mut packs: Vec<Pack<S, Fp>> = tables.iter().map(|table| table[0]).collect();
         // The exponent has 379 bits, and the top one is done.
         let mut left: usize = 378;
         simd.run(

@@ -5,26 +5,27 @@
 
 use super::super::field::{Field, Fp, invert_all};
 use super::super::point::Affine;
+use super::instructions::{LANES, Mask};
+use super::limbs::Simd;
 use super::pack::{Loose, Pack, padded};
-use super::simd::{LANES, Mask, Simd};
 
 /// The points (x / z, y / z), or the identity where z is zero.
 #[derive(Clone, Copy)]
-pub(super) struct Points<F: Field> {
-    x: Pack<F>,
-    pub(super) y: Pack<F>,
-    z: Pack<F>,
+pub(super) struct Points<S: Simd, F: Field> {
+    x: Pack<S, F>,
+    pub(super) y: Pack<S, F>,
+    z: Pack<S, F>,
 }
 
 /// Times 3b, for the curve y^2 = x^3 + b.
 #[inline(always)]
-fn times_3b<F: Field>(value: Loose<F>) -> Loose<F> {
+fn times_3b<S: Simd, F: Field>(value: Loose<S, F>) -> Loose<S, F> {
     value.twist().triple().double().double()
 }
 
-impl<F: Field> Points<F> {
+impl<S: Simd, F: Field> Points<S, F> {
     /// Up to eight points, and the identity in the lanes that are left.
-    pub(super) fn new(simd: Simd, points: &[Affine<F>]) -> Self {
+    pub(super) fn new(simd: S, points: &[Affine<F>]) -> Self {
         let infinity = Affine::INFINITY;
         let points = padded(points, &infinity);
         let infinite = (0..LANES).map(|lane| Mask::from(points[lane].is_infinite()) << lane).sum();
@@ -42,7 +43,7 @@ impl<F: Field> Points<F> {
     }
 
     #[inline(always)]
-    pub(super) fn simd(&self) -> Simd {
+    pub(super) fn simd(&self) -> S {
         self.x.simd
     }
 
@@ -82,20 +83,8 @@ impl<F: Field> Points<F> {
         );
     }
 
-    /// For a public factor with few bits set.
-    fn times_sparse(&self, factor: u64) -> Self {
-        let mut sum = *self;
-        for bit in (0..factor.ilog2()).rev() {
-            sum.double();
-            if factor >> bit & 1 == 1 {
-                sum.add(self);
-            }
-        }
-        sum
-    }
-
     /// (c * x, -y): with the right cube root of unity, z^2 times points of the subgroup.
-    pub(super) fn apply_endomorphism(&mut self, cube_root: &Pack<Fp>) {
+    pub(super) fn apply_endomorphism(&mut self, cube_root: &Pack<S, Fp>) {
         self.simd().run(
             #[inline(always)]
             move || {
@@ -148,35 +137,4 @@ impl<F: Field> Points<F> {
             .map(|((x, y), inverse)| Affine { x: x * inverse, y: y * inverse })
             .collect()
     }
-}
-
-/// Whether each point, times the product of `factors`, is its counterpart in `images`.
-pub(in crate::real) fn have_eigenvalue<F: Field>(
-    simd: Simd,
-    points: &[Affine<F>],
-    factors: &[u64],
-    images: &[Affine<F>],
-) -> Vec<bool> {
-    let check = |(points, images): (&[Affine<F>], &[Affine<F>])| {
-        let points = Points::new(simd, points);
-        let mut sum = factors.iter().fold(points, |sum, &factor| sum.times_sparse(factor));
-        sum.add(&Points::new(simd, &Vec::from_iter(images.iter().map(|&image| -image))));
-        sum.z.values().map(|z| z.is_zero())
-    };
-    points.chunks(LANES).zip(images.chunks(LANES)).flat_map(check).take(points.len()).collect()
-}
-
-/// Each pair's first point times a public factor with few bits set, plus its second.
-pub(in crate::real) fn multiply_and_add<F: Field>(
-    simd: Simd,
-    pairs: &[[Affine<F>; 2]],
-    factor: u64,
-) -> Vec<Affine<F>> {
-    let sum = |pairs: &[[Affine<F>; 2]]| {
-        let column = |at: usize| Points::new(simd, &Vec::from_iter(pairs.iter().map(|p| p[at])));
-        let mut sum = column(0).times_sparse(factor);
-        sum.add(&column(1));
-        sum
-    };
-    Points::to_affine(&Vec::from_iter(pairs.chunks(LANES).map(sum)), pairs.len())
 }

@@ -6,9 +6,10 @@ use super::super::coordinate::Coordinate;
 use super::super::digits::{bit_length, dense};
 use super::super::field::{Field, Fp};
 use super::super::point::Affine;
+use super::instructions::{LANES, Mask};
+use super::limbs::Simd;
 use super::pack::Pack;
 use super::points::Points;
-use super::simd::{LANES, Mask, Simd};
 
 /// Bits per digit of a secret scalar's halves.
 const SECRET_WINDOW: usize = 5;
@@ -16,10 +17,10 @@ const SECRET_WINDOW: usize = 5;
 const MOST_ROWS: usize = 4 * LANES;
 
 /// Eight points times 0, 1, 2 and so on.
-struct Multiples<F: Field>(Vec<Points<F>>);
+struct Multiples<S: Simd, F: Field>(Vec<Points<S, F>>);
 
-impl<F: Field> Multiples<F> {
-    fn new(simd: Simd, points: &[Affine<F>], largest: usize) -> Self {
+impl<S: Simd, F: Field> Multiples<S, F> {
+    fn new(simd: S, points: &[Affine<F>], largest: usize) -> Self {
         let mut table = Vec::with_capacity(largest + 1);
         table.extend([Points::new(simd, &[]), Points::new(simd, points)]);
         for factor in 2..=largest {
@@ -33,7 +34,7 @@ impl<F: Field> Multiples<F> {
     }
 
     /// Each point times its digit. It reads the whole table, whatever the digits.
-    fn look_up(&self, digits: [i32; LANES]) -> Points<F> {
+    fn look_up(&self, digits: [i32; LANES]) -> Points<S, F> {
         let simd = self.0[0].simd();
         let sizes = black_box(digits.map(|digit| u64::from(digit.unsigned_abs())));
         let negative = (0..LANES).map(|lane| ((digits[lane] >> 31) as Mask) & 1 << lane).sum();
@@ -55,10 +56,10 @@ impl<F: Field> Multiples<F> {
 
 /// A sum that costs nothing until it has two terms.
 #[derive(Clone)]
-struct Sum<F: Field>(Option<Points<F>>);
+struct Sum<S: Simd, F: Field>(Option<Points<S, F>>);
 
-impl<F: Field> Sum<F> {
-    fn add(&mut self, term: &Points<F>) {
+impl<S: Simd, F: Field> Sum<S, F> {
+    fn add(&mut self, term: &Points<S, F>) {
         match &mut self.0 {
             Some(sum) => sum.add(term),
             None => self.0 = Some(*term),
@@ -71,18 +72,18 @@ impl<F: Field> Sum<F> {
         }
     }
 
-    fn points(&self, simd: Simd) -> Points<F> {
+    fn points(&self, simd: S) -> Points<S, F> {
         self.0.unwrap_or_else(|| Points::new(simd, &[]))
     }
 }
 
-fn cube_root<F: Coordinate>(simd: Simd) -> Pack<Fp> {
+fn cube_root<S: Simd, F: Coordinate>(simd: S) -> Pack<S, Fp> {
     Pack::new(simd, [&F::CUBE_ROOT; LANES])
 }
 
 /// One sum of multiples of `points` for each row of split scalars, by Straus's method (1964).
-pub(in crate::real) fn combine<F: Coordinate>(
-    simd: Simd,
+pub(super) fn combine<S: Simd, F: Coordinate>(
+    simd: S,
     points: &[Affine<F>],
     scalars: &[[u128; 2]],
 ) -> Vec<Affine<F>> {
@@ -111,11 +112,11 @@ pub(in crate::real) fn combine<F: Coordinate>(
 }
 
 /// The bits per digit, and for each row and each digit's place, the sum of the terms there.
-fn sum_by_digit<F: Coordinate>(
-    simd: Simd,
+fn sum_by_digit<S: Simd, F: Coordinate>(
+    simd: S,
     points: &[Affine<F>],
     rows: &[&[[u128; 2]]],
-) -> (usize, Vec<Vec<Sum<F>>>) {
+) -> (usize, Vec<Vec<Sum<S, F>>>) {
     let union =
         |half: usize| rows.iter().copied().flatten().fold(0, |all, value| all | value[half]);
     let bits = [0, 1].map(|half| bit_length(union(half)));
@@ -126,7 +127,7 @@ fn sum_by_digit<F: Coordinate>(
     let largest = (union(0) | union(1)).min(1 << (window - 1)) as usize;
     let [low, high] = places(window);
 
-    let cube_root = (high > 0).then(|| cube_root::<F>(simd));
+    let cube_root = (high > 0).then(|| cube_root::<S, F>(simd));
     let mut sums = vec![vec![Sum(None); low.max(high)]; rows.len()];
     for (first, points) in (0..).step_by(LANES).zip(points.chunks(LANES)) {
         let table = Multiples::new(simd, points, largest);
@@ -150,12 +151,12 @@ fn sum_by_digit<F: Coordinate>(
 }
 
 /// Each point times one split scalar, in constant time.
-pub(in crate::real) fn multiply<F: Coordinate>(
-    simd: Simd,
+pub(super) fn multiply<S: Simd, F: Coordinate>(
+    simd: S,
     points: &[Affine<F>],
     [low, high]: [u128; 2],
 ) -> Vec<Affine<F>> {
-    let cube_root = cube_root::<F>(simd);
+    let cube_root = cube_root::<S, F>(simd);
     let multiply = |points: &[Affine<F>]| {
         let table = Multiples::new(simd, points, 1 << (SECRET_WINDOW - 1));
         let mut sum = Sum(None);
@@ -174,8 +175,8 @@ pub(in crate::real) fn multiply<F: Coordinate>(
 
 /// For each run of `positions` lists, the sum of list i's points times 2^i. Its time depends on the
 /// lists' lengths alone.
-pub(in crate::real) fn horner<F: Field>(
-    simd: Simd,
+pub(super) fn horner<S: Simd, F: Field>(
+    simd: S,
     lists: &[&[Affine<F>]],
     positions: usize,
 ) -> Vec<Affine<F>> {
