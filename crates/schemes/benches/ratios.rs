@@ -27,6 +27,15 @@ const OVER_FLOOR: [(&str, &str, f64, Option<f64>); 2] = [
     ("cat12 verify, batch of 256", "cat12 256", 1.7, Some(1.25)),
 ];
 
+/// What is required without AVX-512, where that differs: of two speed-ups, and over the floor.
+const PORTABLE_SPEED_UPS: [(&str, f64); 2] = [("bon09 1", 14.0), ("bon09 sign", 60.0)];
+const PORTABLE_OVER_FLOOR: [(&str, f64); 1] = [("bon09 256", 1.6)];
+
+fn required_here(ours: &str, required: f64, portable: &[(&str, f64)]) -> f64 {
+    let own = portable.iter().find(|(name, _)| *name == ours && !morpho_coding::uses_avx512());
+    own.map_or(required, |&(_, required)| required)
+}
+
 /// Microseconds per packet, for `calls` calls that each handle `packets`.
 fn time<T>(calls: u32, packets: u32, mut work: impl FnMut() -> T) -> f64 {
     let start = ThreadTime::now();
@@ -68,6 +77,7 @@ fn main() {
     println!("| | Morpho | Baseline | Ratio | Required | Stretch |");
     println!("|---|---:|---:|---:|---|---|");
     for (title, ours, operation, required, stretch) in SPEED_UPS {
+        let required = required_here(ours, required, &PORTABLE_SPEED_UPS);
         for (prefix, release) in [("old", old_release), ("new", new_release)] {
             let baseline = format!("{prefix} {operation}");
             let (ratio, ours, baseline) = (ratio(&baseline, ours), us(ours), us(&baseline));
@@ -79,6 +89,7 @@ fn main() {
         }
     }
     for (title, ours, required, stretch) in OVER_FLOOR {
+        let required = required_here(ours, required, &PORTABLE_OVER_FLOOR);
         let (ratio, ours, floor) = (ratio(ours, "floor"), us(ours), us("floor"));
         let [required, stretch] = [Some(required), stretch]
             .map(|target| target.map_or(String::new(), |at| aim(at, ratio <= at)));

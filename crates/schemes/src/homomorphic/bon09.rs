@@ -14,7 +14,7 @@
 use std::sync::Arc;
 
 use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
-use morpho_curve::{Backend, FixedBases, G1, Hashed, Prepared, Secret};
+use morpho_curve::{Backend, FixedBases, G1, G2, Hashed, Prepared, Secret};
 
 use super::batch::accumulate;
 use super::hashed::used;
@@ -87,7 +87,7 @@ impl<B: Backend> Dealt<B> {
             fingerprints.push(fingerprint);
             (SecretKey { key, logarithms }, (public, columns))
         });
-        let generator = Prepared::generator();
+        let generator = Prepared::lasting(&G2::<B>::generator());
         let dealt = Self { scheme, secrets, directory: Arc::new(Directory { generator, signers }) };
         (dealt, fingerprints)
     }

@@ -21,10 +21,8 @@ pub(super) struct PublicKey<B: Backend> {
 
 impl<B: Backend> PublicKey<B> {
     pub(super) fn new(secret: &Secret) -> Self {
-        let set_up = &mut Meter::new();
-        let point = G2::<B>::from_secret(secret, set_up);
-        let prepared = Prepared::new(&point, set_up);
-        Self { point, prepared }
+        let point = G2::<B>::from_secret(secret, &mut Meter::new());
+        Self { point, prepared: Prepared::lasting(&point) }
     }
 
     pub(super) fn fingerprint(&self) -> Vec<u8> {
