@@ -3,6 +3,7 @@
 use blstrs::Scalar;
 use nalgebra::DMatrix;
 
+use crate::packet::all_implied;
 use crate::rows::combine_rows;
 use crate::sum::{Term, sum_of_products};
 use crate::{CodedPacket, Meter, Op, Shape, Symbol};
@@ -17,8 +18,9 @@ pub struct Decoder {
     lower: DMatrix<Symbol>,
     /// Row k: packet k's reduced coefficients, scaled so that its pivot is one.
     upper: DMatrix<Symbol>,
-    /// Column k: packet k's payload as it arrived.
+    /// Column k: packet k's payload as it arrived. No rows if only the work is to be counted.
     payloads: DMatrix<Symbol>,
+    shape: Shape,
     /// For each packet, its pivot's column and the scale of its reduced row.
     pivots: Vec<(usize, Scalar)>,
     free_columns: Vec<usize>,
@@ -27,11 +29,43 @@ pub struct Decoder {
 impl Decoder {
     /// A decoder that has seen no packet.
     pub fn new(shape: Shape) -> Self {
+        Self::keeping(shape, shape.symbols)
+    }
+
+    /// What a decoder would give and count for these packets, after the zero rows in `padding`,
+    /// which are free.
+    #[doc(hidden)]
+    pub fn solve(
+        shape: Shape,
+        padding: &[usize],
+        packets: &[&CodedPacket],
+        meter: &mut Meter,
+    ) -> Option<Vec<u8>> {
+        let known = all_implied(packets);
+        let mut decoder = Self::keeping(shape, if known.is_some() { 0 } else { shape.symbols });
+        let mut unit = vec![Symbol::ZERO; shape.generation_size];
+        for &row in padding {
+            unit[row] = Symbol::ONE;
+            decoder.eliminate(&unit, &mut Meter::new());
+            unit[row] = Symbol::ZERO;
+        }
+        packets.iter().for_each(|packet| _ = decoder.push(packet, meter));
+        let solved = decoder.finish(meter)?;
+        let Some(known) = known else { return Some(solved) };
+        let mut bytes = vec![[0; Symbol::FILE_BYTES]; shape.generation_size * shape.symbols];
+        for row in 0..shape.generation_size {
+            write(known.row(row), &mut bytes[row * shape.symbols..]);
+        }
+        Some(bytes.into_flattened())
+    }
+
+    fn keeping(shape: Shape, symbols: usize) -> Self {
         let size = shape.generation_size;
         Self {
             lower: DMatrix::zeros(size, size),
             upper: DMatrix::zeros(size, size),
-            payloads: DMatrix::zeros(shape.symbols, size),
+            payloads: DMatrix::zeros(symbols, size),
+            shape,
             pivots: Vec::with_capacity(size),
             free_columns: (0..size).collect(),
         }
@@ -44,13 +78,25 @@ impl Decoder {
 
     /// Takes a packet, and says whether it raised the rank. One of another shape does not.
     pub fn push(&mut self, packet: &CodedPacket, meter: &mut Meter) -> bool {
-        let (symbols, size) = self.payloads.shape();
-        if packet.shape() != Shape::new(size, symbols) || self.free_columns.is_empty() {
+        let rank = self.rank();
+        let is_new = packet.shape() == self.shape && self.eliminate(packet.coefficients(), meter);
+        if is_new && !self.payloads.is_empty() {
+            self.payloads.column_mut(rank).copy_from_slice(packet.payload());
+        }
+        is_new
+    }
+
+    fn eliminate(&mut self, coefficients: &[Symbol], meter: &mut Meter) -> bool {
+        let size = self.shape.generation_size;
+        if self.free_columns.is_empty() {
             return false;
         }
         let residue = |multiples: &Multiples, column: usize, meter: &mut Meter| {
             multiples.record(meter);
-            packet.coefficients()[column] - multiples.of(&self.upper.as_slice()[column * size..])
+            match multiples.terms[..] {
+                [] => coefficients[column],
+                _ => coefficients[column] - multiples.of(&self.upper.as_slice()[column * size..]),
+            }
         };
         let mut multiples = Multiples::default();
         for (row, &(column, _)) in self.pivots.iter().enumerate() {
@@ -69,13 +115,12 @@ impl Decoder {
         meter.record(Op::FieldMul, reduced.len());
 
         let rank = self.rank();
-        for (&column, entry) in self.free_columns.iter().zip(reduced) {
+        for (&column, entry) in self.free_columns.iter().zip(reduced).filter(|it| !it.1.is_zero()) {
             self.upper[(rank, column)] = scaled(entry, scale);
         }
         for (row, multiple) in multiples.terms {
             self.lower[(row, rank)] = multiple;
         }
-        self.payloads.column_mut(rank).copy_from_slice(packet.payload());
         self.pivots.push((self.free_columns.remove(taken), scale));
         true
     }
@@ -90,13 +135,20 @@ impl Decoder {
         let (symbols, size) = self.payloads.shape();
         let mut sums = vec![Symbol::ZERO; symbols];
         let payloads = self.payloads.as_mut_slice();
+        let combine = |terms: &[Term], sums: &mut [Symbol], meter: &mut Meter| {
+            if symbols > 0 {
+                return combine_rows(terms, sums, meter);
+            }
+            let bits = Symbol::widest(terms.iter().map(|(factor, _)| factor));
+            meter.record_sized(Op::FieldSum, terms.len(), bits, self.shape.symbols);
+        };
         for (row, &(_, scale)) in self.pivots.iter().enumerate() {
             let earlier = (0..row).map(|at| (at, self.lower[(at, row)]));
             let mut terms = terms(earlier, payloads, symbols);
             terms.iter_mut().for_each(|(factor, _)| *factor = scaled(-*factor, scale));
             meter.record(Op::FieldMul, terms.len() + 1);
             terms.push((scale.into(), &payloads[row * symbols..]));
-            combine_rows(&terms, &mut sums, meter);
+            combine(&terms, &mut sums, meter);
             payloads[row * symbols..][..symbols].copy_from_slice(&sums);
         }
         let mut bytes = vec![[0; Symbol::FILE_BYTES]; size * symbols];
@@ -104,17 +156,20 @@ impl Decoder {
             let later = (row + 1..size).map(|at| (at, self.upper[(row, self.pivots[at].0)]));
             let terms = terms(later, payloads, symbols);
             if !terms.is_empty() {
-                combine_rows(&terms, &mut sums, meter);
+                combine(&terms, &mut sums, meter);
                 let payload = payloads[row * symbols..].iter_mut();
                 payload.zip(&sums).for_each(|(symbol, sum)| *symbol -= *sum);
             }
-            let payload = &payloads[row * symbols..][..symbols];
-            for (output, symbol) in bytes[pivot * symbols..].iter_mut().zip(payload) {
-                output.copy_from_slice(&symbol.to_bytes()[..Symbol::FILE_BYTES]);
-            }
+            write(&payloads[row * symbols..][..symbols], &mut bytes[pivot * symbols..]);
         }
-        meter.record(Op::SymbolCopy, size * symbols);
+        meter.record(Op::SymbolCopy, size * self.shape.symbols);
         Some(bytes.into_flattened())
+    }
+}
+
+fn write(payload: &[Symbol], bytes: &mut [[u8; Symbol::FILE_BYTES]]) {
+    for (output, symbol) in bytes.iter_mut().zip(payload) {
+        output.copy_from_slice(&symbol.to_bytes()[..Symbol::FILE_BYTES]);
     }
 }
 

@@ -27,6 +27,7 @@
 mod decoder;
 mod factors;
 pub mod gf256;
+mod implied;
 mod memo;
 mod packet;
 pub mod reed_solomon;

@@ -24,8 +24,10 @@ pub(crate) struct Turn {
     pub(crate) until: SimTime,
     /// Whether the run is over, and only what is still on its way counts.
     pub(crate) is_draining: bool,
-    /// Packets for the host; on the way back, those that it sent.
+    /// The packets that the host has sent. In real time, those for it come in here too.
     pub(crate) mail: Vec<Delivery>,
+    /// In virtual time, the packets for the host.
+    pub(crate) post: Vec<Delivery>,
     pub(crate) records: Vec<Record>,
     pub(crate) next_event: SimTime,
     pub(crate) last_progress: SimTime,
@@ -97,7 +99,7 @@ impl Host {
         self.ledger.is_draining = turn.is_draining;
         self.records &= !turn.is_draining;
         let before = standing(&self.ledger);
-        turn.mail.drain(..).for_each(|packet| self.inbox.push(packet));
+        self.inbox.receive(&mut turn.post);
         turn.next_event = loop {
             let next = self.next_event();
             if next >= turn.until {
@@ -114,11 +116,12 @@ impl Host {
         turn.last_progress = self.ledger.last_progress;
         turn.active_until = self.activity.until();
         self.links.drop_idle(self.now);
+        self.inbox.tidy();
     }
 
     /// For real time: handles one instant, but starts no job, so that packets need not wait for one.
     pub(crate) fn step(&mut self, now: SimTime, turn: &mut Turn) {
-        turn.mail.drain(..).for_each(|packet| self.inbox.push(packet));
+        self.inbox.receive(&mut turn.mail);
         self.now = now;
         self.take_inputs(turn);
         self.send(turn);

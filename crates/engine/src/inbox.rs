@@ -5,6 +5,9 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use morpho_node::{Mark, Packet, SimTime};
 
+/// Room for so many packets is kept, and for more only while it is used.
+const KEPT: usize = 32;
+
 /// A packet on its way to a node.
 pub(crate) struct Delivery {
     pub(crate) at: SimTime,
@@ -56,7 +59,27 @@ pub(crate) struct Inbox {
 }
 
 impl Inbox {
-    pub(crate) fn push(&mut self, packet: Delivery) {
+    /// Takes all of `mail`, which may be in any order.
+    pub(crate) fn receive(&mut self, mail: &mut Vec<Delivery>) {
+        mail.sort();
+        if self.in_order.is_empty() && mail.len() > self.in_order.capacity() {
+            self.in_order = std::mem::take(mail).into();
+        }
+        mail.drain(..).for_each(|packet| self.push(packet));
+        if mail.capacity() > KEPT {
+            *mail = Vec::new();
+        }
+    }
+
+    /// Frees the room that a burst has left.
+    pub(crate) fn tidy(&mut self) {
+        if self.in_order.capacity() > KEPT.max(4 * self.in_order.len()) {
+            self.in_order.shrink_to_fit();
+            self.overtaking.shrink_to_fit();
+        }
+    }
+
+    fn push(&mut self, packet: Delivery) {
         if self.in_order.back().is_none_or(|last| *last < packet) {
             self.in_order.push_back(packet);
         } else {

@@ -242,10 +242,7 @@ impl Ledger {
         let Transmit { port, ref packet, kind, mark, ends_message, plain_bytes, .. } = *sent;
         let bytes = IP_UDP_BYTES + packet.len();
         self.fold(now, b's', port, bytes as u64);
-        let [head, body] = packet.parts();
-        self.unhashed.extend_from_slice(head);
-        self.unhashed
-            .extend_from_slice(&body[..plain_bytes.min(FOLDED_BYTES).saturating_sub(head.len())]);
+        packet.append_start(plain_bytes.min(FOLDED_BYTES), &mut self.unhashed);
         trace!(time = %now, to = self.peer(port), kind = kind.name(), bytes, "sent");
 
         let entry = self.entry(port);

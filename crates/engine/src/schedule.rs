@@ -41,6 +41,8 @@ pub(crate) struct Schedule(Arc<Mutex<State>>);
 
 struct State {
     mailboxes: Vec<Mailbox>,
+    /// Empty lists for what hosts send, so that only those that are running hold one.
+    spare: Vec<Vec<Delivery>>,
     pace: Pace,
     /// How many hosts have been called and have not ended their turn.
     busy: usize,
@@ -95,6 +97,7 @@ impl Schedule {
         };
         Self(Arc::new(Mutex::new(State {
             mailboxes: (0..nodes).map(|_| Mailbox::default()).collect(),
+            spare: Vec::new(),
             pace,
             busy: 0,
             round_end: SimTime::ZERO,
@@ -149,7 +152,8 @@ impl Schedule {
             }
             if let Some(until) = mailbox.until.take() {
                 turn.until = until;
-                std::mem::swap(&mut turn.mail, &mut mailbox.mail);
+                std::mem::swap(&mut turn.post, &mut mailbox.mail);
+                turn.mail = state.spare.pop().unwrap_or_default();
                 drop(state);
                 host.run(&mut turn);
                 self.lock().end_turn(node, &mut turn);
@@ -186,6 +190,7 @@ impl State {
             self.expect(packet.to, packet.at);
             self.mailboxes[packet.to].mail.push(packet);
         }
+        self.spare.push(std::mem::take(&mut turn.mail));
         self.busy -= 1;
         if let Pace::Overlap { running, .. } = &mut self.pace {
             running.retain(|&(other, _)| other != node);

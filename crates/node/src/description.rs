@@ -52,6 +52,8 @@ pub struct Description {
     pub(crate) family: Family,
     /// Whether generations have tags, which travel as their material.
     pub(crate) is_tagged: bool,
+    /// Whether honest packets of scalars do without their payloads, as they may under `model`.
+    pub(crate) implies_payloads: bool,
     pub(crate) sessions: Vec<Session>,
     pub(crate) layout: Layout,
     pub(crate) codec: Box<dyn Codec>,

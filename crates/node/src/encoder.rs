@@ -158,7 +158,7 @@ impl Tools<'_> {
         let peer = self.description.peer(self.node, port);
         let sealed = self.agent.seal(signed, signature, peer, self.work.meter(Task::Combine))?;
         let layout = &self.description.layout;
-        let mut message = layout.write(header, content, &sealed, self.work.meter(Task::Recode));
+        let mut message = layout.write(header, content, sealed, self.work.meter(Task::Recode));
         if let Some(accountability) = &mut self.accountability {
             accountability.sign(&mut message, self.work.meter(Task::Accountability));
         }

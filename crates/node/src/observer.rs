@@ -89,6 +89,8 @@ impl Observer {
             .parts(generation)
             .map(|part| (part.rows, protocol.files[part.source].slice(part.bytes)));
         let packet = match protocol.description.read(generation, slot, message, meter)? {
+            // It is a combination of the source's own rows by construction.
+            Content::Coded(packet) if packet.is_implied() => return Some(true),
             Content::Coded(packet) => packet,
             Content::Gf256(packet) => {
                 let mut rest = packet.payload.to_vec();

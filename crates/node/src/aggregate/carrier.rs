@@ -60,7 +60,7 @@ impl Carrier {
     ) -> Option<Message> {
         let label = Label::of(header)?;
         let most = self.plan.packing.length(label)?;
-        let body = self.links.ports[port].reassemble(header, packet, most)?.body().clone();
+        let body = self.links.ports[port].reassemble(header, packet, most)?.shared_body();
         let sequence = header.sequence.wrapping_sub(header.fragment.into());
         Some(Message { label, body, mark, came: Some((port, sequence)) })
     }

@@ -94,7 +94,7 @@ impl Scene<'_> {
         let (meter, header) = (&mut Meter::new(), self.header);
         let message = content.message(header.generation, header.slot);
         let sealed = self.agent.seal(message, signature, self.to, meter)?;
-        Some(self.description.layout.write(header, content, &sealed, meter).to_vec())
+        Some(self.description.layout.write(header, content, sealed, meter).to_vec())
     }
 
     /// An earlier message again, numbered on its link as this one is.

@@ -105,7 +105,9 @@ impl Buffer {
     #[inline]
     pub(crate) fn name(&self, slot: u16, content: &Content) -> Name {
         match content {
-            Content::Coded(packet) if !self.keeps_slots => name_of(packet.coefficients()),
+            Content::Coded(packet) if !self.keeps_slots => {
+                packet.known_row().map_or_else(|| name_of(packet.coefficients()), |row| row as Name)
+            }
             Content::Gf256(packet) if !self.keeps_slots => {
                 name_of(&Vec::from_iter(packet.coefficients.iter().copied().map(symbol)))
             }
@@ -157,9 +159,12 @@ impl Buffer {
 
     /// Keeps a packet whose rank has been counted, such as a combination of those held.
     #[inline]
-    pub(crate) fn add(&mut self, piece: Piece, name: Name, doubt: Option<Doubt>) {
+    pub(crate) fn add(&mut self, mut piece: Piece, name: Name, doubt: Option<Doubt>) {
         if let Ok(slot) = u16::try_from(name) {
             self.slots.insert(slot);
+        }
+        if let Content::Coded(packet) = &mut piece.content {
+            packet.shed();
         }
         let coefficient_bits = piece.content.coded().map_or(0, |packet| packet.coefficient_bits());
         if self.held.is_empty() {

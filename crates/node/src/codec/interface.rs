@@ -113,20 +113,27 @@ pub(crate) trait Codec: Send + Sync {
     }
 
     /// Turns a source's share of a generation, its `rows` holding `bytes`, into signed packets.
-    /// Rows of nothing but padding are left out.
+    /// Rows of nothing but padding are left out. If `implied`, scalars that are mixed from the rows
+    /// are worked out only when something reads them.
     fn encode(
         &self,
         generation: u32,
         rows: Range<usize>,
-        bytes: &Bytes,
+        (bytes, implied): (&Bytes, bool),
         agent: &mut Agent,
         work: &mut Work,
     ) -> Signed {
         let (layout, meter) = (self.layout(), work.meter(Task::Sign));
         let live = layout.rows_for(bytes.len());
         let made = if layout.material_bytes > 0 { rows.len() } else { live };
-        let numbered = rows.clone().zip(layout.rows(bytes)).take(made);
-        let mut contents: Vec<_> = numbered.map(|(row, bytes)| self.row(row, bytes)).collect();
+        let mut contents = Vec::with_capacity(made);
+        if implied && layout.shape.symbols > 0 {
+            let live = layout.rows(bytes).take(live);
+            let rows = CodedPacket::implied_rows(layout.shape, rows.start, live);
+            contents.extend(rows.map(Content::Coded));
+        }
+        let numbered = rows.clone().zip(layout.rows(bytes)).take(made).skip(contents.len());
+        contents.extend(numbered.map(|(row, bytes)| self.row(row, bytes)));
         meter.record(Op::SymbolCopy, live * layout.shape.symbols);
         let material = (layout.material_bytes > 0).then(|| {
             if let Some(tagger) = agent.tagger() {

@@ -1,6 +1,6 @@
 //! Mixing and decoding, for packets that have coefficients.
 
-use morpho_coding::{CodedPacket, Decoder, Meter, Symbol, combine, gf256};
+use morpho_coding::{Decoder, Meter, Symbol, combine, gf256};
 
 use super::field::byte;
 use crate::Layout;
@@ -39,14 +39,11 @@ pub(super) fn solve_scalar<'a>(
     packets: impl Iterator<Item = &'a Content>,
     meter: &mut Meter,
 ) -> Option<Vec<u8>> {
-    let mut decoder = Decoder::new(layout.shape);
-    for &row in padding {
-        decoder.push(&CodedPacket::row(layout.shape, row, &[]), &mut Meter::new());
+    let packets: Vec<_> = packets.filter_map(Content::coded).collect();
+    let bytes = Decoder::solve(layout.shape, padding, &packets, meter)?;
+    if layout.shape.row_bytes() == layout.payload_bytes {
+        return Some(bytes);
     }
-    for packet in packets.filter_map(Content::coded) {
-        decoder.push(packet, meter);
-    }
-    let bytes = decoder.finish(meter)?;
     let rows = bytes.chunks(layout.shape.row_bytes()).map(|row| &row[..layout.payload_bytes]);
     Some(rows.collect::<Vec<_>>().concat())
 }

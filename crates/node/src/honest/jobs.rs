@@ -124,8 +124,8 @@ fn start(node: &mut Honest, generation: u32, distrusted: bool) -> Option<Outcome
         state.signing = Stage::Running;
         let ((position, part), file) =
             description.own_part(*node, generation).zip(file.as_ref())?;
-        let signed =
-            description.codec.encode(generation, part.rows, &file.slice(part.bytes), agent, work);
+        let bytes = (&file.slice(part.bytes), description.implies_payloads);
+        let signed = description.codec.encode(generation, part.rows, bytes, agent, work);
         return Some(Outcome::Signed { generation, serial, position, signed });
     }
     if state.decoding == Stage::Due

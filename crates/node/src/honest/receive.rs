@@ -114,7 +114,7 @@ fn receive_letter(
     let Some(message) = context.links.ports[port].reassemble(header, packet, most) else {
         return Some(());
     };
-    match (sort(context, port, header.kind, message.body(), mark)?, party) {
+    match (sort(context, port, header.kind, &message.shared_body(), mark)?, party) {
         (Sorted::Onward(part), _) => passing.push(part),
         (Sorted::Here(part), Some(party)) => party.receive(context, part),
         _ => {}
@@ -171,7 +171,7 @@ fn settle(
 }
 
 fn is_well_formed(context: &Context, Arrival { header, message, .. }: &Arrival) -> bool {
-    let (description, length) = (&context.description, message.body().len());
+    let (description, length) = (&context.description, message.body_len());
     let layout = &description.layout;
     header.generation < description.generations
         && match header.kind {

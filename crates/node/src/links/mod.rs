@@ -370,7 +370,7 @@ impl Links {
         tracked: bool,
     ) -> Option<Transmit> {
         let plain_body = if kind == Kind::Data { self.layout.plain_bytes() } else { 0 };
-        if message.body().len() <= self.layout.room() && (tracked || !self.is_stream()) {
+        if message.body_len() <= self.layout.room() && (tracked || !self.is_stream()) {
             let transmit = unfragmented(port, kind, message, mark, plain_body);
             let sequence = tracked.then_some(self.ports[port].last_sent);
             return Some(self.depart(now, Numbered { transmit, sequence, is_first: true }));
@@ -401,7 +401,7 @@ impl Links {
         mark: Mark,
         plain_body: usize,
     ) -> Vec<Numbered> {
-        let (length, room) = (message.body().len(), self.layout.room());
+        let (length, room) = (message.body_len(), self.layout.room());
         let last_sent = &mut self.ports[port].last_sent;
         if length <= room {
             let transmit = unfragmented(port, kind, message, mark, plain_body);

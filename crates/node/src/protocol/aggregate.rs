@@ -143,6 +143,7 @@ fn describe(setup: &Aggregation, layout: Layout) -> Description {
         factors,
         family,
         is_tagged: false,
+        implies_payloads: false,
         sessions: vec![vec![(network.sources[0], rows)]],
         layout,
         arcs: arcs_by_node(network),

@@ -190,8 +190,13 @@ impl Steps {
                 let mut agent = protocol.model.0.agent(source, stream());
                 let bytes = protocol.files[part.source].slice(part.bytes);
                 let (mut work, rows) = (Work::default(), description.live(generation));
-                let signed =
-                    description.codec.encode(generation, part.rows, &bytes, &mut agent, &mut work);
+                let signed = description.codec.encode(
+                    generation,
+                    part.rows,
+                    (&bytes, true),
+                    &mut agent,
+                    &mut work,
+                );
                 self.sign.push(Shared(work, rows));
                 packets
                     .rows
@@ -215,7 +220,8 @@ impl Steps {
         self.read.push(Shared::of(first().count(), |meter| {
             for piece in first() {
                 let header = Header::new(Kind::Data, 0, 0);
-                let message = layout.write(header, &piece.content, &padding, &mut Meter::new());
+                let message =
+                    layout.write(header, &piece.content, padding.clone(), &mut Meter::new());
                 description.read(0, 0, &message, meter);
                 buffer.insert(piece.clone(), None, meter).ok();
             }

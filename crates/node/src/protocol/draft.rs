@@ -92,6 +92,7 @@ impl Draft {
             factors,
             family: setup.family(),
             is_tagged: setup.is_tagged(),
+            implies_payloads: setup.crypto == Crypto::Model,
             sessions: outline.sessions.to_vec(),
             layout,
             arcs: arcs_by_node(network),

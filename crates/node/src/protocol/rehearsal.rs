@@ -38,9 +38,9 @@ impl Rehearsal<'_> {
         for (position, part) in description.parts(generation).enumerate() {
             costs.sign_generation.clear();
             let mut agent = dealer.agent(network.sources[part.source], stream.clone());
-            let bytes = files[part.source].slice(part.bytes);
+            let bytes = (&files[part.source].slice(part.bytes), description.implies_payloads);
             let signed =
-                codec.encode(generation, part.rows, &bytes, &mut agent, &mut costs.sign_generation);
+                codec.encode(generation, part.rows, bytes, &mut agent, &mut costs.sign_generation);
             if let Some(material) = &signed.material {
                 verifier.admit(generation, position, material, &mut costs.first_batch);
             }

@@ -8,6 +8,7 @@ use morpho_schemes::{Body, Message};
 
 use super::header::{HEADER_BYTES, Header, IP_UDP_BYTES};
 use super::packet::Packet;
+use super::unwritten::{Unwritten, write};
 
 /// What a data packet says about the file.
 #[derive(Clone, Debug)]
@@ -174,7 +175,7 @@ impl Layout {
         &self,
         header: Header,
         content: &Content,
-        signature: &[u8],
+        signature: Vec<u8>,
         meter: &mut Meter,
     ) -> Packet {
         let unmixed = match content {
@@ -184,38 +185,46 @@ impl Layout {
         };
         if let Some(Row { body, length }) = unmixed
             && body.len() == length + signature.len()
-            && (signature.is_empty() || body.ends_with(signature))
+            && (signature.is_empty() || body.ends_with(&signature))
         {
             return Packet::new(header, body.clone());
         }
-        let mut message = Vec::with_capacity(self.plain_bytes() + signature.len());
-        match content {
-            Content::Bytes(bytes) => message.extend_from_slice(bytes),
+        let body = match content {
+            Content::Bytes(bytes) => [bytes, &signature[..]].concat(),
             Content::Gf256(packet) => {
-                message.extend(packet.coefficients.iter().take(self.coefficient_bytes()));
-                message.extend_from_slice(&packet.payload);
+                let coefficients = packet.coefficients.get(..self.coefficient_bytes());
+                [coefficients.unwrap_or_default(), &packet.payload, &signature].concat()
             }
             Content::Coded(packet) => {
-                // Copying a whole symbol and cutting it short is quicker than copying a part.
-                for coefficient in packet.coefficients() {
-                    let end = message.len() + self.coefficient_width;
-                    message.extend_from_slice(&coefficient.to_bytes());
-                    message.truncate(end);
+                meter.record(Op::SymbolCopy, self.shape.generation_size + self.shape.symbols);
+                let width = self.coefficient_width;
+                let fits = || width == 0 || packet.coefficient_bits() <= self.coefficient_bits();
+                if packet.is_implied() && fits() {
+                    let message = Unwritten::new(packet.clone(), width, signature);
+                    return Packet::unwritten(header, message);
                 }
-                for symbol in packet.payload() {
-                    message.extend_from_slice(&symbol.to_bytes());
-                }
-                meter.record(Op::SymbolCopy, packet.elements().len());
+                write(packet, width, &signature)
             }
-        }
-        message.extend_from_slice(signature);
-        Packet::new(header, message.into())
+        };
+        Packet::new(header, body.into())
     }
 
     /// The scheme's signature in a message, unless that is short.
     pub(crate) fn signature<'a>(&self, message: &'a Packet) -> Option<&'a [u8]> {
+        if let Some(unwritten) = self.unwritten(message) {
+            return Some(&unwritten.signature);
+        }
         let body = message.body();
         body.get(self.plain_bytes()..body.len().checked_sub(self.accountability_bytes)?)
+    }
+
+    /// What a message is made from, if reading its bytes would give just that.
+    #[inline]
+    pub(crate) fn unwritten<'a>(&self, message: &'a Packet) -> Option<&'a Unwritten> {
+        message.as_unwritten().filter(|it| {
+            (it.packet.shape(), it.coefficient_width, 0)
+                == (self.shape, self.coefficient_width, self.accountability_bytes)
+        })
     }
 
     /// A message's content, unless it is short or a symbol is not canonical. `implied` fills in
@@ -226,15 +235,21 @@ impl Layout {
         implied: impl FnOnce(&mut [Symbol]),
         meter: &mut Meter,
     ) -> Option<Content> {
-        let body = self.signature(message).and(Some(message.body()))?;
+        if let Some(unwritten) = self.unwritten(message) {
+            meter.record(Op::SymbolCopy, self.shape.generation_size + self.shape.symbols);
+            return Some(Content::Coded(unwritten.packet.clone()));
+        }
+        self.signature(message)?;
         if self.shape.symbols == 0 {
             let (split, length) = (self.coefficient_bytes(), self.payload_bytes);
+            let body = message.shared_body();
             if split == 0 {
-                return Some(Content::Bytes(Row { body: body.clone(), length }));
+                return Some(Content::Bytes(Row { body, length }));
             }
             let (coefficients, payload) = (body.slice(..split), body.slice(split..split + length));
             return Some(Content::from_gf256(coefficients, payload));
         }
+        let body = message.body();
         let payload = body.get(self.coefficient_bytes()..self.plain_bytes())?;
         let mut packet = CodedPacket::zero(self.shape);
         meter.record(Op::SymbolCopy, packet.elements().len());

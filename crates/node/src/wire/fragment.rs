@@ -3,16 +3,14 @@
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
-use bytes::Bytes;
-
 use super::header::Header;
 use super::packet::Packet;
 
 /// Cuts a message into packets with at most `room` bytes after each header, numbered in a row.
 pub(crate) fn fragments(message: &Packet, room: usize) -> impl Iterator<Item = Packet> {
-    let (header, body) = (message.header(), message.body());
-    let count = body.len().div_ceil(room) as u16;
-    (0..body.len()).step_by(room).zip(0..).map(move |(start, fragment)| {
+    let (header, length) = (message.header(), message.body_len());
+    let count = length.div_ceil(room) as u16;
+    (0..length).step_by(room).zip(0..).map(move |(start, fragment)| {
         let mut packet = message.part(start, room);
         // An attacker's malformed header is repeated as it is.
         if let Some(header) = header {
@@ -31,30 +29,59 @@ const OVERHEAD_BYTES: usize = 64;
 /// A link's unfinished messages, by the number of their first fragments.
 #[derive(Default)]
 pub(crate) struct Reassembly {
-    messages: BTreeMap<u32, Unfinished>,
+    /// The one that a fragment last came for, as the next is most likely for it too.
+    latest: Option<Box<Unfinished>>,
+    others: BTreeMap<u32, Box<Unfinished>>,
     bytes: usize,
 }
 
 struct Unfinished {
     header: Header,
-    parts: BTreeMap<u16, Packet>,
+    /// The first so many fragments, while they still lie in a row as their sender cut them.
+    start: Packet,
+    joined: u16,
+    rest: BTreeMap<u16, Packet>,
     bytes: usize,
 }
 
 impl Unfinished {
-    fn cost(&self) -> usize {
-        self.bytes + self.parts.len() * OVERHEAD_BYTES
+    fn count(&self) -> usize {
+        usize::from(self.joined) + self.rest.len()
     }
 
-    /// The parts in a row, without a copy if they still lie so.
-    fn body(&self) -> Bytes {
-        let parts = || self.parts.values().map(|part| part.parts()[1]);
-        let whole = self.parts.values().next().map(Packet::body).cloned().unwrap_or_default();
-        let follow = |at, part: &[u8]| (part.as_ptr() == at).then_some(part.as_ptr_range().end);
-        match parts().try_fold(whole.as_ptr(), follow) == Some(whole.as_ptr_range().end) {
-            true => whole,
-            false => parts().collect::<Vec<_>>().concat().into(),
+    fn cost(&self) -> usize {
+        self.bytes + self.count() * OVERHEAD_BYTES
+    }
+
+    fn add(&mut self, fragment: u16, packet: Packet) {
+        if fragment < self.joined || self.rest.contains_key(&fragment) {
+            return;
         }
+        // Counting empty fragments too bounds how many are held.
+        self.bytes += packet.body_len().max(1);
+        if fragment == 0 {
+            self.start = packet;
+        } else if fragment > self.joined || !self.start.join(&packet) {
+            self.rest.insert(fragment, packet);
+            return;
+        }
+        self.joined += 1;
+        while let Entry::Occupied(next) = self.rest.entry(self.joined)
+            && self.start.join(next.get())
+        {
+            next.remove();
+            self.joined += 1;
+        }
+    }
+
+    fn finish(self) -> Packet {
+        let (header, mut message) = (Header { fragments: 1, ..self.header }, self.start);
+        if !self.rest.is_empty() {
+            let parts = [&message].into_iter().chain(self.rest.values()).map(Packet::body);
+            return Packet::new(header, parts.collect::<Vec<_>>().concat().into());
+        }
+        message.stamp(header);
+        message
     }
 }
 
@@ -73,40 +100,52 @@ impl Reassembly {
 
     /// Gives up all but the message that this header belongs to, on a link that resends nothing.
     pub(crate) fn keep_only(&mut self, header: Header) {
-        if !self.messages.contains_key(&header.sequence.wrapping_sub(header.fragment.into())) {
+        let sequence = header.sequence.wrapping_sub(header.fragment.into());
+        if self.latest.as_ref().is_none_or(|latest| latest.header.sequence != sequence)
+            && !self.others.contains_key(&sequence)
+        {
             *self = Self::default();
         }
     }
 
-    fn take(&mut self, sequence: u32) -> Option<Unfinished> {
-        self.messages.remove(&sequence).inspect(|message| self.bytes -= message.cost())
+    fn take(&mut self, sequence: u32) -> Option<Box<Unfinished>> {
+        let latest = self.latest.take_if(|latest| latest.header.sequence == sequence);
+        let message = latest.or_else(|| self.others.remove(&sequence));
+        message.inspect(|message| self.bytes -= message.cost())
+    }
+
+    fn set_latest(&mut self, message: Option<Box<Unfinished>>) {
+        if let Some(earlier) = std::mem::replace(&mut self.latest, message) {
+            self.others.insert(earlier.header.sequence, earlier);
+        }
     }
 
     fn add(&mut self, header: Header, packet: Packet, most_bytes: usize) -> Option<Packet> {
         let sequence = header.sequence.wrapping_sub(header.fragment.into());
         let common = Header { sequence, fragment: 0, ..header };
-        let mut message = (self.take(sequence).filter(|message| message.header == common))
-            .unwrap_or(Unfinished { header: common, parts: BTreeMap::new(), bytes: 0 });
-        if let Entry::Vacant(part) = message.parts.entry(header.fragment) {
-            // Counting empty fragments too bounds how many are held.
-            message.bytes += packet.parts()[1].len().max(1);
-            part.insert(packet);
-        }
+        let new = || {
+            let (start, rest) = Default::default();
+            Box::new(Unfinished { header: common, start, joined: 0, rest, bytes: 0 })
+        };
+        let mut message =
+            self.take(sequence).filter(|message| message.header == common).unwrap_or_else(new);
+        message.add(header.fragment, packet);
         if message.bytes > most_bytes {
             return None;
-        } else if message.parts.len() < usize::from(header.fragments) {
-            self.bytes += message.cost();
-            self.messages.insert(sequence, message);
-            while self.bytes > MOST_BYTES + 16 * most_bytes {
-                self.take(*self.messages.keys().next()?);
-            }
-            return None;
+        } else if message.count() == usize::from(header.fragments) {
+            return Some(message.finish());
         }
-        Some(Packet::new(Header { fragments: 1, ..common }, message.body()))
+        self.bytes += message.cost();
+        self.set_latest(Some(message));
+        while self.bytes > MOST_BYTES + 16 * most_bytes {
+            self.set_latest(None);
+            self.take(*self.others.keys().next()?);
+        }
+        None
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.messages.is_empty()
+        self.latest.is_none() && self.others.is_empty()
     }
 }
 

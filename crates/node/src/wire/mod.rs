@@ -8,6 +8,7 @@ mod header;
 mod letter;
 mod packet;
 mod proof;
+mod unwritten;
 
 pub(crate) use ack::Ack;
 pub use data::Layout;

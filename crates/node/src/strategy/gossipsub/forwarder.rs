@@ -215,7 +215,7 @@ fn own_body(context: &mut Context, generation: u32, slot: u16) -> Option<bytes::
     let sealed =
         agent.seal(piece.content.message(generation, slot), &piece.signature, *node, meter)?;
     let header = Header::new(Kind::Data, generation, slot);
-    Some(description.layout.write(header, &piece.content, &sealed, meter).body().clone())
+    Some(description.layout.write(header, &piece.content, sealed, meter).shared_body())
 }
 
 impl Forwarder for Router {
@@ -246,7 +246,7 @@ impl Forwarder for Router {
         context: &mut Context,
         Unread(arrival): Unread,
     ) -> Result<SimDuration, DropReason> {
-        let (&Arrival { port, header, .. }, body) = (arrival, arrival.message.body());
+        let (&Arrival { port, header, .. }, body) = (arrival, arrival.message.shared_body());
         if self.mesh.ignores(port) {
             return Err(DropReason::Quarantined);
         } else if self.forgotten.contains(header.generation) {

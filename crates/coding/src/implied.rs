@@ -1,0 +1,161 @@
+//! Packets whose payload is not held, as it follows from their coefficients and the source's rows.
+//!
+//! That saves only the simulator's memory and time. Such a packet equals the one that holds its
+//! payload, and the same work is metered for both.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use crate::rows::combine_rows;
+use crate::sum::{Term, sum_of_products};
+use crate::{CodedPacket, Meter, Shape, Symbol};
+
+/// One source's rows of one generation.
+#[derive(Debug)]
+pub(crate) struct Rows {
+    shape: Shape,
+    /// The first one's number.
+    first: usize,
+    /// Each with its unit vector.
+    packets: Vec<CodedPacket>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Implied {
+    rows: Arc<Rows>,
+    recipe: Recipe,
+    /// A mix's coefficients and payload, once they have been asked for. A clone does without.
+    elements: OnceLock<Vec<Symbol>>,
+}
+
+#[derive(Clone, Debug)]
+enum Recipe {
+    /// A place among the rows.
+    Row(usize),
+    /// Coefficients, and the bits of the widest.
+    Mix(Arc<[Symbol]>, u32),
+}
+
+impl Clone for Implied {
+    fn clone(&self) -> Self {
+        Self::new(&self.rows, self.recipe.clone())
+    }
+}
+
+impl Implied {
+    fn new(rows: &Arc<Rows>, recipe: Recipe) -> Self {
+        Self { rows: rows.clone(), recipe, elements: OnceLock::new() }
+    }
+
+    /// The rows from number `first` on, each holding the start of its bytes.
+    pub(crate) fn rows(
+        shape: Shape,
+        first: usize,
+        bytes: impl Iterator<Item = impl AsRef<[u8]>>,
+    ) -> impl Iterator<Item = Self> {
+        let row = |(row, bytes): (usize, _)| CodedPacket::row(shape, row, AsRef::as_ref(&bytes));
+        let rows =
+            Arc::new(Rows { shape, first, packets: (first..).zip(bytes).map(row).collect() });
+        (0..rows.packets.len()).map(move |at| Self::new(&rows, Recipe::Row(at)))
+    }
+
+    /// The sum of each packet times its factor. All must have the rows of the first.
+    pub(crate) fn combine<'a>(
+        &self,
+        terms: impl Iterator<Item = (Symbol, &'a Self)> + Clone,
+    ) -> Self {
+        let mixes = terms.clone().filter_map(|(factor, packet)| match &packet.recipe {
+            Recipe::Mix(coefficients, _) => Some((factor, &coefficients[..])),
+            Recipe::Row(_) => None,
+        });
+        let mixes: Vec<Term> = mixes.collect();
+        let mut shared: Arc<[Symbol]> =
+            std::iter::repeat_n(Symbol::ZERO, self.shape().generation_size).collect();
+        let coefficients = Arc::make_mut(&mut shared);
+        if !mixes.is_empty() {
+            combine_rows(&mixes, coefficients, &mut Meter::new());
+        }
+        for (factor, packet) in terms {
+            if let Recipe::Row(at) = packet.recipe {
+                coefficients[self.rows.first + at] += factor;
+            }
+        }
+        let bits = Symbol::widest(&*coefficients);
+        Self::new(&self.rows, Recipe::Mix(shared, bits))
+    }
+
+    pub(crate) fn has_rows_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rows, &other.rows)
+    }
+
+    /// A row's payload; empty if it is not among the source's.
+    pub(crate) fn row(&self, row: usize) -> &[Symbol] {
+        let packet = row.checked_sub(self.rows.first).and_then(|at| self.rows.packets.get(at));
+        packet.map_or(&[], CodedPacket::payload)
+    }
+
+    /// The row that it is, if it was never mixed.
+    #[inline]
+    pub(crate) fn as_row(&self) -> Option<usize> {
+        match self.recipe {
+            Recipe::Row(at) => Some(self.rows.first + at),
+            Recipe::Mix(..) => None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn shape(&self) -> Shape {
+        self.rows.shape
+    }
+
+    #[inline]
+    pub(crate) fn coefficients(&self) -> &[Symbol] {
+        match &self.recipe {
+            Recipe::Row(at) => self.rows.packets[*at].coefficients(),
+            Recipe::Mix(coefficients, _) => coefficients,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn coefficient_bits(&self) -> u32 {
+        match self.recipe {
+            Recipe::Row(_) => 1,
+            Recipe::Mix(_, bits) => bits,
+        }
+    }
+
+    pub(crate) fn elements(&self) -> &[Symbol] {
+        match &self.recipe {
+            Recipe::Row(at) => self.rows.packets[*at].elements(),
+            Recipe::Mix(coefficients, _) => self.elements.get_or_init(|| {
+                let mut elements = Vec::with_capacity(coefficients.len() + self.shape().symbols);
+                elements.extend_from_slice(coefficients);
+                elements.resize(coefficients.len() + self.shape().symbols, Symbol::ZERO);
+                let terms: Vec<Term> = self.terms().map(|(factor, row)| (*factor, row)).collect();
+                combine_rows(&terms, &mut elements[coefficients.len()..], &mut Meter::new());
+                elements
+            }),
+        }
+    }
+
+    /// Some symbols of the payload, without working out the rest.
+    pub(crate) fn symbols(&self, columns: Range<usize>, mut take: impl FnMut(Symbol)) {
+        match self.recipe {
+            Recipe::Row(at) => {
+                self.rows.packets[at].payload()[columns].iter().copied().for_each(take)
+            }
+            Recipe::Mix(_, bits) => columns.for_each(|at| {
+                take(sum_of_products(bits, self.terms().map(|(factor, row)| (factor, &row[at]))));
+            }),
+        }
+    }
+
+    pub(crate) fn shed(&mut self) {
+        self.elements.take();
+    }
+
+    fn terms(&self) -> impl Iterator<Item = (&Symbol, &[Symbol])> + Clone {
+        let terms = self.coefficients()[self.rows.first..].iter().zip(&self.rows.packets);
+        terms.filter(|(factor, _)| !factor.is_zero()).map(|(factor, row)| (factor, row.payload()))
+    }
+}
