@@ -91,7 +91,9 @@ pub(super) struct Line {
     serial: u32,
     heard_at: SimTime,
     patience: SimDuration,
-    /// Each timeout adds to the wait, in case the path was only busy.
+    /// How many times the usual wait it adds, as that was needed when a path last worked.
+    slack: usize,
+    /// Since then.
     timeouts: usize,
     succeeded_at: SimTime,
     barren_rounds: usize,
@@ -109,6 +111,7 @@ impl Line {
             serial: 0,
             heard_at: SimTime::ZERO,
             patience: SimDuration::ZERO,
+            slack: 0,
             timeouts: 0,
             succeeded_at: SimTime::ZERO,
             barren_rounds: 0,
@@ -200,8 +203,14 @@ impl Line {
         let shares = sinks.min(MOST_SHARERS) * (Class::Routed.pushes() + 1);
         let carrying = SimDuration::on_wire(bytes, path.rate_bps) * shares;
         let once = LEAST_PATIENCE + path.round_trip * 4 + carrying + work * (2 * sinks);
-        self.patience = once * (1 + self.timeouts);
+        self.patience = once * (1 + self.slack + self.trial_slack());
         self.hope(context, self.heard_at + self.patience);
+    }
+
+    /// A silent path may have been only busy, or one of many dead ones. Adding 1, 2, 1, 4, 1, 2, 1, 8
+    /// and so on serves both (compare Luby, Sinclair and Zuckerman 1993).
+    fn trial_slack(&self) -> usize {
+        self.timeouts & self.timeouts.wrapping_neg()
     }
 
     /// Lets the driver know that the run has not stalled, and no more often than it must.
@@ -232,7 +241,8 @@ impl Line {
     }
 
     pub(super) fn succeeded(&mut self, now: SimTime) {
-        (self.succeeded_at, self.barren_rounds) = (now, 0);
+        self.slack += self.trial_slack();
+        (self.succeeded_at, self.barren_rounds, self.timeouts) = (now, 0, 0);
     }
 
     /// Gives up the path, and gives back what was open on it.
@@ -302,7 +312,7 @@ impl Line {
             self.open.remove(&envelope.serial);
         }
         let was_prompt = (context.now - self.heard_at) * 4 < self.patience;
-        self.timeouts -= usize::from(was_prompt && self.timeouts > 0 && self.barren_rounds == 0);
+        self.slack -= usize::from(was_prompt && self.slack > 0 && self.barren_rounds == 0);
         self.heard_at = context.now;
         self.reckon(context);
         answer

@@ -1,6 +1,7 @@
 //! Where generations have tags: a sink holds each back until it has found its tag true, and fetches
 //! the bad ones from the source along a path. The strategy knows nothing of this.
 
+mod blame;
 mod lane;
 mod line;
 mod party;

@@ -2,21 +2,30 @@
 //!
 //! It takes the shortest path that avoids a set, at first the empty one. If that path fails, one of
 //! its relays is to blame, so the set with each of them added is tried later. Some set thus comes to
-//! hold only attackers, and any honest path is enough. A link can fail too, and loss can fail a good
-//! path: when the sets run out, a new *round* begins, with sets of links and of relays by turns.
+//! hold only attackers, and any honest path is enough. A link can fail too, so a second *round* does
+//! the same with links. The sets multiply with the attackers, and loss can fail a good path: later
+//! rounds therefore draw paths at random, away from the parts that have had the most blame.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::mem::take;
 use std::sync::{Arc, OnceLock};
 
 use morpho_coding::Stream;
 
+use super::blame::Blame;
 use crate::wire::Route;
 use crate::{Description, SimDuration};
 
-/// A round ends early after so many sets, or when its searches have looked at so many arcs.
-const MOST_SETS: usize = 1 << 14;
+/// The rounds that go through sets.
+const ORDERED_ROUNDS: usize = 2;
+/// A round ends early after so many paths: the second if the first had to, as there is more to find.
+const MOST_PATHS: [usize; 2] = [8, 1024];
+/// Or when its searches have looked at so many arcs, or it has made so many sets.
 const MOST_ARCS: usize = 1 << 22;
 const LEAST_SEARCHES: usize = 64;
+const MOST_SETS: usize = 1 << 12;
+/// Draws in a row that find no new path, after which none is taken to be left.
+const MOST_DRAWS: usize = 16;
 
 /// By node, the time from a source and the arc by which that way ends.
 type Ways = Vec<Option<(f64, usize)>>;
@@ -41,17 +50,22 @@ pub(super) struct Paths {
     /// The relays or links of each path that has failed in this round.
     failed: Vec<Vec<usize>>,
     searches: usize,
+    /// Whether the first round ended with sets left.
+    is_wide: bool,
+    blame: Blame,
 }
 
 impl Paths {
     pub(super) fn new(first: Arc<FirstWays>, session: usize, sink: usize) -> Self {
         let (queue, queued, failed) = ([Vec::new()].into(), BTreeSet::new(), Vec::new());
-        Self { first, session, sink, round: 0, queue, queued, failed, searches: 0 }
+        let (is_wide, blame) = Default::default();
+        Self { first, session, sink, round: 0, queue, queued, failed, searches: 0, is_wide, blame }
     }
 
     pub(super) fn begin_round(&mut self) {
         let fresh = Self::new(self.first.clone(), self.session, self.sink);
-        *self = Self { round: self.round + 1, ..fresh };
+        let is_wide = self.is_wide || self.round == 0 && !self.queue.is_empty();
+        *self = Self { round: self.round + 1, is_wide, blame: take(&mut self.blame), ..fresh };
     }
 
     /// Whether any path has been tried in this round.
@@ -62,6 +76,12 @@ impl Paths {
     /// The path to try now; `None` if the round is over.
     pub(super) fn next(&mut self, description: &Description) -> Option<Route> {
         let most = (MOST_ARCS / description.network.arc_count().max(1)).max(LEAST_SEARCHES);
+        let is_drawn = self.round >= ORDERED_ROUNDS;
+        if self.failed.len() >= MOST_PATHS[usize::from(is_drawn && self.is_wide)] {
+            return None;
+        } else if is_drawn {
+            return (self.searches < most).then(|| self.draw(description))?;
+        }
         loop {
             let avoided = self.queue.front().filter(|_| self.searches < most)?.clone();
             let is_allowed = |part: &usize| avoided.binary_search(part).is_err();
@@ -79,14 +99,18 @@ impl Paths {
     }
 
     pub(super) fn fail(&mut self, description: &Description, route: &Route) {
-        let parts = route.iter().map(|&arc| self.part(description, arc as usize));
-        let parts = parts.skip(usize::from(self.round.is_multiple_of(2))).collect();
-        self.failed.push(parts);
+        self.blame.share_out(&description.network, route);
+        self.failed.push(self.parts(description, route));
     }
 
-    /// What a set names to keep paths off an arc.
+    /// What sets name to keep paths off a route.
+    fn parts(&self, description: &Description, route: &Route) -> Vec<usize> {
+        let parts = route.iter().map(|&arc| self.part(description, arc as usize));
+        parts.skip(usize::from(self.round == 0)).collect()
+    }
+
     fn part(&self, description: &Description, arc: usize) -> usize {
-        if self.round.is_multiple_of(2) { description.network.tail(arc) } else { arc }
+        if self.round == 0 { description.network.tail(arc) } else { arc }
     }
 
     fn search(&mut self, description: &Description, avoided: &[usize]) -> Option<Route> {
@@ -94,33 +118,41 @@ impl Paths {
         let source = description.sessions[self.session][0].0;
         let time = |arc: usize| {
             let is_avoided = avoided.binary_search(&self.part(description, arc)).is_ok();
-            (!is_avoided).then(|| crossing(description, arc) * self.stretch(description, arc))
+            (!is_avoided).then(|| crossing(description, arc))
         };
-        let own;
-        let ways = if avoided.is_empty() && self.round < 2 {
-            self.first.0[self.session].get_or_init(|| description.ways_from(source, time))
-        } else {
-            own = description.ways_from(source, time);
-            &own
-        };
+        let ways = || description.ways_from(source, time);
+        match avoided {
+            [] => self.route(description, self.first.0[self.session].get_or_init(ways)),
+            _ => self.route(description, &ways()),
+        }
+    }
+
+    /// A path that has not failed in this round. Each further draw strays further.
+    fn draw(&mut self, description: &Description) -> Option<Route> {
+        let (network, source) = (&description.network, description.sessions[self.session][0].0);
+        (0..MOST_DRAWS).find_map(|draw| {
+            self.searches += 1;
+            let index = (self.round as u64) << 32 | self.searches as u64;
+            let mut stream = Stream::new(description.seed ^ self.sink as u64, "paths", index);
+            let stretch = |_| libm::exp2(stream.unit() * (1.0 + draw as f64 / 2.0));
+            let stretches: Vec<f64> = (0..network.arc_count()).map(stretch).collect();
+            let cost = |arc: usize| {
+                Some(crossing(description, arc) * self.blame.of(network, arc) * stretches[arc])
+            };
+            let route = self.route(description, &description.ways_from(source, cost))?;
+            (!self.failed.contains(&self.parts(description, &route))).then_some(route)
+        })
+    }
+
+    fn route(&self, description: &Description, ways: &Ways) -> Option<Route> {
         let (mut route, mut node) = (Route::new(), self.sink);
-        while node != source {
+        while node != description.sessions[self.session][0].0 {
             let arc = ways[node]?.1;
             route.push(arc as u32);
             node = description.network.tail(arc);
         }
         route.reverse();
         Some(route)
-    }
-
-    /// Later rounds stretch links at random, so that one cut short does not repeat the last.
-    fn stretch(&self, description: &Description, arc: usize) -> f64 {
-        if self.round < 2 {
-            return 1.0;
-        }
-        let index = (self.round as u64) << 32 | arc as u64;
-        let draw = Stream::new(description.seed ^ self.sink as u64, "paths", index).below(1 << 10);
-        libm::exp2(draw as f64 / 256.0)
     }
 }
 
