@@ -33,30 +33,51 @@ impl Decoder {
     }
 
     /// What a decoder would give and count for these packets, after the zero rows in `padding`,
-    /// which are free.
+    /// which are in order and free. Each row is cut to `row_bytes`.
     #[doc(hidden)]
     pub fn solve(
-        shape: Shape,
+        (shape, row_bytes): (Shape, usize),
         padding: &[usize],
         packets: &[&CodedPacket],
         meter: &mut Meter,
     ) -> Option<Vec<u8>> {
-        let known = all_implied(packets);
-        let mut decoder = Self::keeping(shape, if known.is_some() { 0 } else { shape.symbols });
-        let mut unit = vec![Symbol::ZERO; shape.generation_size];
+        let (known, size) = (all_implied(packets), shape.generation_size);
+        let only_counts = known.is_some() || !padding.is_empty();
+        let mut decoder = Self::keeping(shape, if only_counts { 0 } else { shape.symbols });
+        let mut unit = vec![Symbol::ZERO; size];
         for &row in padding {
             unit[row] = Symbol::ONE;
             decoder.eliminate(&unit, &mut Meter::new());
             unit[row] = Symbol::ZERO;
         }
         packets.iter().for_each(|packet| _ = decoder.push(packet, meter));
-        let solved = decoder.finish(meter)?;
-        let Some(known) = known else { return Some(solved) };
-        let mut bytes = vec![[0; Symbol::FILE_BYTES]; shape.generation_size * shape.symbols];
-        for row in 0..shape.generation_size {
-            write(known.row(row), &mut bytes[row * shape.symbols..]);
+        let mut solved = decoder.finish(meter)?;
+        if !only_counts && row_bytes == shape.row_bytes() {
+            return Some(solved);
         }
-        Some(bytes.into_flattened())
+        let live: Vec<usize> =
+            (0..size).filter(|row| padding.binary_search(row).is_err()).collect();
+        if only_counts && known.is_none() {
+            // Zero rows add nothing to a payload, so the rest can be solved without them.
+            let (mut decoder, free) =
+                (Self::new(Shape::new(live.len(), shape.symbols)), &mut Meter::new());
+            for packet in packets {
+                let coefficients =
+                    Vec::from_iter(live.iter().map(|&row| packet.coefficients()[row]));
+                decoder.push(&CodedPacket::new(&coefficients, packet.payload()), free);
+            }
+            solved = decoder.finish(free)?;
+        }
+        // The system gives zeros that take no memory until they are written.
+        let mut bytes = vec![0; size * row_bytes];
+        for (nth, &row) in live.iter().enumerate() {
+            let into = &mut bytes[row * row_bytes..][..row_bytes];
+            match known {
+                Some(known) => write(known.row(row), into),
+                None => into.copy_from_slice(&solved[nth * shape.row_bytes()..][..row_bytes]),
+            }
+        }
+        Some(bytes)
     }
 
     fn keeping(shape: Shape, symbols: usize) -> Self {
@@ -151,7 +172,7 @@ impl Decoder {
             combine(&terms, &mut sums, meter);
             payloads[row * symbols..][..symbols].copy_from_slice(&sums);
         }
-        let mut bytes = vec![[0; Symbol::FILE_BYTES]; size * symbols];
+        let mut bytes = vec![0; size * symbols * Symbol::FILE_BYTES];
         for (row, &(pivot, _)) in self.pivots.iter().enumerate().rev() {
             let later = (row + 1..size).map(|at| (at, self.upper[(row, self.pivots[at].0)]));
             let terms = terms(later, payloads, symbols);
@@ -160,16 +181,24 @@ impl Decoder {
                 let payload = payloads[row * symbols..].iter_mut();
                 payload.zip(&sums).for_each(|(symbol, sum)| *symbol -= *sum);
             }
-            write(&payloads[row * symbols..][..symbols], &mut bytes[pivot * symbols..]);
+            write(
+                &payloads[row * symbols..][..symbols],
+                &mut bytes[pivot * symbols * Symbol::FILE_BYTES..],
+            );
         }
         meter.record(Op::SymbolCopy, size * self.shape.symbols);
-        Some(bytes.into_flattened())
+        Some(bytes)
     }
 }
 
-fn write(payload: &[Symbol], bytes: &mut [[u8; Symbol::FILE_BYTES]]) {
-    for (output, symbol) in bytes.iter_mut().zip(payload) {
+/// As much of a payload's file bytes as fits.
+fn write(payload: &[Symbol], bytes: &mut [u8]) {
+    let (whole, rest) = bytes.as_chunks_mut::<{ Symbol::FILE_BYTES }>();
+    for (output, symbol) in whole.iter_mut().zip(payload) {
         output.copy_from_slice(&symbol.to_bytes()[..Symbol::FILE_BYTES]);
+    }
+    if let Some(last) = payload.get(whole.len()) {
+        rest.copy_from_slice(&last.to_bytes()[..rest.len()]);
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Shape {
 
 impl Shape {
     /// Generations of `generation_size` rows of `symbols` symbols.
+    #[inline]
     pub fn new(generation_size: usize, symbols: usize) -> Self {
         Self { generation_size, symbols }
     }

@@ -11,7 +11,10 @@ use crate::{Meter, Op, Symbol};
 pub struct Span {
     /// Columns that the space determines, in the order in which they were taken.
     pivots: Vec<usize>,
-    normals: Vec<Normal>,
+    /// By column, whether it is no pivot.
+    is_free: Vec<bool>,
+    /// One for each free column. Absent while only rows have come, as each is then a unit vector.
+    normals: Option<Vec<Normal>>,
 }
 
 /// A vector orthogonal to the span, zero outside its own free column and the pivots.
@@ -28,8 +31,7 @@ struct Normal {
 impl Span {
     /// The empty span of a generation of `generation_size` rows.
     pub fn new(generation_size: usize) -> Self {
-        let unit = |column| Normal { column, own: Symbol::ONE, at_pivots: Vec::new() };
-        Self { pivots: Vec::new(), normals: (0..generation_size).map(unit).collect() }
+        Self { pivots: Vec::new(), is_free: vec![true; generation_size], normals: None }
     }
 
     /// The span's dimension.
@@ -39,25 +41,58 @@ impl Span {
 
     /// The rows that, added as they are, would make the rank full.
     pub fn free_columns(&self) -> impl Iterator<Item = usize> {
-        self.normals.iter().map(|normal| normal.column)
+        (0..self.is_free.len()).filter(|&column| self.is_free[column])
     }
 
     /// Whether a packet with these coefficients would raise the rank. False for a wrong length.
     pub fn is_innovative(&self, coefficients: &[Symbol], meter: &mut Meter) -> bool {
-        self.products(coefficients, meter).any(|product| !product.is_zero())
+        if coefficients.len() != self.is_free.len() {
+            return false;
+        } else if let Some(normals) = &self.normals {
+            return products(normals, &self.pivots, coefficients, meter).any(|it| !it.is_zero());
+        }
+        let is_innovative = self.used_free_columns(coefficients).next().is_some();
+        meter.record_sized(Op::FieldDot, 1, Symbol::widest(coefficients), is_innovative.into());
+        is_innovative
+    }
+
+    fn used_free_columns(&self, coefficients: &[Symbol]) -> impl Iterator<Item = usize> {
+        let columns = coefficients.iter().zip(&self.is_free).enumerate();
+        columns.filter(|(_, (entry, is_free))| **is_free && !entry.is_zero()).map(|(at, _)| at)
+    }
+
+    fn take(&mut self, column: usize) {
+        self.pivots.reserve_exact(self.is_free.len() - self.pivots.len());
+        self.pivots.push(column);
+        self.is_free[column] = false;
     }
 
     /// Adds a packet's coefficients, and says whether they raised the rank.
     pub fn insert(&mut self, coefficients: &[Symbol], meter: &mut Meter) -> bool {
-        let mut products = Vec::with_capacity(self.normals.len());
-        products.extend(self.products(coefficients, meter));
-        let Some(taken) = products.iter().position(|product| !product.is_zero()) else {
+        if coefficients.len() != self.is_free.len() {
+            return false;
+        } else if self.normals.is_none() {
+            let mut used = self.used_free_columns(coefficients);
+            let (Some(column), second) = (used.next(), used.next()) else { return false };
+            drop(used);
+            if second.is_none() {
+                meter.record_sized(Op::FieldDot, 1, Symbol::widest(coefficients), 1);
+                self.take(column);
+                return true;
+            }
+            let unit = |column| Normal { column, own: Symbol::ONE, at_pivots: Vec::new() };
+            self.normals = Some(self.free_columns().map(unit).collect());
+        }
+        let normals = self.normals.get_or_insert_default();
+        let mut found = Vec::with_capacity(normals.len());
+        found.extend(products(normals, &self.pivots, coefficients, meter));
+        let Some(taken) = found.iter().position(|product| !product.is_zero()) else {
             return false;
         };
-        let (pivot, keep) = (self.normals.remove(taken), products.remove(taken));
-        let rank = self.rank();
+        let (pivot, keep) = (normals.remove(taken), found.remove(taken));
+        let rank = self.pivots.len();
         let mut multiplications = 0;
-        for (normal, product) in self.normals.iter_mut().zip(products) {
+        for (normal, product) in normals.iter_mut().zip(found) {
             if product.is_zero() {
                 continue;
             }
@@ -75,23 +110,30 @@ impl Span {
             multiplications += 3 * rank / 2 + 2;
         }
         meter.record(Op::FieldMul, multiplications);
-        self.pivots.push(pivot.column);
+        if normals.is_empty() {
+            self.normals = None;
+        }
+        self.take(pivot.column);
         true
     }
+}
 
-    /// The inner product of `coefficients` with each normal.
-    fn products(&self, coefficients: &[Symbol], meter: &mut Meter) -> impl Iterator<Item = Symbol> {
-        let fits = coefficients.len() == self.pivots.len() + self.normals.len();
-        let bits = Symbol::widest(coefficients);
-        self.normals.iter().filter(move |_| fits).map(move |normal| {
-            if normal.at_pivots.is_empty() && coefficients[normal.column].is_zero() {
-                return Symbol::ZERO;
-            }
-            meter.record_sized(Op::FieldDot, normal.at_pivots.len() + 1, bits, 1);
-            let terms = (self.pivots.iter().zip(&normal.at_pivots))
-                .chain([(&normal.column, &normal.own)])
-                .map(|(&column, entry)| (&coefficients[column], entry));
-            sum_of_products(bits, terms)
-        })
-    }
+/// The inner product of `coefficients` with each normal.
+fn products(
+    normals: &[Normal],
+    pivots: &[usize],
+    coefficients: &[Symbol],
+    meter: &mut Meter,
+) -> impl Iterator<Item = Symbol> {
+    let bits = Symbol::widest(coefficients);
+    normals.iter().map(move |normal| {
+        if normal.at_pivots.is_empty() && coefficients[normal.column].is_zero() {
+            return Symbol::ZERO;
+        }
+        meter.record_sized(Op::FieldDot, normal.at_pivots.len() + 1, bits, 1);
+        let terms = (pivots.iter().zip(&normal.at_pivots))
+            .chain([(&normal.column, &normal.own)])
+            .map(|(&column, entry)| (&coefficients[column], entry));
+        sum_of_products(bits, terms)
+    })
 }

@@ -95,6 +95,9 @@ impl Symbol {
 
     /// The inverse, unless this is zero.
     pub fn invert(self) -> Option<Self> {
+        if self == Self::ONE {
+            return Some(self);
+        }
         Option::<Scalar>::from(Scalar::from(self).invert()).map(Self::from)
     }
 

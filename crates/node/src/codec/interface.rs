@@ -156,12 +156,19 @@ pub(crate) trait Codec: Send + Sync {
         } else if self.field() == Some(Field::Gf256) {
             return solve_gf256(layout, padding, contents, meter);
         }
-        let zeros = vec![0; if padding.is_empty() { 0 } else { layout.payload_bytes }];
-        let mut rows: Vec<&[u8]> = vec![&zeros; layout.shape.generation_size];
+        let mut rows: Vec<&[u8]> = vec![&[]; layout.shape.generation_size];
         for piece in pieces {
             *rows.get_mut(usize::from(piece.slot))? = piece.content.plain()?;
         }
-        Some(rows.concat())
+        if padding.is_empty() {
+            return Some(rows.concat());
+        }
+        // The system gives zeros that take no memory until they are written.
+        let mut bytes = vec![0; rows.len() * layout.payload_bytes];
+        for (into, row) in bytes.chunks_mut(layout.payload_bytes).zip(rows) {
+            into.get_mut(..row.len())?.copy_from_slice(row);
+        }
+        Some(bytes)
     }
 
     /// Counts about what one rank test and one decoding take. Elimination would take long to

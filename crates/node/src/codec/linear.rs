@@ -40,12 +40,7 @@ pub(super) fn solve_scalar<'a>(
     meter: &mut Meter,
 ) -> Option<Vec<u8>> {
     let packets: Vec<_> = packets.filter_map(Content::coded).collect();
-    let bytes = Decoder::solve(layout.shape, padding, &packets, meter)?;
-    if layout.shape.row_bytes() == layout.payload_bytes {
-        return Some(bytes);
-    }
-    let rows = bytes.chunks(layout.shape.row_bytes()).map(|row| &row[..layout.payload_bytes]);
-    Some(rows.collect::<Vec<_>>().concat())
+    Decoder::solve((layout.shape, layout.payload_bytes), padding, &packets, meter)
 }
 
 /// The same in GF(256).
