@@ -174,7 +174,7 @@ impl Ledger {
     }
 
     fn fold(&mut self, now: SimTime, tag: u8, port: usize, detail: u64) {
-        const PIECE_BYTES: usize = 1800;
+        const PIECE_BYTES: usize = 880;
         if self.unhashed.len() >= PIECE_BYTES {
             self.chain.update(&self.unhashed);
             self.unhashed.clear();

@@ -14,7 +14,7 @@ use std::task::{Poll, Waker};
 use morpho_node::{SimDuration, SimTime};
 use morpho_topology::Network;
 
-use crate::host::{Host, Turn};
+use crate::host::Turn;
 use crate::inbox::Delivery;
 use crate::{Record, lookahead};
 
@@ -137,7 +137,7 @@ impl Schedule {
     }
 
     /// A host's task: takes its turns until the run is over.
-    pub(crate) async fn serve(&self, node: usize, host: &mut Host) {
+    pub(crate) async fn serve(&self, node: usize, mut run: impl FnMut(&mut Turn)) {
         let mut turn = Turn::default();
         // One turn per poll, so that the hosts which it calls do not wait behind its next one.
         poll_fn(|context| {
@@ -155,7 +155,7 @@ impl Schedule {
                 std::mem::swap(&mut turn.post, &mut mailbox.mail);
                 turn.mail = state.spare.pop().unwrap_or_default();
                 drop(state);
-                host.run(&mut turn);
+                run(&mut turn);
                 self.lock().end_turn(node, &mut turn);
             }
             Poll::Pending

@@ -11,7 +11,8 @@ use tokio::runtime::Builder;
 use tracing::info;
 
 use crate::drain::{Activity, Drain, Standing};
-use crate::host::Host;
+use crate::host::{Host, Turn};
+use crate::ledger::Ledger;
 use crate::outage::Outages;
 use crate::schedule::Schedule;
 use crate::timeline::Recorder;
@@ -104,32 +105,35 @@ impl Simulation {
         };
         let standings: Arc<[Standing]> = (0..network.nodes.len()).map(standing).collect();
         let schedule = Schedule::new(network, threads);
-        let start = |node: usize| {
-            let weights = Stream::new(self.protocol.settings().seed, "batch weights", node as u64);
-            let host =
-                Host::new(&self.protocol, node, weights, &outages, self.keep_decoded, records);
-            let (mut host, schedule) = (Box::new(host), schedule.clone());
-            host.is_ignored = self.ignored_sinks.contains(&node);
-            host.activity = Activity::new(standings.clone());
-            host.ledger.recorder =
-                self.timeline.map(|detail| Recorder::new(&self.protocol, node, detail));
+        let shared = Arc::new(self.clone());
+        let start = |(node, is_bystander): (usize, bool)| {
+            let (schedule, simulation) = (schedule.clone(), shared.clone());
+            let (outages, standings) = (outages.clone(), standings.clone());
+            let make = move || simulation.host(node, &outages, &standings, records);
+            let mut host = (!is_bystander).then(&make);
             runtime.spawn(async move {
-                schedule.serve(node, &mut host).await;
+                let run = |turn: &mut Turn| match &mut host {
+                    None if turn.post.is_empty() => turn.next_event = SimTime::NEVER,
+                    host => host.get_or_insert_with(&make).run(turn),
+                };
+                schedule.serve(node, run).await;
                 host
             })
         };
-        let tasks: Vec<_> = (0..network.nodes.len()).map(start).collect();
+        let tasks: Vec<_> = self.protocol.bystanders().into_iter().enumerate().map(start).collect();
         runtime.block_on(async {
             let ending = self.run_rounds(schedule, monitor).await;
             let (mut digest, mut nodes) = (Sha256::new(), Vec::with_capacity(tasks.len()));
             let mut recorders = Vec::new();
-            for task in tasks {
-                let mut host = task.await?;
-                recorders.extend(host.ledger.recorder.take());
-                if matches!(ending, Ok((Stop::Stalled | Stop::TimeLimit, _))) {
+            for (node, task) in tasks.into_iter().enumerate() {
+                let host = task.await?;
+                let is_cut_short = matches!(ending, Ok((Stop::Stalled | Stop::TimeLimit, _)));
+                if let Some(host) = host.as_ref().filter(|_| is_cut_short) {
                     host.span.in_scope(|| host.node.log_backlog());
                 }
-                let (tally, chain) = host.ledger.close();
+                let mut ledger = host.map_or_else(|| self.ledger(node), |host| host.ledger);
+                recorders.extend(ledger.recorder.take());
+                let (tally, chain) = ledger.close();
                 digest.update(chain);
                 nodes.push(tally);
             }
@@ -142,6 +146,33 @@ impl Simulation {
             let timeline = self.timeline.map(|_| Timeline::new(ended_at, recorded));
             Ok(Run { stop, ended_at, digest: digest.finalize().into(), nodes, timeline })
         })
+    }
+
+    fn host(
+        &self,
+        node: usize,
+        outages: &Arc<Outages>,
+        standings: &Arc<[Standing]>,
+        records: bool,
+    ) -> Box<Host> {
+        let weights = Stream::new(self.protocol.settings().seed, "batch weights", node as u64);
+        let host = Host::new(&self.protocol, node, weights, outages, self.keep_decoded, records);
+        let mut host = Box::new(host);
+        host.is_ignored = self.ignored_sinks.contains(&node);
+        host.activity = Activity::new(standings.clone());
+        host.ledger.recorder = self.recorder(node);
+        host
+    }
+
+    /// The ledger of a node that never had to be made.
+    fn ledger(&self, node: usize) -> Ledger {
+        let mut ledger = Ledger::new(self.protocol.clone(), node, self.keep_decoded);
+        ledger.recorder = self.recorder(node);
+        ledger
+    }
+
+    fn recorder(&self, node: usize) -> Option<Recorder> {
+        self.timeline.map(|detail| Recorder::new(&self.protocol, node, detail))
     }
 
     /// Whether the run goes on until this node has decoded.

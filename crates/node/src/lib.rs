@@ -81,7 +81,7 @@ pub use mark::Mark;
 pub use node::Node;
 pub use observer::Observer;
 pub use payload::Payload;
-pub use protocol::{AggregateFacts, Protocol, Setup};
+pub use protocol::{AggregateFacts, MOST_GENERATION_BYTES, Protocol, Setup};
 pub use refusal::{Refusal, Subject};
 pub use service::Transport;
 pub use settings::Settings;

@@ -16,11 +16,13 @@ impl Mark {
     pub const CLEAN: Self = Self { hops: 0, injected: false, broken: false };
 
     /// Whether the packet disagrees with the file, or has had its signature damaged.
+    #[inline]
     pub fn is_polluted(self) -> bool {
         self.hops > 0
     }
 
     /// Whether an attack made this very packet, polluted or not.
+    #[inline]
     pub fn is_injected(self) -> bool {
         self.injected
     }
@@ -36,6 +38,7 @@ impl Mark {
     }
 
     /// What a combination inherits from two of its inputs.
+    #[inline]
     pub(crate) fn merge(self, other: Self) -> Self {
         Self {
             hops: self.hops.max(other.hops),

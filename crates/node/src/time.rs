@@ -20,11 +20,13 @@ impl SimTime {
     pub const NEVER: Self = Self(u64::MAX);
 
     /// The instant this many nanoseconds after the start.
+    #[inline]
     pub const fn from_nanos(nanos: u64) -> Self {
         Self(nanos)
     }
 
     /// Nanoseconds since the start.
+    #[inline]
     pub const fn as_nanos(self) -> u64 {
         self.0
     }
@@ -40,16 +42,19 @@ impl SimDuration {
     pub const ZERO: Self = Self(0);
 
     /// This many nanoseconds.
+    #[inline]
     pub const fn from_nanos(nanos: u64) -> Self {
         Self(nanos)
     }
 
     /// The time that `bytes` take at `rate_bps`, rounded up.
+    #[inline]
     pub fn on_wire(bytes: usize, rate_bps: u64) -> Self {
         Self((bytes as u64).saturating_mul(8_000_000_000).div_ceil(rate_bps.max(1)))
     }
 
     /// The length in nanoseconds.
+    #[inline]
     pub const fn as_nanos(self) -> u64 {
         self.0
     }
@@ -76,6 +81,7 @@ impl fmt::Display for SimTime {
 
 impl Add<SimDuration> for SimTime {
     type Output = Self;
+    #[inline]
     fn add(self, later: SimDuration) -> Self {
         Self(self.0.saturating_add(later.0))
     }
@@ -83,6 +89,7 @@ impl Add<SimDuration> for SimTime {
 
 impl Sub for SimTime {
     type Output = SimDuration;
+    #[inline]
     fn sub(self, earlier: Self) -> SimDuration {
         SimDuration(self.0.saturating_sub(earlier.0))
     }
@@ -90,12 +97,14 @@ impl Sub for SimTime {
 
 impl Add for SimDuration {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }
 }
 
 impl AddAssign for SimDuration {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -103,6 +112,7 @@ impl AddAssign for SimDuration {
 
 impl Sub for SimDuration {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }
@@ -110,6 +120,7 @@ impl Sub for SimDuration {
 
 impl Mul<usize> for SimDuration {
     type Output = Self;
+    #[inline]
     fn mul(self, times: usize) -> Self {
         Self(self.0.saturating_mul(times as u64))
     }
@@ -117,6 +128,7 @@ impl Mul<usize> for SimDuration {
 
 impl Div<usize> for SimDuration {
     type Output = Self;
+    #[inline]
     fn div(self, parts: usize) -> Self {
         Self(self.0 / parts.max(1) as u64)
     }

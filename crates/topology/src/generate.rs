@@ -141,12 +141,19 @@ pub fn random_regular(node_count: usize, degree: usize, seed: u64) -> Result<Gra
     // Start from a ring lattice and swap ends of edges. Unlike pairing stubs at random, this
     // cannot get stuck, however dense the graph.
     let ordered = |a: usize, b: usize| (a.min(b), a.max(b));
-    let mut present = BTreeSet::new();
     let opposite = (degree % 2 == 1).then_some(node_count / 2);
-    for step in (1..=degree / 2).chain(opposite) {
-        present.extend((0..node_count).map(|node| ordered(node, (node + step) % node_count)));
+    let steps = (1..=degree / 2).chain(opposite);
+    let ring = |step| (0..node_count).map(move |node| ordered(node, (node + step) % node_count));
+    let mut pairs: Vec<_> = steps.flat_map(ring).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    // Each node's neighbours lie side by side.
+    let of = |node: usize| node * degree..(node + 1) * degree;
+    let (mut neighbours, mut filled) = (vec![0; node_count * degree], vec![0; node_count]);
+    for (node, other) in pairs.iter().flat_map(|&(a, b)| [(a, b), (b, a)]) {
+        neighbours[of(node)][filled[node]] = other as u32;
+        filled[node] += 1;
     }
-    let mut pairs: Vec<_> = present.iter().copied().collect();
     let mut stream = Stream::new(seed, "random-regular", 0);
     // The only connected graph of degree 2 is the ring.
     let mut mixed = degree <= 2;
@@ -155,16 +162,14 @@ pub fn random_regular(node_count: usize, degree: usize, seed: u64) -> Result<Gra
             let second = stream.below(pairs.len() as u64) as usize;
             let ((a, b), (c, d)) = (pairs[first], pairs[second]);
             let (c, d) = if stream.chance(0.5) { (c, d) } else { (d, c) };
-            let swapped = [ordered(a, c), ordered(b, d)];
-            if a != c
-                && b != d
-                && first != second
-                && !swapped.iter().any(|new| present.contains(new))
-            {
-                present.remove(&pairs[first]);
-                present.remove(&pairs[second]);
-                present.extend(swapped);
-                [pairs[first], pairs[second]] = swapped;
+            let is_joined = |a: usize, b: usize| neighbours[of(a)].contains(&(b as u32));
+            if a != c && b != d && first != second && !is_joined(a, c) && !is_joined(b, d) {
+                for (node, old, new) in [(a, b, c), (b, a, d), (c, d, a), (d, c, b)] {
+                    let swap =
+                        |it: &mut u32| *it = if *it == old as u32 { new as u32 } else { *it };
+                    neighbours[of(node)].iter_mut().for_each(swap);
+                }
+                [pairs[first], pairs[second]] = [ordered(a, c), ordered(b, d)];
             }
         }
         let mut parts = UnionFind::new(node_count);
@@ -172,7 +177,8 @@ pub fn random_regular(node_count: usize, degree: usize, seed: u64) -> Result<Gra
     }
     let mut graph = Graph::new();
     numbered(&mut graph, "n", 0..node_count)?;
-    finish(graph, present, false, (1..node_count).collect())
+    pairs.sort_unstable();
+    finish(graph, pairs, false, (1..node_count).collect())
 }
 
 /// Nodes scattered over the unit square, with an undirected edge between any two within `radius`.

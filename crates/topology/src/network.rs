@@ -216,6 +216,7 @@ impl Network {
 
     /// Whether all pairs of nodes are joined by links that are not stored. Then `edges` is empty,
     /// there are no arcs to count or list, and links differ only in their delays.
+    #[inline]
     pub fn is_complete(&self) -> bool {
         self.all_pairs.is_some()
     }
@@ -225,6 +226,7 @@ impl Network {
     ///
     /// # Panics
     /// If no edge joins them.
+    #[inline]
     pub fn arc_between(&self, from: usize, to: usize) -> usize {
         if self.is_complete() {
             return 2 * (from.min(to) * self.nodes.len() + from.max(to)) + usize::from(from > to);
@@ -255,16 +257,19 @@ impl Network {
     }
 
     /// The node that sends on an arc.
+    #[inline]
     pub fn tail(&self, arc: usize) -> usize {
         self.ends(arc)[arc % 2]
     }
 
     /// The node that receives from an arc.
+    #[inline]
     pub fn head(&self, arc: usize) -> usize {
         self.tail(arc ^ 1)
     }
 
     /// An arc's link.
+    #[inline]
     pub fn link(&self, arc: usize) -> &Link {
         match &self.all_pairs {
             Some(links) => links.between(self.tail(arc), self.head(arc)),
@@ -273,6 +278,7 @@ impl Network {
     }
 
     /// Whether data may cross an arc: not on a self-loop, nor against a directed edge.
+    #[inline]
     pub fn carries_data(&self, arc: usize) -> bool {
         let [from, to] = self.ends(arc);
         from != to && (arc.is_multiple_of(2) || self.is_complete() || !self.edges[arc / 2].directed)

@@ -38,6 +38,7 @@ pub(crate) struct Run {
 impl Run {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
         let file = self.overrides.load(self.scenario.as_deref())?;
+        file.check_extent(registry)?;
         let prepared = file.prepare_with(registry)?;
         let mut bar = None;
         prepared.check_with(&mut |share| {

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod cpu;
+mod extent;
 mod faults;
 mod inputs;
 mod network;
@@ -111,7 +112,7 @@ impl Prepared {
         }
         let graph = network::graph(&checked, &mut inputs)?;
         let network = network::network(&checked, &graph, &mut warnings)?;
-        sinks::check_blocks(&checked, &network)?;
+        sinks::check_blocks(&checked, network.sinks.len())?;
         let cpus = cpu::processors(&checked, &graph, &network, saved_reference, &mut inputs)?;
         let changes = faults::changes(&checked, &graph, &network)?;
         let attackers = faults::attackers(&checked, &graph, &network)?;

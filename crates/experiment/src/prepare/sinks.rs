@@ -11,8 +11,8 @@ use crate::scenario::{Checked, Scenario, Verify};
 /// A result holds a time for each block at each sink.
 const MOST_BLOCK_TIMES: usize = 1_000_000;
 
-pub(super) fn check_blocks(checked: &Checked, network: &Network) -> Result<(), Error> {
-    let (blocks, sinks) = (checked.scenario.transfer.blocks as usize, network.sinks.len());
+pub(super) fn check_blocks(checked: &Checked, sinks: usize) -> Result<(), Error> {
+    let blocks = checked.scenario.transfer.blocks as usize;
     if blocks * sinks > MOST_BLOCK_TIMES {
         let cause = format!(
             "{blocks} blocks for {sinks} sinks are past the limit of {MOST_BLOCK_TIMES} in all"

@@ -19,14 +19,16 @@ pub(super) struct Blame {
 impl Blame {
     /// That of an arc and the node which sends on it.
     pub(super) fn of(&self, network: &Network, arc: usize) -> f64 {
-        self.relays.get(&network.tail(arc)).unwrap_or(&RELAY) + self.links.get(&arc).unwrap_or(&LINK)
+        self.relays.get(&network.tail(arc)).unwrap_or(&RELAY)
+            + self.links.get(&arc).unwrap_or(&LINK)
     }
 
     /// Adds one for each hop of a failed path, shared in proportion to what each part has already.
     /// A part that is in many failures thus takes the blame off those that were merely beside it.
     pub(super) fn share_out(&mut self, network: &Network, route: &Route) {
         let arcs = || route.iter().map(|&arc| arc as usize);
-        let growth = 1.0 + route.len() as f64 / arcs().map(|arc| self.of(network, arc)).sum::<f64>();
+        let growth =
+            1.0 + route.len() as f64 / arcs().map(|arc| self.of(network, arc)).sum::<f64>();
         for (hop, arc) in arcs().enumerate() {
             *self.links.entry(arc).or_insert(LINK) *= growth;
             if hop > 0 {

@@ -188,6 +188,7 @@ impl Links {
                 }
             }
         }
+        link.tidy();
     }
 
     /// Notes a numbered packet, and says whether it is new.
@@ -219,14 +220,7 @@ impl Links {
             let ready = self.ports.iter().map(|port| port.ready_at(extra_from)).min();
             return ready.unwrap_or(SimTime::NEVER).max(self.uplink_free_at);
         }
-        let mut first = SimTime::NEVER;
-        for ready_at in self.ports.ready_times() {
-            if ready_at <= self.uplink_free_at {
-                return self.uplink_free_at;
-            }
-            first = first.min(ready_at);
-        }
-        first
+        self.ports.first_ready(self.uplink_free_at)
     }
 
     #[inline]

@@ -160,6 +160,18 @@ impl Port {
         }
     }
 
+    /// Once all is acknowledged and nothing waits, its queues need no room.
+    pub(super) fn tidy(&mut self) {
+        let Some(Reliable { sender, .. }) = &mut self.reliable else { return };
+        if sender.is_idle() && self.outbox.is_empty() && self.fragments.is_empty() {
+            sender.tidy();
+            self.outbox.shrink_to_fit();
+            self.pulled.shrink_to_fit();
+            self.controls.shrink_to_fit();
+            self.fragments.shrink_to_fit();
+        }
+    }
+
     /// Takes a packet, and gives the whole message once it is there.
     #[inline]
     pub(crate) fn reassemble(

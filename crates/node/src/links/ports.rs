@@ -30,6 +30,8 @@ pub(crate) struct Ports {
     awake: Vec<u64>,
     /// When each can next send, so that finding the first need not read them all.
     ready: Vec<SimTime>,
+    /// The same for each word of `awake`, where there are several and the ports are stored.
+    earliest: Vec<SimTime>,
     on_demand: Option<Box<OnDemand>>,
 }
 
@@ -50,7 +52,8 @@ impl Ports {
             Box::new(OnDemand { description, node, places, free, last_sent: 0, unused })
         });
         let (awake, ready) = (vec![0; existing.len().div_ceil(64)], vec![STALE; existing.len()]);
-        Self { awake, ready, existing, on_demand }
+        let earliest = vec![STALE; if awake.len() > 1 { awake.len() } else { 0 }];
+        Self { awake, ready, earliest, existing, on_demand }
     }
 
     pub(super) fn are_on_demand(&self) -> bool {
@@ -71,6 +74,7 @@ impl Ports {
     #[inline]
     pub(super) fn wake_all(&mut self) {
         self.ready.fill(STALE);
+        self.earliest.fill(STALE);
         (0..self.existing.len()).for_each(|at| self.awake[at / 64] |= 1 << (at % 64));
     }
 
@@ -80,13 +84,24 @@ impl Ports {
         self.awake_places().map(|place| &self.existing[place])
     }
 
-    /// When each of those can next send, if the node makes up no traffic.
+    /// When the first can next send, if the node makes up no traffic, or `floor` if that is later.
     #[inline]
-    pub(super) fn ready_times(&self) -> impl Iterator<Item = SimTime> {
-        self.awake_places().map(|place| match self.ready[place] {
-            STALE => self.existing[place].ready_at(SimTime::NEVER),
-            known => known,
-        })
+    pub(super) fn first_ready(&self, floor: SimTime) -> SimTime {
+        let mut first = SimTime::NEVER;
+        for (at, mut word) in self.awake.iter().copied().enumerate() {
+            if let Some(&earliest) = self.earliest.get(at).filter(|&&it| it != STALE) {
+                (first, word) = (first.min(earliest), 0);
+            }
+            while word != 0 && first > floor {
+                let place = at * 64 + word.trailing_zeros() as usize;
+                word &= word - 1;
+                first = first.min(match self.ready[place] {
+                    STALE => self.existing[place].ready_at(SimTime::NEVER),
+                    known => known,
+                });
+            }
+        }
+        first.max(floor)
     }
 
     #[inline]
@@ -116,7 +131,10 @@ impl Ports {
             self.wake_all();
         }
         for (at, word) in self.awake.iter_mut().enumerate() {
-            let mut rest = *word;
+            if self.earliest.get(at).is_some_and(|&earliest| earliest > now) {
+                continue;
+            }
+            let (mut rest, mut first) = (*word, SimTime::NEVER);
             while rest != 0 {
                 let (place, bit) =
                     (at * 64 + rest.trailing_zeros() as usize, rest & rest.wrapping_neg());
@@ -129,6 +147,7 @@ impl Ports {
                 if extra_from == SimTime::NEVER {
                     self.ready[place] = ready_at;
                 }
+                first = first.min(ready_at);
                 if ready_at <= now && visit(port).is_break() {
                     return;
                 } else if ready_at == SimTime::NEVER
@@ -137,20 +156,21 @@ impl Ports {
                     *word ^= bit;
                 }
             }
+            if let Some(earliest) =
+                self.earliest.get_mut(at).filter(|_| extra_from == SimTime::NEVER)
+            {
+                *earliest = first;
+            }
         }
     }
 
-    #[inline]
-    fn place(&mut self, port: usize) -> usize {
-        match &mut self.on_demand {
-            None => port,
-            Some(pool) => {
-                let place = pool.place(port, &mut self.existing);
-                self.awake.resize(self.existing.len().div_ceil(64), 0);
-                self.ready.resize(self.existing.len(), STALE);
-                place
-            }
-        }
+    #[inline(never)]
+    fn place_on_demand(&mut self, port: usize) -> usize {
+        let Some(pool) = &mut self.on_demand else { return port };
+        let place = pool.place(port, &mut self.existing);
+        self.awake.resize(self.existing.len().div_ceil(64), 0);
+        self.ready.resize(self.existing.len(), STALE);
+        place
     }
 }
 
@@ -208,9 +228,12 @@ impl Index<usize> for Ports {
 }
 
 impl IndexMut<usize> for Ports {
-    #[inline]
+    #[inline(always)]
     fn index_mut(&mut self, port: usize) -> &mut Port {
-        let place = self.place(port);
+        let place = if self.on_demand.is_some() { self.place_on_demand(port) } else { port };
+        if let Some(earliest) = self.earliest.get_mut(place / 64) {
+            *earliest = STALE;
+        }
         self.awake[place / 64] |= 1 << (place % 64);
         self.ready[place] = STALE;
         &mut self.existing[place]

@@ -208,6 +208,11 @@ impl Sender {
         self.spares.retain(|spare| !is_stale(&spare.1));
     }
 
+    /// Frees the room that a burst has left.
+    pub(crate) fn tidy(&mut self) {
+        self.flights.shrink_to_fit();
+    }
+
     /// The link is moving again, so probes need no longer be rare.
     pub(crate) fn reset_backoff(&mut self) {
         self.unanswered_since = None;

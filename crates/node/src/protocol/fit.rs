@@ -11,7 +11,8 @@ use crate::{Layout, Refusal, Settings, Subject};
 const HEADERS: usize = IP_UDP_BYTES + HEADER_BYTES;
 
 /// Every node holds whole generations, padded, however short the file is.
-const MOST_GENERATION_BYTES: usize = 256_000_000;
+#[doc(hidden)]
+pub const MOST_GENERATION_BYTES: usize = 256_000_000;
 /// Its source also holds the parity.
 const MOST_CODEWORD_BYTES: usize = 4 * MOST_GENERATION_BYTES;
 

@@ -15,6 +15,7 @@ use morpho_topology::{Network, Session};
 
 pub use self::aggregate::AggregateFacts;
 use self::draft::Draft;
+pub use self::fit::MOST_GENERATION_BYTES;
 use self::rehearsal::Rehearsal;
 pub use self::setup::Setup;
 use crate::aggregate::Plan;
@@ -128,11 +129,13 @@ impl Protocol {
     }
 
     /// The graph.
+    #[inline]
     pub fn network(&self) -> &Network {
         &self.description.network
     }
 
     /// The settings. Sources that mix their files round the generation size down to equal shares.
+    #[inline]
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
@@ -143,16 +146,19 @@ impl Protocol {
     }
 
     /// A node's processor.
+    #[inline]
     pub fn cpu(&self, node: usize) -> &Cpu {
         &self.description.cpus[node]
     }
 
     /// The byte budget of a data packet.
+    #[inline]
     pub fn layout(&self) -> &Layout {
         &self.description.layout
     }
 
     /// How many generations the files take.
+    #[inline]
     pub fn generations(&self) -> u32 {
         self.description.generations
     }
@@ -174,6 +180,7 @@ impl Protocol {
 
     /// For each of a node's *ports*, the arc on which it sends; it receives on the reverse one.
     /// A complete network lists none: there a port is the peer's index.
+    #[inline]
     pub fn ports(&self, node: usize) -> &[usize] {
         &self.description.arcs[node]
     }
@@ -194,8 +201,24 @@ impl Protocol {
     }
 
     /// Whether generations have tags, so that a sink counts one only once it has found that true.
+    #[inline]
     pub fn is_tagged(&self) -> bool {
         self.description.is_tagged
+    }
+
+    /// By node, whether it does nothing until a packet reaches it, and so need not be made before.
+    #[doc(hidden)]
+    pub fn bystanders(&self) -> Vec<bool> {
+        let network = self.network();
+        let is_left_out = |node| match &self.purpose {
+            Purpose::Transfer(factory) => factory.leaves_out(node),
+            Purpose::Aggregate(_) => false,
+        };
+        let mut bystanders: Vec<bool> = (0..network.nodes.len()).map(is_left_out).collect();
+        let attackers = self.attacks.iter().map(|attack| &attack.node);
+        let others = network.sources.iter().chain(&network.sinks).chain(attackers);
+        others.for_each(|&node| bystanders[node] = false);
+        bystanders
     }
 
     /// The block that a generation belongs to.

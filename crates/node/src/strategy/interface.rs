@@ -122,6 +122,12 @@ pub trait ForwarderFactory: Send + Sync {
     fn stall_time(&self, description: &Description) -> SimDuration {
         description.longest_stall()
     }
+
+    /// Whether a relay does nothing until a packet reaches it.
+    #[doc(hidden)]
+    fn leaves_out(&self, _node: usize) -> bool {
+        false
+    }
 }
 
 /// A packet that a node has accepted, or signed itself.

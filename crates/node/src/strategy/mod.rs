@@ -69,6 +69,11 @@ pub enum Strategy {
 }
 
 impl Strategy {
+    #[doc(hidden)]
+    pub fn is_planned(self) -> bool {
+        self.choose().0 == PLANNED
+    }
+
     /// Its kind, and the fanout if it gossips.
     pub(crate) fn choose(self) -> (StrategyKind, Option<usize>) {
         match self {

@@ -1,5 +1,6 @@
 //! Packs multicast trees into a network, by prices that grow exponentially with load.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -114,14 +115,22 @@ impl Packer<'_> {
         let scale = self.busiest().max(count as f64 / self.ceiling);
         // Loads even out as trees are added, so ever smaller differences must count.
         let steepness = STEEPNESS.max(count as f64);
+        let last = Cell::new((f64::NAN, 0.0));
         // The load that counts is the one after this tree, or a thin link would look idle.
         let nth_price = |(resource, seconds): (usize, f64), copies: usize| {
-            let load = (self.busy[resource] + copies as f64 * share * seconds) / scale;
-            seconds * (1.0 + libm::exp((STEEPNESS + steepness * (load - 1.0)).min(200.0)))
+            let load = self.busy[resource] + copies as f64 * share * seconds;
+            // Most links of a large graph are idle and alike.
+            if last.get().0 != load {
+                let exponent = STEEPNESS + steepness * (load / scale - 1.0);
+                last.set((load, 1.0 + libm::exp(exponent.min(200.0))));
+            }
+            seconds * last.get().1
         };
         let price = |draw| nth_price(draw, 1);
         let uplink = |arc: usize| {
-            let uplink = self.problem.uplink(self.problem.network.tail(arc));
+            let tail = self.problem.network.tail(arc);
+            let uplink =
+                self.problem.network.nodes[tail].uplink_bps.map(|_| self.problem.uplink(tail))?;
             self.problem.draws(arc).find(|draw| draw.0 == uplink)
         };
         let surcharge =

@@ -140,6 +140,7 @@ impl<'a> Problem<'a> {
     }
 
     /// The resources that an arc draws on, and the seconds that one delivered bit takes of each.
+    #[inline]
     pub(super) fn draws(&self, arc: usize) -> impl Iterator<Item = (usize, f64)> + use<> {
         let (tail, head) = (self.network.tail(arc), self.network.head(arc));
         let sent = 1.0 / (1.0 - self.network.link(arc).loss);

@@ -273,6 +273,7 @@ impl Task<'_> {
         let (layout, codec) = (&description.layout, &description.codec);
         let may_merge = codec.slots().is_none();
         if self.only_trees
+            || view.is_tree()
             || !may_merge
                 && (description.network.sinks.len() > 1 || planned_parity(description, 1) > 0)
         {

@@ -67,6 +67,23 @@ impl View {
         FlowPlan::new(&self.network, self.size(), &self.sessions)
     }
 
+    /// Whether one source has at most one way to each node, so that flows can only follow the tree.
+    pub(super) fn is_tree(&self) -> bool {
+        let network = &self.network;
+        let mut leaving = vec![Vec::new(); network.nodes.len()];
+        network.data_arcs().for_each(|arc| leaving[network.tail(arc)].push(arc));
+        let [source] = network.sources[..] else { return false };
+        let (mut open, mut is_reached) = (vec![(source, source)], vec![false; leaving.len()]);
+        while let Some((node, parent)) = open.pop() {
+            if std::mem::replace(&mut is_reached[node], true) {
+                return false;
+            }
+            let heads = leaving[node].iter().map(|&arc| network.head(arc));
+            open.extend(heads.filter(|&head| head != parent).map(|head| (head, node)));
+        }
+        true
+    }
+
     pub(super) fn cuts(&self) -> Cuts {
         Cuts::new(&self.network, Capacity::Delivered)
     }

@@ -45,4 +45,8 @@ impl ForwarderFactory for Factory {
     fn stall_time(&self, _: &Description) -> SimDuration {
         self.stall_time
     }
+
+    fn leaves_out(&self, node: usize) -> bool {
+        self.shared.as_ref().is_some_and(|shared| !shared.planner.first.involved[node])
+    }
 }
