@@ -188,7 +188,12 @@ impl State {
         self.expect(node, turn.next_event);
         for packet in turn.mail.drain(..) {
             self.expect(packet.to, packet.at);
-            self.mailboxes[packet.to].mail.push(packet);
+            // Doubling would leave a third unused, at each node of a large network.
+            let mail = &mut self.mailboxes[packet.to].mail;
+            if mail.len() == mail.capacity() {
+                mail.reserve_exact((mail.len() / 4).max(16));
+            }
+            mail.push(packet);
         }
         self.spare.push(std::mem::take(&mut turn.mail));
         self.busy -= 1;

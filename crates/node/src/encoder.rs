@@ -82,6 +82,18 @@ impl Encoder {
         backlog.is_some_and(|backlog| backlog.orders.iter().any(|order| !order.is_pulled()))
     }
 
+    /// A piece of plain bytes as an unsigned message, unless earlier orders are still to be made.
+    #[inline]
+    pub(crate) fn pass(&mut self, generation: u32, order: Order, piece: &Piece) -> Option<Queued> {
+        if self.keeps_pieces || self.has_work(generation) {
+            return None;
+        }
+        let header = Header::new(Kind::Data, generation, piece.slot);
+        let (message, mark) = (piece.content.write_bare(header)?, piece.mark.merge(Mark::CLEAN));
+        self.made += 1;
+        Some(Queued { order, header, number: self.made, message, mark, piece: None })
+    }
+
     /// Makes a generation's first orders, or else its merges, if it has any.
     #[inline]
     pub(crate) fn make(

@@ -8,7 +8,7 @@ use crate::confirmation::{Sorted, most_part_bytes, sort};
 use crate::event::Arrival;
 use crate::strategy::{Context, Progress, Unread};
 use crate::wire::Proof;
-use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Packet, SimDuration, Task};
+use crate::{DropReason, Event, HEADER_BYTES, Header, Kind, Mark, Packet, SimDuration};
 
 #[inline]
 pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark: Mark) {
@@ -230,15 +230,12 @@ fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
 
     let forwards = || context.links.ports.send_data();
     let is_new = state.buffer.may_want(slot, forwards);
-    let Context { description, work, verifier, .. } = context;
+    let Context { description, needs_no_cpu, verifier, .. } = context;
     if !is_new {
         return Err(DropReason::Redundant);
     } else if !verifier.has_room(port) {
         return Err(DropReason::CpuQueueFull);
-    } else if description.needs_no_cpu()
-        && let Some(content) =
-            description.read(generation, slot, &arrival.message, work.meter(Task::Read))
-    {
+    } else if *needs_no_cpu && let Some(content) = description.layout.read_bare(&arrival.message) {
         let piece = Piece { slot, content, signature: Signature::default(), mark: arrival.mark };
         node.keep(port, header, piece, None);
     } else {

@@ -1,5 +1,6 @@
 //! A node's end of one link.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 
 use super::in_order::InOrder;
@@ -226,6 +227,14 @@ impl Port {
     pub(crate) fn queued(&self, generation: u32) -> std::ops::Range<usize> {
         let start = self.outbox.partition_point(|queued| queued.header.generation < generation);
         start..self.outbox.partition_point(|queued| queued.header.generation <= generation)
+    }
+
+    #[inline]
+    pub(crate) fn has_queued(&self, generation: u32) -> bool {
+        self.outbox.front().is_some_and(|first| match first.header.generation.cmp(&generation) {
+            Ordering::Less => !self.queued(generation).is_empty(),
+            first => first.is_eq(),
+        })
     }
 
     /// Takes back what is to be pushed of a generation.

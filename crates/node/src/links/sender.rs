@@ -151,6 +151,10 @@ impl Sender {
     pub(crate) fn sent(&mut self, at: SimTime, sequence: u32, is_first: bool, repair: Repair) {
         self.sent = self.sent.wrapping_add(1);
         let (order, sent_at) = (self.sent, is_first.then_some(at));
+        // Doubling would leave a third unused, at each link of a large network.
+        if self.flights.len() == self.flights.capacity() {
+            self.flights.reserve_exact((self.flights.len() / 4).max(8));
+        }
         self.flights.push_back(Flight { sequence, order, sent_at, repair });
         self.last_sent = (at, false);
         if !is_first && let Some(retry) = self.retries.get_mut(&sequence) {

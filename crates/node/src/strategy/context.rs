@@ -25,6 +25,8 @@ pub struct Context {
     pub(crate) now: SimTime,
     pub(crate) node: usize,
     pub(crate) description: Arc<Description>,
+    /// What the description says, which every packet asks.
+    pub(crate) needs_no_cpu: bool,
     pub(crate) links: Links,
     pub(crate) verifier: Verifier,
     pub(crate) store: Store,
@@ -45,6 +47,7 @@ impl Context {
         Self {
             now: SimTime::ZERO,
             node,
+            needs_no_cpu: description.needs_no_cpu(),
             links: Links::new(&description, node),
             verifier: Verifier::new(&description, node, &agent),
             store: Store::default(),
@@ -136,6 +139,21 @@ impl Context {
         }
         backlog.orders.push(order);
         self.agenda.touch(generation);
+    }
+
+    /// The same for a packet that is held. If it needs no core, it goes straight to its link.
+    #[inline]
+    pub(crate) fn push_held(&mut self, generation: u32, port: usize, name: Name) {
+        let order = Order { port, pick: Pick::Held(name), class: Class::Pushed };
+        if self.needs_no_cpu
+            && self.links.ports[port].sends_data
+            && let Some(state) = self.store.generations.get(&generation)
+            && let Some(held) = state.buffer.get(name)
+            && let Some(queued) = self.encoder.pass(generation, order, &held.piece)
+        {
+            return self.links.enqueue(queued);
+        }
+        self.order(generation, order);
     }
 
     /// Has a port get a generation's material again with its next packet.

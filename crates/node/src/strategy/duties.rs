@@ -88,10 +88,7 @@ impl Duties {
             let is_ready = is_new(context, name);
             if is_ready {
                 for _ in 0..copies(context, generation, name) {
-                    context.order(
-                        generation,
-                        Order { port, pick: Pick::Held(name), class: Class::Pushed },
-                    );
+                    context.push_held(generation, port, name);
                 }
             }
             !is_ready

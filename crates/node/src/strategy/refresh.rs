@@ -49,7 +49,8 @@ fn refresh(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized), gen
     if let Some(queue) = context.verifier.queues.get_mut(&generation) {
         queue.released = released && !queue.waiting.is_empty();
     }
-    while context.description.needs_no_cpu()
+    while context.needs_no_cpu
+        && context.encoder.has_work(generation)
         && let Some(made) = make(context, None, generation)
     {
         enqueue(context, forwarder, made);

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Symbol};
 use morpho_schemes::{Body, Message};
 
+use super::body::Body as Stored;
 use super::header::{HEADER_BYTES, Header, IP_UDP_BYTES};
 use super::packet::Packet;
 use super::unwritten::{Unwritten, write};
@@ -29,13 +30,13 @@ pub(crate) struct Gf256Packet {
 /// Plain bytes. They keep what followed them in their packet, so that it can be sent on whole.
 #[derive(Clone, Debug)]
 pub(crate) struct Row {
-    body: Bytes,
+    body: Stored,
     length: usize,
 }
 
 impl Row {
     pub(crate) fn new(bytes: impl Into<Bytes>) -> Self {
-        let body = bytes.into();
+        let body = Stored::written(bytes.into());
         Self { length: body.len(), body }
     }
 }
@@ -44,7 +45,7 @@ impl Deref for Row {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        self.body.get(..self.length).unwrap_or_default()
+        self.body.bytes().get(..self.length).unwrap_or_default()
     }
 }
 
@@ -73,6 +74,13 @@ impl Content {
             Self::Bytes(bytes) => Some(bytes),
             _ => None,
         }
+    }
+
+    /// Plain bytes as a message that nobody signs.
+    #[inline]
+    pub(crate) fn write_bare(&self, header: Header) -> Option<Packet> {
+        let Self::Bytes(Row { body, length }) = self else { return None };
+        Some(Packet::around(header, body.part(0, *length)))
     }
 
     pub(crate) fn message(&self, generation: u32, slot: u16) -> Message<'_> {
@@ -185,9 +193,9 @@ impl Layout {
         };
         if let Some(Row { body, length }) = unmixed
             && body.len() == length + signature.len()
-            && (signature.is_empty() || body.ends_with(&signature))
+            && (signature.is_empty() || body.bytes().ends_with(&signature))
         {
-            return Packet::new(header, body.clone());
+            return Packet::around(header, body.clone());
         }
         let body = match content {
             Content::Bytes(bytes) => [bytes, &signature[..]].concat(),
@@ -201,12 +209,19 @@ impl Layout {
                 let fits = || width == 0 || packet.coefficient_bits() <= self.coefficient_bits();
                 if packet.is_implied() && fits() {
                     let message = Unwritten::new(packet.clone(), width, signature);
-                    return Packet::unwritten(header, message);
+                    return Packet::around(header, Stored::unwritten(message));
                 }
                 write(packet, width, &signature)
             }
         };
         Packet::new(header, body.into())
+    }
+
+    /// A message's content, where that is plain bytes and nothing follows them, unless it is short.
+    #[inline]
+    pub(crate) fn read_bare(&self, message: &Packet) -> Option<Content> {
+        let row = || Row { body: message.body.clone(), length: self.payload_bytes };
+        (message.body_len() >= self.payload_bytes).then(|| Content::Bytes(row()))
     }
 
     /// The scheme's signature in a message, unless that is short.
@@ -221,7 +236,7 @@ impl Layout {
     /// What a message is made from, if reading its bytes would give just that.
     #[inline]
     pub(crate) fn unwritten<'a>(&self, message: &'a Packet) -> Option<&'a Unwritten> {
-        message.as_unwritten().filter(|it| {
+        message.body.as_unwritten().filter(|it| {
             (it.packet.shape(), it.coefficient_width, 0)
                 == (self.shape, self.coefficient_width, self.accountability_bytes)
         })
@@ -239,15 +254,16 @@ impl Layout {
             meter.record(Op::SymbolCopy, self.shape.generation_size + self.shape.symbols);
             return Some(Content::Coded(unwritten.packet.clone()));
         }
-        self.signature(message)?;
-        if self.shape.symbols == 0 {
+        if message.body_len() < self.plain_bytes() + self.accountability_bytes {
+            return None;
+        } else if self.shape.symbols == 0 {
             let (split, length) = (self.coefficient_bytes(), self.payload_bytes);
-            let body = message.shared_body();
+            let payload = Row { body: message.body.part(split, usize::MAX), length };
             if split == 0 {
-                return Some(Content::Bytes(Row { body, length }));
+                return Some(Content::Bytes(payload));
             }
-            let (coefficients, payload) = (body.slice(..split), body.slice(split..split + length));
-            return Some(Content::from_gf256(coefficients, payload));
+            let coefficients = message.shared_body().slice(..split);
+            return Some(Content::Gf256(Box::new(Gf256Packet { coefficients, payload })));
         }
         let body = message.body();
         let payload = body.get(self.coefficient_bytes()..self.plain_bytes())?;

@@ -61,13 +61,13 @@ impl Unfinished {
         self.bytes += packet.body_len().max(1);
         if fragment == 0 {
             self.start = packet;
-        } else if fragment > self.joined || !self.start.join(&packet) {
+        } else if fragment > self.joined || !self.start.body.join(&packet.body) {
             self.rest.insert(fragment, packet);
             return;
         }
         self.joined += 1;
         while let Entry::Occupied(next) = self.rest.entry(self.joined)
-            && self.start.join(next.get())
+            && self.start.body.join(&next.get().body)
         {
             next.remove();
             self.joined += 1;

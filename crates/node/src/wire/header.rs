@@ -102,6 +102,7 @@ impl Header {
         (header.fragment < header.fragments).then_some(header)
     }
 
+    #[inline]
     pub(crate) fn encode(&self) -> [u8; HEADER_BYTES] {
         let bits = u128::from(VERSION << 4 | self.kind as u8)
             | u128::from(self.parallel) << 8

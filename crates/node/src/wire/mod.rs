@@ -2,6 +2,7 @@
 #![deny(clippy::indexing_slicing, clippy::expect_used, clippy::panic)]
 
 mod ack;
+mod body;
 mod data;
 mod fragment;
 mod header;

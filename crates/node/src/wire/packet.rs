@@ -1,11 +1,9 @@
 //! The bytes of one packet.
 
-use std::sync::Arc;
-
 use bytes::{Buf, Bytes};
 
+use super::body::Body;
 use super::header::{HEADER_BYTES, Header};
-use super::unwritten::Unwritten;
 
 /// A UDP payload, well formed or not. Make one from a `Vec<u8>`.
 ///
@@ -13,65 +11,36 @@ use super::unwritten::Unwritten;
 #[derive(Clone, Debug, Default)]
 pub struct Packet {
     head: [u8; HEADER_BYTES],
-    /// Less than a header's only if there is no body.
-    head_bytes: u8,
-    /// The last bytes of `body` that belong to later fragments. They let the receiver of all the
-    /// fragments share the sender's message, in place of a copy for every link.
-    beyond: u32,
-    body: Body,
-}
-
-#[derive(Clone, Debug)]
-enum Body {
-    Written(Bytes),
-    /// The last so many bytes of a message.
-    Unwritten(Arc<Unwritten>, usize),
-}
-
-impl Default for Body {
-    fn default() -> Self {
-        Self::Written(Bytes::new())
-    }
-}
-
-impl Body {
-    #[inline]
-    fn len(&self) -> usize {
-        match self {
-            Self::Written(bytes) => bytes.len(),
-            Self::Unwritten(_, length) => *length,
-        }
-    }
+    /// Absent if the packet is shorter than a header. Its start then says how long that is.
+    pub(super) body: Body,
 }
 
 impl Packet {
     pub(crate) fn new(header: Header, body: Bytes) -> Self {
-        let body = Body::Written(body);
-        Self { head: header.encode(), head_bytes: HEADER_BYTES as u8, beyond: 0, body }
+        Self::around(header, Body::written(body))
     }
 
-    pub(super) fn unwritten(header: Header, message: Unwritten) -> Self {
-        let length = message.len();
-        let body = Body::Unwritten(Arc::new(message), length);
-        Self { head: header.encode(), head_bytes: HEADER_BYTES as u8, beyond: 0, body }
+    #[inline]
+    pub(super) fn around(header: Header, body: Body) -> Self {
+        Self { head: header.encode(), body }
     }
 
     /// How many bytes it has.
     #[inline]
     pub fn len(&self) -> usize {
-        usize::from(self.head_bytes) + self.body_len()
+        self.head().len() + self.body.len()
     }
 
     /// Whether it has none.
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.head_bytes == 0
+        self.head().is_empty()
     }
 
     /// Its header, if it starts with a well-formed one.
     #[inline]
     pub fn header(&self) -> Option<Header> {
-        Header::decode(self.head())
+        if self.body.is_absent() { None } else { Header::decode(&self.head) }
     }
 
     /// Its first [`HEADER_BYTES`] bytes, or as many as there are, and then the rest.
@@ -90,98 +59,47 @@ impl Packet {
     #[doc(hidden)]
     #[inline]
     pub fn append_start(&self, most: usize, out: &mut Vec<u8>) {
-        out.extend_from_slice(self.head());
-        let count = most.saturating_sub(self.head_bytes.into()).min(self.body_len());
-        match &self.body {
-            Body::Written(bytes) => out.extend_from_slice(bytes.get(..count).unwrap_or_default()),
-            Body::Unwritten(message, length) => {
-                let start = message.len() - length;
-                message.append(start..start + count, out);
-            }
+        if self.body.is_absent() {
+            return out.extend_from_slice(self.head());
         }
+        out.extend_from_slice(&self.head);
+        self.body.append_start(most.saturating_sub(HEADER_BYTES), out);
     }
 
     #[inline]
     fn head(&self) -> &[u8] {
-        self.head.get(..self.head_bytes.into()).unwrap_or_default()
+        let length = if self.body.is_absent() { self.body.start as usize } else { HEADER_BYTES };
+        self.head.get(..length).unwrap_or_default()
     }
 
     #[inline]
     pub(crate) fn body_len(&self) -> usize {
-        self.body.len() - self.beyond as usize
+        self.body.len()
     }
 
     /// What follows the header.
     #[inline]
     pub(crate) fn body(&self) -> &[u8] {
-        let (bytes, length) = (self.storage(), self.body.len());
-        let start = bytes.len() - length;
-        bytes.get(start..start + self.body_len()).unwrap_or_default()
+        self.body.bytes()
     }
 
     /// The same without a copy.
-    #[inline]
     pub(crate) fn shared_body(&self) -> Bytes {
-        match self.storage() {
-            whole if whole.len() == self.body_len() => whole.clone(),
-            whole => whole.slice_ref(self.body()),
-        }
-    }
-
-    /// Bytes that end where the body's message does.
-    #[inline]
-    fn storage(&self) -> &Bytes {
-        match &self.body {
-            Body::Written(bytes) => bytes,
-            Body::Unwritten(message, _) => message.bytes(),
-        }
-    }
-
-    /// What it is made from, if it is a whole message that need not be written to be read.
-    #[inline]
-    pub(crate) fn as_unwritten(&self) -> Option<&Unwritten> {
-        match &self.body {
-            Body::Unwritten(message, _) if message.len() == self.body_len() => Some(message),
-            _ => None,
-        }
+        self.body.shared()
     }
 
     /// Overwrites the header, if the packet is long enough to have one.
+    #[inline]
     pub(crate) fn stamp(&mut self, header: Header) {
-        if usize::from(self.head_bytes) == HEADER_BYTES {
+        if !self.body.is_absent() {
             self.head = header.encode();
         }
     }
 
-    /// Another body behind the same first bytes.
-    pub(super) fn with_body(&self, body: Bytes) -> Self {
-        Self { body: Body::Written(body), beyond: 0, ..*self }
-    }
-
-    /// So many bytes of a whole message's body from `start`, behind the same first bytes.
-    pub(super) fn part(&self, start: usize, length: usize) -> Self {
-        let body = match &self.body {
-            Body::Written(bytes) => Body::Written(bytes.slice(start..)),
-            Body::Unwritten(message, all) => Body::Unwritten(message.clone(), all - start),
-        };
-        Self { beyond: body.len().saturating_sub(length) as u32, body, ..*self }
-    }
-
-    /// Takes in another fragment's body, if that lies just after its own, and says whether it did.
+    /// At most so many bytes of the body from `start`, behind the same first bytes.
     #[inline]
-    pub(super) fn join(&mut self, next: &Self) -> bool {
-        let follows = next.body.len() == self.beyond as usize
-            && match (&self.body, &next.body) {
-                (Body::Written(own), Body::Written(next)) => {
-                    own.as_ptr_range().end == next.as_ptr_range().end
-                }
-                (Body::Unwritten(own, _), Body::Unwritten(next, _)) => Arc::ptr_eq(own, next),
-                _ => false,
-            };
-        if follows {
-            self.beyond = next.beyond;
-        }
-        follows
+    pub(super) fn part(&self, start: usize, most: usize) -> Self {
+        Self { head: self.head, body: self.body.part(start, most) }
     }
 }
 
@@ -198,7 +116,11 @@ impl From<Vec<u8>> for Packet {
         let (mut head, mut body) = ([0; HEADER_BYTES], Bytes::from(bytes));
         let head_bytes = body.len().min(HEADER_BYTES);
         body.copy_to_slice(head.split_at_mut(head_bytes).0);
-        Self { head, head_bytes: head_bytes as u8, beyond: 0, body: Body::Written(body) }
+        let body = match head_bytes {
+            HEADER_BYTES => Body::written(body),
+            _ => Body::absent(head_bytes as u32),
+        };
+        Self { head, body }
     }
 }
 

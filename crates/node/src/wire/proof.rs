@@ -16,7 +16,7 @@ pub(crate) fn statement(unsigned: &Packet) -> Vec<u8> {
 pub(crate) fn exhibit(message: &Packet, signature_bytes: usize) -> (Vec<u8>, &[u8]) {
     let body = message.body();
     let (unsigned, signature) = body.split_at(body.len().saturating_sub(signature_bytes));
-    (statement(&message.with_body(message.shared_body().slice(..unsigned.len()))), signature)
+    (statement(&message.part(0, unsigned.len())), signature)
 }
 
 /// A claim that a node signed a data message which is not valid.

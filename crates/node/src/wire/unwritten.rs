@@ -91,3 +91,30 @@ fn write_coefficients(coefficients: &[Symbol], width: usize, out: &mut Vec<u8>) 
         }),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use morpho_coding::{Factors, Meter, Shape, Stream, combine};
+
+    use super::*;
+
+    #[test]
+    fn any_range_is_that_of_the_written_message() {
+        let (shape, mut stream) = (Shape::new(3, 2), Stream::new(1, "test", 0));
+        let rows = Vec::from_iter(CodedPacket::implied_rows(shape, 0, [[7; 62], [9; 62]].iter()));
+        let factors = Factors::Narrow(8).draw(2, &mut stream);
+        let mixed = combine(&Vec::from_iter(&rows), &factors, &mut Meter::new());
+        for (packet, width) in [(&rows[1], 0), (&rows[1], 1), (&mixed, 1), (&mixed, 5)] {
+            let message = Unwritten::new(packet.clone(), width, vec![1, 2, 3]);
+            let written = message.bytes().clone();
+            assert_eq!(written.len(), 3 * width + 64 + 3);
+            for (start, end) in
+                (0..=written.len()).flat_map(|end| (0..=end).map(move |at| (at, end)))
+            {
+                let mut out = vec![0xff];
+                message.append(start..end, &mut out);
+                assert_eq!(out, [&[0xff], &written[start..end]].concat(), "{start}..{end}");
+            }
+        }
+    }
+}

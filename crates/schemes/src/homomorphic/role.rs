@@ -61,9 +61,9 @@ impl<S: Scheme> AnyScheme for Homomorphic<S> {
 struct Held<B: Backend> {
     slots: Slots<B>,
     /// The bytes that it arrived as, so that forwarding it compresses nothing.
-    bytes: Option<Vec<u8>>,
+    bytes: Option<Box<[u8]>>,
     /// What those bytes say, if that is not `slots`.
-    wire: Option<Slots<B>>,
+    wire: Option<Box<Slots<B>>>,
 }
 
 fn hold<B: Backend>(slots: Slots<B>) -> Signature {
@@ -149,7 +149,7 @@ impl<B: Backend> Role for HomomorphicRole<B> {
         meter: &mut Meter,
     ) -> Vec<Result<Signature, Malformed>> {
         let held = |sealed: &Sealed, slots, wire| {
-            Signature::new(Held::<B> { slots, bytes: Some(sealed.bytes.to_vec()), wire })
+            Signature::new(Held::<B> { slots, bytes: Some(sealed.bytes.into()), wire })
         };
         let Some(designation) = self.party.designation() else {
             let encodings: Vec<_> = sealed.iter().map(|it| (self.layout, it.bytes)).collect();
@@ -168,7 +168,7 @@ impl<B: Backend> Role for HomomorphicRole<B> {
             let (generation, packet) = resolved?;
             let wire = wires.next()?.ok()?;
             let slots = designation.receive(&generation, packet, &wire, sealed.from, meter)?;
-            Some(held(sealed, slots, Some(wire)))
+            Some(held(sealed, slots, Some(Box::new(wire))))
         };
         sealed.iter().zip(resolved).map(unmask).map(|opened| opened.ok_or(Malformed)).collect()
     }
@@ -182,12 +182,12 @@ impl<B: Backend> Role for HomomorphicRole<B> {
     ) -> Option<Vec<u8>> {
         let held = held::<B>(signature, self.layout)?;
         let Some(designation) = self.party.designation() else {
-            return Some((held.bytes.clone()).unwrap_or_else(|| held.slots.encode(meter)));
+            return Some(held.bytes.as_deref().map_or_else(|| held.slots.encode(meter), Vec::from));
         };
         let (generation, packet) = resolve(&self.descriptor, message, meter)?;
         let wire = designation.send(&generation, packet, &held.slots, to, meter)?;
-        if held.wire.as_ref() == Some(&wire) {
-            return held.bytes.clone();
+        if held.wire.as_deref() == Some(&wire) {
+            return held.bytes.as_deref().map(Vec::from);
         }
         Some(wire.encode(meter))
     }

@@ -23,6 +23,8 @@ pub(super) struct Push {
     /// When a source last had to wait for credit, and when it last started.
     pub(super) blocked_at: Option<SimTime>,
     is_source: bool,
+    /// The place among the outputs at which the floor last waited, and so most likely still does.
+    last_queued: usize,
 }
 
 impl Push {
@@ -125,10 +127,9 @@ impl Push {
         let before = self.floor;
         loop {
             let floor = self.floor;
-            let is_queued = |&port: &usize| !context.links.ports[port].queued(floor).is_empty();
             if self.is_source && floor >= self.next
                 || self.duties.get(&floor).is_some_and(|duties| !duties.are_done())
-                || self.ports.outputs.iter().any(is_queued)
+                || self.is_queued(context, floor)
                 || !self.duties(context, epoch, floor).is_some_and(|duties| duties.are_done())
                 || context.encoder.has_pushes(floor)
             {
@@ -153,6 +154,15 @@ impl Push {
             }
         }
         self.floor > before
+    }
+
+    /// Whether any of a generation waits for a link of the plan.
+    fn is_queued(&mut self, context: &Context, generation: u32) -> bool {
+        let outputs = &self.ports.outputs;
+        let mut order = (self.last_queued..outputs.len()).chain(0..self.last_queued);
+        let found = order.find(|&at| context.links.ports[outputs[at]].has_queued(generation));
+        self.last_queued = found.unwrap_or(0);
+        found.is_some()
     }
 
     /// The oldest generation that a neighbour may yet refuse, so that it has to be kept.
