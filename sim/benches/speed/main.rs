@@ -3,9 +3,11 @@
 //! `cargo bench -p morpho --bench speed` runs every part; name some after `--` to run only those.
 //! A missed target is printed as missed, and is not an error.
 
+mod growth;
 mod metering;
 mod ns3;
 mod ratios;
+mod release;
 mod run;
 mod scale;
 
@@ -46,7 +48,7 @@ fn print(named: &[String]) -> Fallible<()> {
             "portable" => ratios::without_avx512()?,
             "metering" => metering::print()?,
             "scenarios" => scale::scenarios()?,
-            _ => scale::growth()?,
+            _ => growth::print()?,
         }
     }
     print!("\n{notes}");

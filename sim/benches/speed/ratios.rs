@@ -50,12 +50,12 @@ pub(crate) fn line() -> Fallible<()> {
         (
             "Unsigned `routing` on a line, against ns-3",
             ["coding.mode=routing", "security.scheme=none", "transfer.size=50 MB"],
-            [5.0, 15.0],
+            [8.0, 15.0],
         ),
         (
             "Coded and signed under `model`, against ns-3",
             ["security.crypto=model", "security.scheme=bon09", "transfer.size=10 MB"],
-            [0.5, 1.0],
+            [1.5, 3.0],
         ),
     ];
     let ns3 = Ns3::build().inspect_err(|error| {

@@ -58,8 +58,18 @@ pub(crate) struct Measured {
 /// Runs a scenario file of this package, or the built-in one, with some `KEY=VALUE` settings. A transfer
 /// that does not complete is an error, as its speed would mean nothing.
 pub(crate) fn run(config: Option<&str>, settings: &[&str], threads: usize) -> Fallible<Measured> {
+    run_program(Path::new(MORPHO), config, settings, threads)
+}
+
+/// The same with another build of Morpho.
+pub(crate) fn run_program(
+    program: &Path,
+    config: Option<&str>,
+    settings: &[&str],
+    threads: usize,
+) -> Fallible<Measured> {
     let (out, package) = (scratch()?.join("run"), Path::new(env!("CARGO_MANIFEST_DIR")));
-    let mut command = Command::new(MORPHO);
+    let mut command = Command::new(program);
     command.arg("run").args(config.map(|name| package.join(name)));
     command.args(settings.iter().flat_map(|setting| ["--set", setting]));
     command.args(["--threads", &threads.to_string(), "--out"]).arg(&out);
