@@ -151,7 +151,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 }
 
 pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<(), Error> {
-    write(path, json::to_text(value).as_bytes())
+    write_with(path, |file| json::write(value, file))
 }
 
 pub(crate) fn write_with<T>(

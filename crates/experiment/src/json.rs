@@ -1,7 +1,7 @@
 //! The layout of saved JSON: a line for each field and for each entry of a field, such as a node
 //! or a link. A line for every value would make a large network's result several times as long.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 use serde::Serialize;
 use serde_json::{Serializer, ser::Formatter};
@@ -11,11 +11,16 @@ const LEVELS: usize = 2;
 
 pub(crate) fn to_text(value: &impl Serialize) -> String {
     let mut bytes = Vec::new();
-    value
-        .serialize(&mut Serializer::with_formatter(&mut bytes, Layout::default()))
-        .expect("our formats have only strings as map keys");
-    bytes.push(b'\n');
+    write(value, &mut bytes).expect("our formats have only strings as map keys");
     String::from_utf8(bytes).expect("JSON is UTF-8")
+}
+
+/// Writes it piece by piece, as a large network's result takes hundreds of megabytes.
+pub(crate) fn write(value: &impl Serialize, out: &mut dyn Write) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    value.serialize(&mut Serializer::with_formatter(&mut out, Layout::default()))?;
+    out.write_all(b"\n")?;
+    out.flush()
 }
 
 #[derive(Default)]

@@ -109,12 +109,14 @@ pub(crate) fn simulate(
     });
     let mut result = measure::result(prepared, &protocol, &run);
     aggregate::fill(&mut result, prepared, &protocol, &run);
-    result.judge(prepared);
     result.replay = replay::condense(prepared, &protocol, &run, &result);
     let decoded = match result.aggregate {
         Some(_) if options.keep_decoded => aggregate::as_files(&result),
         _ => decoded.collect(),
     };
+    // The bound of a large network needs the memory that its tallies held.
+    drop(run);
+    result.judge(prepared);
     Ok(Simulated { decoded, result })
 }
 
