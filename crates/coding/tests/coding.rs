@@ -172,3 +172,60 @@ fn streams_depend_on_seed_purpose_and_index() {
     let expected = u64::from_le_bytes([0x76, 0xb8, 0xe0, 0xad, 0xa0, 0xf1, 0x3d, 0x90]);
     assert_eq!(Stream::from_key([0; 32]).word(), expected);
 }
+
+/// Mixes of mixes, some rows of padding, and now and then a polluted packet.
+#[test]
+fn implied_packets_equal_held_ones_and_are_charged_alike() {
+    let mut polluted_decodings = 0;
+    for seed in 0..200 {
+        let mut stream = Stream::new(seed, "test", 0);
+        let shape = Shape::new(1 + stream.below(9) as usize, 1 + stream.below(12) as usize);
+        let live = 1 + stream.below(shape.generation_size as u64) as usize;
+        let mut file = vec![0; live * shape.row_bytes()];
+        stream.fill(&mut file);
+        let rows = || file.chunks(shape.row_bytes());
+        let held = rows().enumerate().map(|(row, bytes)| CodedPacket::row(shape, row, bytes));
+        let mut pools: [Vec<_>; 2] =
+            [held.collect(), CodedPacket::implied_rows(shape, 0, rows()).collect()];
+        let mut meters = [Meter::new(), Meter::new()];
+        for _ in 0..2 * live {
+            let kind = [Factors::Narrow(1), Factors::Narrow(8), Factors::Full][seed as usize % 3];
+            let factors = kind.draw(pools[0].len(), &mut stream);
+            let pollutes = stream.chance(0.03);
+            for (pool, meter) in pools.iter_mut().zip(&mut meters) {
+                let mut mixed = combine(&Vec::from_iter(&*pool), &factors, meter);
+                if pollutes {
+                    mixed.payload_mut()[0] += Symbol::ONE;
+                }
+                pool.push(mixed);
+            }
+        }
+        for (held, implied) in pools[0].iter().zip(&pools[1]) {
+            let mut symbols = Vec::new();
+            implied.symbols(0..shape.symbols, |symbol| symbols.push(symbol));
+            assert_eq!(
+                (&symbols[..], implied.coefficient_bits()),
+                (held.payload(), held.coefficient_bits())
+            );
+            assert_eq!(held, implied);
+        }
+        assert_eq!(meters[0], meters[1]);
+
+        let (padding, mut counted) = (Vec::from_iter(live..shape.generation_size), Meter::new());
+        let mut decoder = Decoder::new(shape);
+        for &row in &padding {
+            decoder.push(&CodedPacket::row(shape, row, &[]), &mut Meter::new());
+        }
+        pools[0].iter().rev().for_each(|packet| _ = decoder.push(packet, &mut counted));
+        let expected = decoder.finish(&mut counted).unwrap();
+        polluted_decodings += usize::from(!expected.starts_with(&file));
+        let width = shape.row_bytes() - stream.below(31) as usize;
+        let expected = Vec::from_iter(expected.chunks(shape.row_bytes()).map(|row| &row[..width]));
+        for pool in &pools {
+            let (packets, mut meter) = (Vec::from_iter(pool.iter().rev()), Meter::new());
+            let solved = Decoder::solve((shape, width), &padding, &packets, &mut meter);
+            assert_eq!((solved, &meter), (Some(expected.concat()), &counted), "seed {seed}");
+        }
+    }
+    assert!((10..100).contains(&polluted_decodings), "{polluted_decodings}");
+}

@@ -11,6 +11,7 @@ mod faults;
 mod golden;
 mod gossipsub;
 mod honest_sinks;
+mod implied;
 mod laws;
 mod limits;
 mod overheads;

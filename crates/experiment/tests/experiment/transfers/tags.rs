@@ -156,6 +156,19 @@ fn on_any_graph_a_sink_finishes_if_it_has_an_honest_path() {
     assert!(recovered >= 10, "only {recovered} runs had to leave a path");
 }
 
+/// Every other column is a wall of attackers with one gap, so no path near the shortest is honest.
+#[test]
+fn sinks_find_their_way_between_many_attackers() {
+    let grid = "[topology]\nkind = 'grid'\nrows = 7\ncolumns = 7\n";
+    let walls = [(2, 4), (4, 6), (6, 3)].into_iter().flat_map(|(column, gap)| {
+        (1..=7).filter(move |&row| row != gap).map(move |row| format!("r{row}c{column}"))
+    });
+    let attacks: String = walls.map(|node| attack(&node, "payload", 1.0)).collect();
+    let settings = ["security.scheme=bls-generation", "coding.mode=routing", "transfer.size=2 kB"];
+    let result = complete(&format!("{grid}{attacks}"), &settings);
+    assert!(tags(&result).failed_paths > 16);
+}
+
 #[test]
 fn the_exchange_survives_loss_and_a_link_that_fails() {
     let lossy = ["security.scheme=mova-jacobi", "links.loss=0.4", "links.loss_burst=3"];
