@@ -2,9 +2,10 @@
 //!
 //! It takes the shortest path that avoids a set, at first the empty one. If that path fails, one of
 //! its relays is to blame, so the set with each of them added is tried later. Some set thus comes to
-//! hold only attackers, and any honest path is enough. A link can fail too, so a second *round* does
-//! the same with links. The sets multiply with the attackers, and loss can fail a good path: later
-//! rounds therefore draw paths at random, away from the parts that have had the most blame.
+//! hold only attackers, and any honest path is enough. As the sets multiply with the attackers, every
+//! other path is soon drawn at random instead, away from the parts that have had the most blame.
+//! A link can fail too, and loss can fail a good path: when the sets run out, a new *round* begins,
+//! with sets of links and of relays by turns.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::mem::take;
@@ -16,14 +17,15 @@ use super::blame::Blame;
 use crate::wire::Route;
 use crate::{Description, SimDuration};
 
-/// The rounds that go through sets.
-const ORDERED_ROUNDS: usize = 2;
-/// A round ends early after so many paths: the second if the first had to, as there is more to find.
-const MOST_PATHS: [usize; 2] = [8, 1024];
-/// Or when its searches have looked at so many arcs, or it has made so many sets.
+/// The paths of a round before any is drawn.
+const FIRST_PATHS: usize = 8;
+/// A round of relays, or of links, ends early after so many paths.
+const MOST_PATHS: [usize; 2] = [1024, 64];
+/// Or when its searches have looked at so many arcs.
 const MOST_ARCS: usize = 1 << 22;
 const LEAST_SEARCHES: usize = 64;
-const MOST_SETS: usize = 1 << 12;
+/// Past so many sets, paths are only drawn.
+const MOST_SETS: usize = 1 << 14;
 /// Draws in a row that find no new path, after which none is taken to be left.
 const MOST_DRAWS: usize = 16;
 
@@ -50,22 +52,19 @@ pub(super) struct Paths {
     /// The relays or links of each path that has failed in this round.
     failed: Vec<Vec<usize>>,
     searches: usize,
-    /// Whether the first round ended with sets left.
-    is_wide: bool,
     blame: Blame,
 }
 
 impl Paths {
     pub(super) fn new(first: Arc<FirstWays>, session: usize, sink: usize) -> Self {
         let (queue, queued, failed) = ([Vec::new()].into(), BTreeSet::new(), Vec::new());
-        let (is_wide, blame) = Default::default();
-        Self { first, session, sink, round: 0, queue, queued, failed, searches: 0, is_wide, blame }
+        let blame = Blame::default();
+        Self { first, session, sink, round: 0, queue, queued, failed, searches: 0, blame }
     }
 
     pub(super) fn begin_round(&mut self) {
         let fresh = Self::new(self.first.clone(), self.session, self.sink);
-        let is_wide = self.is_wide || self.round == 0 && !self.queue.is_empty();
-        *self = Self { round: self.round + 1, is_wide, blame: take(&mut self.blame), ..fresh };
+        *self = Self { round: self.round + 1, blame: take(&mut self.blame), ..fresh };
     }
 
     /// Whether any path has been tried in this round.
@@ -76,12 +75,19 @@ impl Paths {
     /// The path to try now; `None` if the round is over.
     pub(super) fn next(&mut self, description: &Description) -> Option<Route> {
         let most = (MOST_ARCS / description.network.arc_count().max(1)).max(LEAST_SEARCHES);
-        let is_drawn = self.round >= ORDERED_ROUNDS;
-        if self.failed.len() >= MOST_PATHS[usize::from(is_drawn && self.is_wide)] {
+        let tried = self.failed.len();
+        if tried >= MOST_PATHS[self.round % 2] || self.searches >= most {
             return None;
-        } else if is_drawn {
-            return (self.searches < most).then(|| self.draw(description))?;
         }
+        let is_drawn = tried >= FIRST_PATHS && tried.is_multiple_of(2);
+        let drawn = if is_drawn { self.draw(description) } else { None };
+        drawn.or_else(|| self.around_a_set(description, most)).or_else(|| {
+            // Had all sets been made, no path would be left.
+            (!is_drawn && self.queued.len() >= MOST_SETS).then(|| self.draw(description))?
+        })
+    }
+
+    fn around_a_set(&mut self, description: &Description, most: usize) -> Option<Route> {
         loop {
             let avoided = self.queue.front().filter(|_| self.searches < most)?.clone();
             let is_allowed = |part: &usize| avoided.binary_search(part).is_err();
@@ -106,11 +112,11 @@ impl Paths {
     /// What sets name to keep paths off a route.
     fn parts(&self, description: &Description, route: &Route) -> Vec<usize> {
         let parts = route.iter().map(|&arc| self.part(description, arc as usize));
-        parts.skip(usize::from(self.round == 0)).collect()
+        parts.skip(usize::from(self.round.is_multiple_of(2))).collect()
     }
 
     fn part(&self, description: &Description, arc: usize) -> usize {
-        if self.round == 0 { description.network.tail(arc) } else { arc }
+        if self.round.is_multiple_of(2) { description.network.tail(arc) } else { arc }
     }
 
     fn search(&mut self, description: &Description, avoided: &[usize]) -> Option<Route> {

@@ -59,9 +59,10 @@ fn the_source_works_for_every_sink() {
         let slow = "[[node]]\nmatch = 's'\ncpu.slowdown = 3000";
         complete(&(text + slow), &small(&["security.scheme=mova-dlog", "security.batch=1"]))
     };
-    let (one, many) = (star(1), star(12));
-    let growth = tags(&many).source_cpu_s / tags(&one).source_cpu_s;
-    assert!((11.0..13.0).contains(&growth), "{growth}");
+    // A logarithm's cost depends on its value, so one sink alone says too little.
+    let [few, many] = [4, 12].map(star);
+    let growth = tags(&many).source_cpu_s / tags(&few).source_cpu_s;
+    assert!((2.7..3.3).contains(&growth), "{growth}");
     assert_eq!((many.limit.resource, tags(&many).failed_paths), (Resource::SourceCpu, 0));
 }
 
@@ -156,17 +157,16 @@ fn on_any_graph_a_sink_finishes_if_it_has_an_honest_path() {
     assert!(recovered >= 10, "only {recovered} runs had to leave a path");
 }
 
-/// Every other column is a wall of attackers with one gap, so no path near the shortest is honest.
+/// With these seeds, going through the sets of relays alone takes over 350 paths.
 #[test]
 fn sinks_find_their_way_between_many_attackers() {
-    let grid = "[topology]\nkind = 'grid'\nrows = 7\ncolumns = 7\n";
-    let walls = [(2, 4), (4, 6), (6, 3)].into_iter().flat_map(|(column, gap)| {
-        (1..=7).filter(move |&row| row != gap).map(move |row| format!("r{row}c{column}"))
-    });
-    let attacks: String = walls.map(|node| attack(&node, "payload", 1.0)).collect();
-    let settings = ["security.scheme=bls-generation", "coding.mode=routing", "transfer.size=2 kB"];
-    let result = complete(&format!("{grid}{attacks}"), &settings);
-    assert!(tags(&result).failed_paths > 16);
+    let text = "topology = { kind = 'grid', rows = 8, columns = 8 }\ntransfer.size = '2 kB'\n\
+                coding = { mode = 'routing', generation_size = 2 }\n\
+                [[attack]]\nshare = 0.2\nkind = 'payload'\n";
+    for seed in ["seed=5", "seed=9"] {
+        let result = complete(text, &["security.scheme=bls-generation", seed]);
+        assert!(tags(&result).failed_paths < 300, "{}", tags(&result).failed_paths);
+    }
 }
 
 #[test]
