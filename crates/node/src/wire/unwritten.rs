@@ -93,6 +93,7 @@ fn write_coefficients(coefficients: &[Symbol], width: usize, out: &mut Vec<u8>) 
 }
 
 #[cfg(test)]
+#[allow(clippy::indexing_slicing, reason = "no attacker reaches a test")]
 mod tests {
     use morpho_coding::{Factors, Meter, Shape, Stream, combine};
 
