@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::rows::combine_rows;
 use crate::sum::{Term, sum_of_products};
-use crate::{CodedPacket, Meter, Shape, Symbol};
+use crate::{Meter, Shape, Symbol};
 
 /// One source's rows of one generation.
 #[derive(Debug)]
@@ -16,8 +16,15 @@ pub(crate) struct Rows {
     shape: Shape,
     /// The first one's number.
     first: usize,
-    /// Each with its unit vector.
-    packets: Vec<CodedPacket>,
+    /// Each one's unit vector and payload.
+    elements: Vec<Vec<Symbol>>,
+}
+
+impl Rows {
+    #[inline]
+    fn payload(&self, at: usize) -> &[Symbol] {
+        &self.elements[at][self.shape.generation_size..]
+    }
 }
 
 #[derive(Debug)]
@@ -47,16 +54,14 @@ impl Implied {
         Self { rows: rows.clone(), recipe, elements: OnceLock::new() }
     }
 
-    /// The rows from number `first` on, each holding the start of its bytes.
+    /// The rows from number `first` on, given their elements.
     pub(crate) fn rows(
         shape: Shape,
         first: usize,
-        bytes: impl Iterator<Item = impl AsRef<[u8]>>,
+        elements: Vec<Vec<Symbol>>,
     ) -> impl Iterator<Item = Self> {
-        let row = |(row, bytes): (usize, _)| CodedPacket::row(shape, row, AsRef::as_ref(&bytes));
-        let rows =
-            Arc::new(Rows { shape, first, packets: (first..).zip(bytes).map(row).collect() });
-        (0..rows.packets.len()).map(move |at| Self::new(&rows, Recipe::Row(at)))
+        let rows = Arc::new(Rows { shape, first, elements });
+        (0..rows.elements.len()).map(move |at| Self::new(&rows, Recipe::Row(at)))
     }
 
     /// The sum of each packet times its factor. All must have the rows of the first.
@@ -90,8 +95,8 @@ impl Implied {
 
     /// A row's payload; empty if it is not among the source's.
     pub(crate) fn row(&self, row: usize) -> &[Symbol] {
-        let packet = row.checked_sub(self.rows.first).and_then(|at| self.rows.packets.get(at));
-        packet.map_or(&[], CodedPacket::payload)
+        let at = row.checked_sub(self.rows.first).filter(|&at| at < self.rows.elements.len());
+        at.map_or(&[], |at| self.rows.payload(at))
     }
 
     /// The row that it is, if it was never mixed.
@@ -111,7 +116,7 @@ impl Implied {
     #[inline]
     pub(crate) fn coefficients(&self) -> &[Symbol] {
         match &self.recipe {
-            Recipe::Row(at) => self.rows.packets[*at].coefficients(),
+            Recipe::Row(at) => &self.rows.elements[*at][..self.shape().generation_size],
             Recipe::Mix(coefficients, _) => coefficients,
         }
     }
@@ -126,7 +131,7 @@ impl Implied {
 
     pub(crate) fn elements(&self) -> &[Symbol] {
         match &self.recipe {
-            Recipe::Row(at) => self.rows.packets[*at].elements(),
+            Recipe::Row(at) => &self.rows.elements[*at],
             Recipe::Mix(coefficients, _) => self.elements.get_or_init(|| {
                 let mut elements = Vec::with_capacity(coefficients.len() + self.shape().symbols);
                 elements.extend_from_slice(coefficients);
@@ -141,9 +146,7 @@ impl Implied {
     /// Some symbols of the payload, without working out the rest.
     pub(crate) fn symbols(&self, columns: Range<usize>, mut take: impl FnMut(Symbol)) {
         match self.recipe {
-            Recipe::Row(at) => {
-                self.rows.packets[at].payload()[columns].iter().copied().for_each(take)
-            }
+            Recipe::Row(at) => self.rows.payload(at)[columns].iter().copied().for_each(take),
             Recipe::Mix(_, bits) => columns.for_each(|at| {
                 take(sum_of_products(bits, self.terms().map(|(factor, row)| (factor, &row[at]))));
             }),
@@ -155,7 +158,9 @@ impl Implied {
     }
 
     fn terms(&self) -> impl Iterator<Item = (&Symbol, &[Symbol])> + Clone {
-        let terms = self.coefficients()[self.rows.first..].iter().zip(&self.rows.packets);
-        terms.filter(|(factor, _)| !factor.is_zero()).map(|(factor, row)| (factor, row.payload()))
+        let terms = self.coefficients()[self.rows.first..].iter().zip(0..self.rows.elements.len());
+        terms
+            .filter(|(factor, _)| !factor.is_zero())
+            .map(|(factor, at)| (factor, self.rows.payload(at)))
     }
 }

@@ -32,6 +32,7 @@ mod memo;
 mod packet;
 pub mod reed_solomon;
 mod rows;
+mod shape;
 mod span;
 mod stream;
 mod sum;
@@ -42,8 +43,9 @@ pub use factors::Factors;
 #[doc(hidden)]
 pub use memo::Memo;
 pub use morpho_meter::{Meter, Op, Usage};
-pub use packet::{CodedPacket, Shape, combine};
+pub use packet::{CodedPacket, combine};
 pub use rows::uses_avx512;
+pub use shape::Shape;
 pub use span::Span;
 pub use stream::Stream;
 pub use sum::dot;

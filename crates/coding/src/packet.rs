@@ -5,29 +5,7 @@ use std::ops::Range;
 use crate::implied::Implied;
 use crate::rows::combine_rows;
 use crate::sum::Term;
-use crate::{Meter, Op, Symbol};
-
-/// The dimensions of a generation.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    /// Rows in a generation, and so coefficients in a packet: m.
-    pub generation_size: usize,
-    /// Payload symbols in a packet: n.
-    pub symbols: usize,
-}
-
-impl Shape {
-    /// Generations of `generation_size` rows of `symbols` symbols.
-    #[inline]
-    pub fn new(generation_size: usize, symbols: usize) -> Self {
-        Self { generation_size, symbols }
-    }
-
-    /// File bytes in one row.
-    pub fn row_bytes(self) -> usize {
-        self.symbols * Symbol::FILE_BYTES
-    }
-}
+use crate::{Meter, Op, Shape, Symbol};
 
 /// A combination of a generation's rows, together with the coefficients that made it.
 #[derive(Clone, Debug)]
@@ -65,14 +43,19 @@ impl CodedPacket {
     /// # Panics
     /// If `row` is not below the generation size.
     pub fn row(shape: Shape, row: usize, bytes: &[u8]) -> Self {
-        let mut packet = Self::zero(shape);
-        packet.coefficients_mut()[row] = Symbol::ONE;
-        for (symbol, chunk) in packet.payload_mut().iter_mut().zip(bytes.chunks(Symbol::FILE_BYTES))
-        {
+        let elements = Self::row_elements(shape, row, bytes);
+        Self(Form::Held { elements, generation_size: shape.generation_size })
+    }
+
+    fn row_elements(shape: Shape, row: usize, bytes: &[u8]) -> Vec<Symbol> {
+        let mut elements = vec![Symbol::ZERO; shape.generation_size + shape.symbols];
+        let (coefficients, payload) = elements.split_at_mut(shape.generation_size);
+        coefficients[row] = Symbol::ONE;
+        for (symbol, chunk) in payload.iter_mut().zip(bytes.chunks(Symbol::FILE_BYTES)) {
             // 31 bytes are always below the field's order.
             *symbol = Symbol::from_slice(chunk).unwrap_or_default();
         }
-        packet
+        elements
     }
 
     /// The packet's dimensions.
@@ -156,7 +139,9 @@ impl CodedPacket {
         first: usize,
         bytes: impl Iterator<Item = impl AsRef<[u8]>>,
     ) -> impl Iterator<Item = Self> {
-        Implied::rows(shape, first, bytes).map(|row| Self(Form::Implied(row)))
+        let row = |(row, bytes): (usize, _)| Self::row_elements(shape, row, AsRef::as_ref(&bytes));
+        Implied::rows(shape, first, (first..).zip(bytes).map(row).collect())
+            .map(|row| Self(Form::Implied(row)))
     }
 
     #[inline]
