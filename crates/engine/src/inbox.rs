@@ -65,6 +65,9 @@ impl Inbox {
         if self.in_order.is_empty() && mail.len() > self.in_order.capacity() {
             self.in_order = std::mem::take(mail).into();
         }
+        if self.in_order.back().is_none_or(|last| Some(last) < mail.first()) {
+            self.in_order.extend(mail.drain(..));
+        }
         mail.drain(..).for_each(|packet| self.push(packet));
         if mail.capacity() > KEPT {
             *mail = Vec::new();

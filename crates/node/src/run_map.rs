@@ -18,6 +18,7 @@ impl<V> RunMap<V> {
         let guess = key.wrapping_sub(self.0.first().map_or(0, |first| first.0)) as usize;
         match self.0.get(guess) {
             Some(entry) if entry.0 == key => Ok(guess),
+            _ if self.0.is_empty() => Err(0),
             _ => self.bisect(key),
         }
     }

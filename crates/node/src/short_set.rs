@@ -6,6 +6,9 @@ pub(crate) struct ShortSet(Vec<u32>);
 impl ShortSet {
     #[inline]
     pub(crate) fn set(&mut self, generation: u32, is_member: bool) {
+        if !is_member && self.0.is_empty() {
+            return;
+        }
         match (self.0.binary_search(&generation), is_member) {
             (Ok(at), false) => drop(self.0.remove(at)),
             (Err(at), true) => self.0.insert(at, generation),

@@ -110,7 +110,10 @@ impl Honest {
     #[inline]
     pub(super) fn pace(&mut self, port: usize) {
         let Context { now, links, verifier, .. } = &mut self.context;
-        links.set_pause(port, verifier.is_congested(*now, port, links.is_pausing(port)));
+        let is_pausing = links.is_pausing(port);
+        if verifier.is_congested(*now, port, is_pausing) != is_pausing {
+            links.ports[port].ack_soon();
+        }
     }
 
     /// The port's next message, numbered and counted as sent.

@@ -201,14 +201,7 @@ impl Links {
         reliable.is_none_or(|reliable| reliable.receiver.arrived(header.sequence, is_urgent))
     }
 
-    /// Lets the peer know soon if it should stop sending, or may go on.
     #[inline]
-    pub(crate) fn set_pause(&mut self, port: usize, pause: bool) {
-        if self.ports[port].told_pause != pause {
-            self.ports[port].ack_soon();
-        }
-    }
-
     pub(crate) fn is_pausing(&self, port: usize) -> bool {
         self.ports[port].told_pause
     }

@@ -85,6 +85,12 @@ impl Receiver {
 
     #[inline]
     fn note(&mut self, sequence: u32) -> bool {
+        if let Some((_, last)) =
+            self.seen.last_mut().filter(|run| run.1.checked_add(1) == Some(sequence))
+        {
+            *last = sequence;
+            return true;
+        }
         let at = self.seen.partition_point(|&(_, last)| last < sequence);
         if self.seen.get(at).is_some_and(|&(first, _)| first <= sequence) {
             return false;

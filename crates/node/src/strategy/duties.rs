@@ -1,6 +1,8 @@
 //! One node's part in one generation of a plan: packets go on as they come, and merges once their
 //! inputs are in.
 
+use std::collections::VecDeque;
+
 use super::context::Context;
 use super::plan::Plan;
 use super::redundancy::with_redundancy;
@@ -24,8 +26,8 @@ impl Ports {
 #[derive(Default)]
 pub(super) struct Duties {
     /// The packets that have not come, and those that have not been ordered, each with its port.
-    pub(super) missing: Vec<(usize, Name)>,
-    owed: Vec<(usize, Name)>,
+    pub(super) missing: VecDeque<(usize, Name)>,
+    owed: VecDeque<(usize, Name)>,
     merges: Vec<Merge>,
     resent: usize,
 }
@@ -34,6 +36,9 @@ impl Duties {
     pub(super) fn new(context: &mut Context, plan: &Plan, ports: &Ports, generation: u32) -> Self {
         let phase = plan.phase(&context.description, generation);
         let mut duties = Self::default();
+        let size = context.description.generation_size();
+        duties.missing.reserve_exact(size * ports.inputs.len().min(1));
+        duties.owed.reserve_exact(size * ports.outputs.len().min(1));
         for &port in &ports.outputs {
             duties.owed.extend(phase.on(context.links.ports[port].arc).map(|hop| (port, hop.name)));
         }
@@ -66,19 +71,27 @@ impl Duties {
         };
         self.missing.retain(|&(_, name)| !buffer.holds(name));
         self.merges.retain(|merge| !buffer.holds(merge.name));
-        self.serve(context, generation, |context, name| context.has(generation, name));
+        let is_held = |context: &Context, name| context.has(generation, name);
+        self.pay(context, generation, is_held);
+        self.merge(context, generation, is_held);
     }
 
     /// Takes a packet that the node has gained, and says whether the plan brings it.
     #[inline]
     pub(super) fn gained(&mut self, context: &mut Context, generation: u32, name: Name) -> bool {
         let at = self.missing.iter().position(|input| input.1 == name);
-        self.serve(context, generation, |_, other| other == name);
-        at.map(|at| self.missing.remove(at)).is_some()
+        // Packets mostly come in the order in which they are owed.
+        if let Some((port, _)) = self.owed.pop_front_if(|owed| owed.1 == name) {
+            send(context, generation, port, name);
+        }
+        if self.owed.iter().any(|owed| owed.1 == name) {
+            self.pay(context, generation, |_, other| other == name);
+        }
+        self.merge(context, generation, |_, other| other == name);
+        at.and_then(|at| self.missing.remove(at)).is_some()
     }
 
-    #[inline]
-    fn serve(
+    fn pay(
         &mut self,
         context: &mut Context,
         generation: u32,
@@ -87,12 +100,19 @@ impl Duties {
         self.owed.retain(|&(port, name)| {
             let is_ready = is_new(context, name);
             if is_ready {
-                for _ in 0..copies(context, generation, name) {
-                    context.push_held(generation, port, name);
-                }
+                send(context, generation, port, name);
             }
             !is_ready
         });
+    }
+
+    #[inline]
+    fn merge(
+        &mut self,
+        context: &mut Context,
+        generation: u32,
+        is_new: impl Fn(&Context, Name) -> bool,
+    ) {
         let mut at = 0;
         while let Some(Merge { inputs, .. }) = self.merges.get(at) {
             if inputs.iter().any(|&name| is_new(context, name))
@@ -120,7 +140,7 @@ impl Duties {
             let class = if is_greedy { Class::Routed } else { Class::Pushed };
             context.order(generation, Order { port, pick: Pick::Held(name), class });
         } else if !self.owed.contains(&(port, name)) {
-            self.owed.push((port, name));
+            self.owed.push_back((port, name));
         }
     }
 
@@ -128,6 +148,11 @@ impl Duties {
     pub(super) fn are_done(&self) -> bool {
         self.missing.is_empty() && self.owed.is_empty()
     }
+}
+
+#[inline]
+fn send(context: &mut Context, generation: u32, port: usize, name: Name) {
+    (0..copies(context, generation, name)).for_each(|_| context.push_held(generation, port, name));
 }
 
 /// Without feedback, routing has nothing to add but copies.

@@ -74,8 +74,7 @@ impl Verifier {
     #[inline]
     pub(crate) fn is_congested(&self, now: SimTime, port: usize, is_waiting: bool) -> bool {
         let health = &self.health[port];
-        health.waiting >= self.limit.div_ceil(if is_waiting { 3 } else { 2 })
-            || now < health.ignored_until
+        health.waiting * (2 + usize::from(is_waiting)) >= self.limit || now < health.ignored_until
     }
 
     #[inline]

@@ -99,7 +99,7 @@ impl Planned {
 
     #[inline]
     fn advance(&mut self, context: &mut Context) {
-        if self.push.advance(context, &self.epoch) {
+        if !self.push.is_owing() && self.push.advance(context, &self.epoch) {
             self.sink.iter_mut().for_each(|sink| sink.is_stuck = false);
             self.forget(context);
         }
@@ -264,6 +264,7 @@ impl Forwarder for Planned {
         }
         let Some(duties) = self.push.duties(context, &self.epoch, generation) else { return };
         let is_planned = duties.gained(context, generation, name);
+        let may_be_done = duties.are_done();
         match from {
             Some(port) if is_planned => self.watch.crossed(now, port, true),
             // It may have taken the place of a packet of the plan.
@@ -276,7 +277,7 @@ impl Forwarder for Planned {
             }
             _ => {}
         }
-        if generation == self.push.floor {
+        if may_be_done && generation == self.push.floor {
             self.advance(context);
         }
     }

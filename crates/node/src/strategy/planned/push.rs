@@ -121,14 +121,19 @@ impl Push {
         }
     }
 
-    /// Moves the floor past what is done, and says whether it moved.
+    /// Whether something of the floor's generation is known to be still to come or to be ordered.
     #[inline]
+    pub(super) fn is_owing(&self) -> bool {
+        self.duties.get(&self.floor).is_some_and(|duties| !duties.are_done())
+    }
+
+    /// Moves the floor past what is done, and says whether it moved.
     pub(super) fn advance(&mut self, context: &mut Context, epoch: &Epoch) -> bool {
         let before = self.floor;
         loop {
             let floor = self.floor;
             if self.is_source && floor >= self.next
-                || self.duties.get(&floor).is_some_and(|duties| !duties.are_done())
+                || self.is_owing()
                 || self.is_queued(context, floor)
                 || !self.duties(context, epoch, floor).is_some_and(|duties| duties.are_done())
                 || context.encoder.has_pushes(floor)
