@@ -16,14 +16,22 @@ pub(crate) struct Rows {
     shape: Shape,
     /// The first one's number.
     first: usize,
-    /// Each one's unit vector and payload.
-    elements: Vec<Vec<Symbol>>,
+    count: usize,
+    payloads: Vec<Symbol>,
+    /// A one between zeros, of which every unit vector is a stretch.
+    units: Vec<Symbol>,
 }
 
 impl Rows {
     #[inline]
     fn payload(&self, at: usize) -> &[Symbol] {
-        &self.elements[at][self.shape.generation_size..]
+        &self.payloads[at * self.shape.symbols..][..self.shape.symbols]
+    }
+
+    #[inline]
+    fn unit(&self, at: usize) -> &[Symbol] {
+        let size = self.shape.generation_size;
+        &self.units[size - (self.first + at)..][..size]
     }
 }
 
@@ -31,7 +39,7 @@ impl Rows {
 pub(crate) struct Implied {
     rows: Arc<Rows>,
     recipe: Recipe,
-    /// A mix's coefficients and payload, once they have been asked for. A clone does without.
+    /// Its coefficients and payload side by side, once they have been asked for. A clone does without.
     elements: OnceLock<Vec<Symbol>>,
 }
 
@@ -54,14 +62,23 @@ impl Implied {
         Self { rows: rows.clone(), recipe, elements: OnceLock::new() }
     }
 
-    /// The rows from number `first` on, given their elements.
+    /// The rows from number `first` on, each holding the start of its bytes.
     pub(crate) fn rows(
         shape: Shape,
         first: usize,
-        elements: Vec<Vec<Symbol>>,
+        rows: impl Iterator<Item = impl AsRef<[u8]>>,
     ) -> impl Iterator<Item = Self> {
-        let rows = Arc::new(Rows { shape, first, elements });
-        (0..rows.elements.len()).map(move |at| Self::new(&rows, Recipe::Row(at)))
+        let mut units = vec![Symbol::ZERO; 2 * shape.generation_size];
+        units[shape.generation_size] = Symbol::ONE;
+        let most = rows.size_hint().1.unwrap_or(0);
+        let (mut payloads, mut count) = (Vec::with_capacity(most * shape.symbols), 0);
+        for bytes in rows {
+            count += 1;
+            payloads.extend(Symbol::all_from_file(bytes.as_ref()).take(shape.symbols));
+            payloads.resize(count * shape.symbols, Symbol::ZERO);
+        }
+        let rows = Arc::new(Rows { shape, first, count, payloads, units });
+        (0..count).map(move |at| Self::new(&rows, Recipe::Row(at)))
     }
 
     /// The sum of each packet times its factor. All must have the rows of the first.
@@ -95,7 +112,7 @@ impl Implied {
 
     /// A row's payload; empty if it is not among the source's.
     pub(crate) fn row(&self, row: usize) -> &[Symbol] {
-        let at = row.checked_sub(self.rows.first).filter(|&at| at < self.rows.elements.len());
+        let at = row.checked_sub(self.rows.first).filter(|&at| at < self.rows.count);
         at.map_or(&[], |at| self.rows.payload(at))
     }
 
@@ -116,7 +133,7 @@ impl Implied {
     #[inline]
     pub(crate) fn coefficients(&self) -> &[Symbol] {
         match &self.recipe {
-            Recipe::Row(at) => &self.rows.elements[*at][..self.shape().generation_size],
+            Recipe::Row(at) => self.rows.unit(*at),
             Recipe::Mix(coefficients, _) => coefficients,
         }
     }
@@ -129,9 +146,19 @@ impl Implied {
         }
     }
 
+    #[inline]
+    pub(crate) fn payload(&self) -> &[Symbol] {
+        match self.recipe {
+            Recipe::Row(at) => self.rows.payload(at),
+            Recipe::Mix(..) => &self.elements()[self.shape().generation_size..],
+        }
+    }
+
     pub(crate) fn elements(&self) -> &[Symbol] {
         match &self.recipe {
-            Recipe::Row(at) => &self.rows.elements[*at],
+            Recipe::Row(at) => {
+                self.elements.get_or_init(|| [self.rows.unit(*at), self.rows.payload(*at)].concat())
+            }
             Recipe::Mix(coefficients, _) => self.elements.get_or_init(|| {
                 let mut elements = Vec::with_capacity(coefficients.len() + self.shape().symbols);
                 elements.extend_from_slice(coefficients);
@@ -158,7 +185,7 @@ impl Implied {
     }
 
     fn terms(&self) -> impl Iterator<Item = (&Symbol, &[Symbol])> + Clone {
-        let terms = self.coefficients()[self.rows.first..].iter().zip(0..self.rows.elements.len());
+        let terms = self.coefficients()[self.rows.first..].iter().zip(0..self.rows.count);
         terms
             .filter(|(factor, _)| !factor.is_zero())
             .map(|(factor, at)| (factor, self.rows.payload(at)))

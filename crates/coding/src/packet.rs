@@ -43,19 +43,11 @@ impl CodedPacket {
     /// # Panics
     /// If `row` is not below the generation size.
     pub fn row(shape: Shape, row: usize, bytes: &[u8]) -> Self {
-        let elements = Self::row_elements(shape, row, bytes);
-        Self(Form::Held { elements, generation_size: shape.generation_size })
-    }
-
-    fn row_elements(shape: Shape, row: usize, bytes: &[u8]) -> Vec<Symbol> {
-        let mut elements = vec![Symbol::ZERO; shape.generation_size + shape.symbols];
-        let (coefficients, payload) = elements.split_at_mut(shape.generation_size);
+        let mut packet = Self::zero(shape);
+        let (coefficients, payload) = packet.parts_mut();
         coefficients[row] = Symbol::ONE;
-        for (symbol, chunk) in payload.iter_mut().zip(bytes.chunks(Symbol::FILE_BYTES)) {
-            // 31 bytes are always below the field's order.
-            *symbol = Symbol::from_slice(chunk).unwrap_or_default();
-        }
-        elements
+        payload.iter_mut().zip(Symbol::all_from_file(bytes)).for_each(|(into, read)| *into = read);
+        packet
     }
 
     /// The packet's dimensions.
@@ -90,7 +82,10 @@ impl CodedPacket {
     /// The combined data: v.
     #[inline]
     pub fn payload(&self) -> &[Symbol] {
-        &self.elements()[self.shape().generation_size..]
+        match &self.0 {
+            Form::Held { elements, generation_size } => &elements[*generation_size..],
+            Form::Implied(implied) => implied.payload(),
+        }
     }
 
     /// The coefficients, to fill in or alter.
@@ -139,9 +134,7 @@ impl CodedPacket {
         first: usize,
         bytes: impl Iterator<Item = impl AsRef<[u8]>>,
     ) -> impl Iterator<Item = Self> {
-        let row = |(row, bytes): (usize, _)| Self::row_elements(shape, row, AsRef::as_ref(&bytes));
-        Implied::rows(shape, first, (first..).zip(bytes).map(row).collect())
-            .map(|row| Self(Form::Implied(row)))
+        Implied::rows(shape, first, bytes).map(|row| Self(Form::Implied(row)))
     }
 
     #[inline]

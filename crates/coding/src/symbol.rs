@@ -48,6 +48,15 @@ impl Symbol {
         Self::from_bytes(&padded)
     }
 
+    /// A file's bytes as symbols, the last padded with zeros.
+    #[inline]
+    pub(crate) fn all_from_file(bytes: &[u8]) -> impl Iterator<Item = Self> {
+        // 31 bytes are always below the field's order.
+        let read = |bytes: &[u8]| Self::from_slice(bytes).unwrap_or_default();
+        let (whole, rest) = bytes.as_chunks::<{ Self::FILE_BYTES }>();
+        whole.iter().map(move |bytes| read(bytes)).chain((!rest.is_empty()).then(|| read(rest)))
+    }
+
     /// The little-endian encoding.
     #[inline]
     pub fn to_bytes(self) -> [u8; 32] {

@@ -2,7 +2,7 @@
 
 use std::ops::{Bound, Range, RangeBounds};
 
-/// Finds a key in one step while there is no gap below it, and by bisection otherwise.
+/// Finds a key in one step while there is no gap below it or none above, and by bisection otherwise.
 pub(crate) struct RunMap<V>(Vec<(u32, V)>);
 
 impl<V> Default for RunMap<V> {
@@ -25,6 +25,14 @@ impl<V> RunMap<V> {
 
     #[inline(never)]
     fn bisect(&self, key: u32) -> Result<usize, usize> {
+        let last = self.0.last().map_or(0, |last| last.0);
+        let Some(back) = last.checked_sub(key) else { return Err(self.0.len()) };
+        // Old keys may linger before a gap.
+        if let Some(at) = self.0.len().checked_sub(back as usize + 1)
+            && self.0[at].0 == key
+        {
+            return Ok(at);
+        }
         self.0.binary_search_by_key(&key, |entry| entry.0)
     }
 
