@@ -5,7 +5,6 @@ use std::hint::black_box;
 use std::rc::Rc;
 use std::time::Duration;
 
-use cpu_time::ThreadTime;
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol, gf256, reed_solomon};
 use morpho_mova::probes;
 use nalgebra::DMatrix;
@@ -13,12 +12,15 @@ use nalgebra::DMatrix;
 use crate::backend::{Kind, Raw};
 use crate::ed25519::{self, SigningKey};
 use crate::price::{Grid, Price};
+use crate::profile::{WITH_AVX512, WITHOUT_AVX512};
 use crate::{
-    Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret, lattice,
-    pairing,
+    Clock, Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret,
+    lattice, pairing,
 };
 
 const ROUNDS: usize = 9;
+/// For a profile that is used only once, and on a clock whose every sample takes a whole step.
+const FEW_ROUNDS: usize = 5;
 /// The least time for which each operation runs in each round.
 const SLICE: Duration = Duration::from_micros(600);
 /// Outputs beyond the first when measuring shared sums.
@@ -29,41 +31,59 @@ const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 255];
 /// The bytes of all shards of a Reed-Solomon code that is measured.
 const CODEWORD_BYTES: usize = 1 << 18;
 
-/// Times every metered operation on the calling thread, which takes some seconds.
+/// Work that holds an operation which cannot run alone, and which this crate does not know.
+/// Its price is what is left of the work's time after the others.
+pub trait Chore {
+    /// Does the work once.
+    fn run(&mut self);
+    /// The operation, how often one run does it, and the picoseconds that `profile` gives the rest.
+    fn tally(&mut self, profile: &Profile) -> (Op, u64, u64);
+}
+
+/// Times all metered arithmetic on the calling thread, which takes some seconds. The handling of
+/// packets and signatures is left free: `morpho_experiment::calibrate` measures that too.
 ///
 /// Rounds are interleaved, because machines drift, and each price is the lower quartile of its
 /// rounds, because other work only ever adds time. `progress` gets the steps done and in all.
-pub fn calibrate(mut progress: impl FnMut(usize, usize)) -> Profile {
-    let mut probes = Probes { all: Vec::new(), stream: Stream::new(0, "calibration", 0) };
-    probes.field();
-    probes.hashes();
-    let many = [1, 2, 4, 5, 8, 9, 16, 17, 32, 64, 128, 256, 1000, 4096];
-    probes.group::<<Real as crate::Backend>::RawG1>(&many);
-    probes.group::<<Real as crate::Backend>::RawG2>(&[1, 2, 4, 8, 16, 64, 256]);
-    probes.group::<<Real as crate::Backend>::RawGt>(&[1, 2, 4, 16, 64]);
-    probes.fixed_bases();
-    probes.pairings();
-    probes.ed25519();
-    probes.gf256();
-    probes.reed_solomon();
-    probes.lattice();
-    probes.modular();
-    let mut probes = probes.all;
+pub fn calibrate(progress: impl FnMut(usize, usize)) -> Profile {
+    calibrate_with(None, &mut [], progress)
+}
 
-    let steps = ROUNDS * probes.len();
-    let mut samples = vec![Vec::with_capacity(ROUNDS); probes.len()];
-    for step in 0..steps {
-        let index = step % probes.len();
-        samples[index].push(probes[index].time());
-        progress(step + 1, steps);
+/// The same, with the operations of some chores.
+///
+/// A profile `only_for` some operations is for a run that follows at once. Others may be left
+/// [estimated](Profile::estimated), and prices are means: those of the machine as busy as it is.
+pub fn calibrate_with(
+    only_for: Option<&[Op]>,
+    chores: &mut [&mut dyn Chore],
+    mut progress: impl FnMut(usize, usize),
+) -> Profile {
+    let rounds = if only_for.is_none() && Clock::best().is_fine() { ROUNDS } else { FEW_ROUNDS };
+    let mut probes = Probes::new(only_for.unwrap_or(Op::ALL)).all;
+    let per_round = probes.len() + chores.len();
+    let mut samples = vec![Vec::with_capacity(rounds); per_round];
+    for step in 0..rounds * per_round {
+        let index = step % per_round;
+        samples[index].push(match index.checked_sub(probes.len()) {
+            None => probes[index].time(),
+            Some(chore) => Clock::best().mean(SLICE, &mut 1, || chores[chore].run()),
+        });
+        progress(step + 1, rounds * per_round);
     }
-    let mut times = BTreeMap::new();
-    for (probe, samples) in probes.iter().zip(&mut samples) {
+    let mut figures = samples.into_iter().map(|mut samples| {
         samples.sort_unstable();
-        times.insert(probe.key, samples[ROUNDS / 4]);
+        // The slowest may have built a table, or met an interruption.
+        let mean = samples[..rounds - 1].iter().sum::<u64>() / (rounds as u64 - 1);
+        if only_for.is_some() { mean } else { samples[rounds / 4] }
+    });
+    let times: BTreeMap<Key, u64> = probes.iter().map(|it| it.key).zip(&mut figures).collect();
+    let measured = Op::ALL.iter().filter(|&&op| times.keys().any(|key| key.0 == op));
+    let mut profile = Profile::of(hardware(), measured.map(|&op| (op, price(op, &times))));
+    for (chore, time) in chores.iter_mut().zip(figures) {
+        let (op, count, priced) = chore.tally(&profile);
+        profile.set_price(op, time.saturating_sub(priced) / count.max(1));
     }
-    let prices = Op::ALL.iter().map(|&op| price(op, &times)).collect();
-    Profile::new(hardware(), prices)
+    profile
 }
 
 type Key = (Op, u32, u32);
@@ -118,8 +138,15 @@ pub fn hardware() -> String {
         name += &format!(" (family {family}, model {model})");
     }
     let (architecture, system) = (std::env::consts::ARCH, std::env::consts::OS);
-    let vectors = if morpho_coding::uses_avx512() { " with AVX-512" } else { "" };
-    format!("{name}{vectors}, {architecture} {system}, one core")
+    let is_present = cfg_select! {
+        target_arch = "x86_64" => std::is_x86_feature_detected!("avx512ifma"),
+        _ => false,
+    };
+    let (vectors, cause) = match morpho_coding::uses_avx512() {
+        true => (WITH_AVX512, ""),
+        false => (WITHOUT_AVX512, if is_present { " (turned off)" } else { "" }),
+    };
+    format!("{name} {vectors}{cause}, {architecture} {system}, one core")
 }
 
 /// Does some operations; its argument counts the calls, so that it can vary its input.
@@ -131,27 +158,19 @@ struct Probe {
     operations: u64,
     work: Work,
     calls: usize,
-    /// Calls between two readings of the clock, which is itself a system call.
-    burst: usize,
+    burst: u32,
 }
 
 impl Probe {
     /// Picoseconds per operation.
     fn time(&mut self) -> u64 {
         let mut meter = Meter::new();
-        loop {
-            let start = ThreadTime::now();
-            for _ in 0..self.burst {
-                meter.clear();
-                self.calls += 1;
-                (self.work)(self.calls, &mut meter);
-            }
-            let elapsed = start.elapsed();
-            if elapsed >= SLICE {
-                return (elapsed.as_nanos() * 1000 / self.burst as u128) as u64 / self.operations;
-            }
-            self.burst *= 2;
-        }
+        let call = Clock::best().mean(SLICE, &mut self.burst, || {
+            meter.clear();
+            self.calls += 1;
+            (self.work)(self.calls, &mut meter);
+        });
+        call / self.operations
     }
 }
 
@@ -161,6 +180,43 @@ struct Probes {
 }
 
 impl Probes {
+    /// Operations come in families, as another plan for a transfer may use others of the same one.
+    fn new(wanted: &[Op]) -> Self {
+        let wants = |family: &[Op]| family.iter().any(|op| wanted.contains(op));
+        let wants_group = |kind: Kind| {
+            let ops = kind.ops();
+            wants(&[ops.add, ops.msm, ops.msm_shared, ops.mul_secret, ops.mul_generator])
+                || wants(&[ops.encode, ops.decode])
+        };
+        let mut probes = Self { all: Vec::new(), stream: Stream::new(0, "calibration", 0) };
+        probes.field();
+        probes.hashes();
+        probes.pairings();
+        probes.ed25519();
+        probes.gf256();
+        probes.lattice();
+        if wants_group(Kind::G1) {
+            let many = [1, 2, 4, 5, 8, 9, 16, 17, 32, 64, 128, 256, 1000, 4096];
+            probes.group::<<Real as crate::Backend>::RawG1>(&many);
+        }
+        if wants_group(Kind::G2) {
+            probes.group::<<Real as crate::Backend>::RawG2>(&[1, 2, 4, 8, 16, 64, 256]);
+        }
+        if wants_group(Kind::Gt) {
+            probes.group::<<Real as crate::Backend>::RawGt>(&[1, 2, 4, 16, 64]);
+        }
+        if wants(&[Op::G1MsmFixed]) {
+            probes.fixed_bases();
+        }
+        if wants(&[Op::ReedSolomonEncode, Op::ReedSolomonDecode]) {
+            probes.reed_solomon();
+        }
+        if wants(&[Op::ModularMul, Op::ModularPowerWord, Op::JacobiStep, Op::QuarticStep]) {
+            probes.modular();
+        }
+        probes
+    }
+
     fn push<T>(
         &mut self,
         key: Key,

@@ -27,6 +27,7 @@
 mod backend;
 mod bases;
 mod calibrate;
+mod clock;
 pub mod ed25519;
 mod element;
 mod hashed;
@@ -45,12 +46,16 @@ pub use backend::{Backend, Crypto, Flaw};
 #[doc(hidden)]
 pub use backend::{Raw, RawPoint};
 pub use bases::FixedBases;
+#[doc(hidden)]
+pub use calibrate::{Chore, calibrate_with};
 pub use calibrate::{calibrate, hardware};
+#[doc(hidden)]
+pub use clock::Clock;
 pub use element::{BadEncoding, Element, G1, G2, Gt};
 pub use hashed::Hashed;
 pub use label::Label;
 pub use model::Model;
 pub use pairing::{Prepared, pairing};
-pub use profile::{Profile, ProfileError};
+pub use profile::{CpuKind, Profile, ProfileError};
 pub use real::Real;
 pub use secret::Secret;

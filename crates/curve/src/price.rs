@@ -1,5 +1,6 @@
 //! The price of one kind of operation, in integers, so that it is the same on every machine.
 
+use morpho_coding::Op;
 use nalgebra::DMatrix;
 
 /// No single operation may take longer than an hour, which keeps all the arithmetic in range.
@@ -34,10 +35,20 @@ impl Ratio {
 }
 
 impl Price {
-    /// The same price for each term, whatever its width.
-    pub(crate) fn per_term(picoseconds: u64) -> Self {
+    /// The same price for each of an operation's terms, whatever its width.
+    pub(crate) fn flat(op: Op, picoseconds: u64) -> Self {
+        if !op.is_sized() {
+            return Self::Fixed(picoseconds);
+        }
         let picoseconds = DMatrix::from_element(1, 1, picoseconds);
         Self::Sized(Grid { sizes: vec![1], bits: vec![Grid::MAX_BITS], picoseconds })
+    }
+
+    pub(crate) fn is_free(&self) -> bool {
+        match self {
+            Self::Fixed(price) => *price == 0,
+            Self::Sized(grid) => grid.picoseconds.iter().all(|&price| price == 0),
+        }
     }
 
     #[inline]

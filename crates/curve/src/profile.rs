@@ -6,13 +6,18 @@ use std::sync::LazyLock;
 
 use morpho_coding::{Meter, Op, Usage};
 use nalgebra::DMatrix;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::price::{Grid, MAX_PICOSECONDS, Price, Ratio};
 
 const FORMAT: u32 = 1;
 const MAX_TEXT_BYTES: usize = 1 << 20;
 const MAX_SIZE: u32 = 1 << 20;
+/// Release 0.1.0 charged nothing for these, so a profile that lacks them still does not.
+const FREE_IF_ABSENT: [Op; 2] = [Op::PacketHandling, Op::SignatureHandling];
+/// What a profile's hardware says of the vector instructions that were used.
+pub(crate) const WITH_AVX512: &str = "with AVX-512";
+pub(crate) const WITHOUT_AVX512: &str = "without AVX-512";
 
 /// What each operation costs on one machine.
 ///
@@ -20,7 +25,8 @@ const MAX_SIZE: u32 = 1 << 20;
 /// integers, so that a price is the same on every machine.
 ///
 /// A profile from another release still opens. An operation that it lacks is
-/// [estimated](Self::estimate_from), and one that this release lacks is ignored.
+/// [estimated](Self::estimate_from), and one that this release lacks is ignored. The handling of
+/// packets and signatures is never estimated: without a price it is free.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Profile {
     hardware: String,
@@ -28,6 +34,22 @@ pub struct Profile {
     prices: Vec<Price>,
     estimated: Vec<Op>,
     ignored: Vec<String>,
+}
+
+/// The kind of CPU that a profile stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum CpuKind {
+    /// One that computes on AVX-512 IFMA.
+    Avx512,
+    /// One that does not.
+    Portable,
+    /// None: nothing takes any time.
+    Free,
+    /// The profile does not say.
+    #[serde(other)]
+    Unknown,
 }
 
 /// Why a text is not a profile.
@@ -62,11 +84,23 @@ struct Table {
 }
 
 impl Profile {
-    pub(crate) fn new(hardware: String, prices: Vec<Price>) -> Self {
-        Self { hardware, prices, estimated: Vec::new(), ignored: Vec::new() }
+    /// A profile with some prices, and estimates of the others.
+    pub(crate) fn of(hardware: String, prices: impl IntoIterator<Item = (Op, Price)>) -> Self {
+        let mut profile = Self::only(hardware, prices.into_iter().collect());
+        profile.estimate_from(&Self::reference());
+        profile
     }
 
-    /// The built-in profile; [`hardware`](Self::hardware) says where it was measured.
+    /// Leaves the operations that `prices` lacks free.
+    fn only(hardware: String, mut prices: BTreeMap<Op, Price>) -> Self {
+        let is_missing = |op: &Op| !prices.contains_key(op) && !FREE_IF_ABSENT.contains(op);
+        let estimated = Op::ALL.iter().copied().filter(is_missing).collect();
+        let price = |&op: &Op| prices.remove(&op).unwrap_or_else(|| Price::flat(op, 0));
+        let prices = Op::ALL.iter().map(price).collect();
+        Self { hardware, prices, estimated, ignored: Vec::new() }
+    }
+
+    /// The built-in profile of a CPU with AVX-512; [`hardware`](Self::hardware) says which.
     pub fn reference() -> Self {
         static REFERENCE: LazyLock<Profile> = LazyLock::new(|| {
             Profile::read(include_str!("reference.toml")).expect("the built-in profile is valid")
@@ -74,16 +108,45 @@ impl Profile {
         REFERENCE.clone()
     }
 
+    /// The built-in profile of a CPU without AVX-512.
+    pub fn portable() -> Self {
+        static PORTABLE: LazyLock<Profile> = LazyLock::new(|| {
+            Profile::read(include_str!("portable.toml")).expect("the built-in profile is valid")
+        });
+        PORTABLE.clone()
+    }
+
     /// The profile in which nothing takes any time.
     pub fn free() -> Self {
-        let price = |op: &Op| if op.is_sized() { Price::per_term(0) } else { Price::Fixed(0) };
-        let hardware = "none: every operation is free".to_owned();
-        Self::new(hardware, Op::ALL.iter().map(price).collect())
+        let prices = Op::ALL.iter().map(|&op| (op, Price::flat(op, 0))).collect();
+        Self::only("none: every operation is free".to_owned(), prices)
     }
 
     /// The machine that was measured.
     pub fn hardware(&self) -> &str {
         &self.hardware
+    }
+
+    /// The kind of CPU that was measured, as its [`hardware`](Self::hardware) tells.
+    pub fn cpu_kind(&self) -> CpuKind {
+        // Release 0.1.0 ended the name so, and said nothing of instructions that it did not use.
+        let is_calibrated = self.hardware.ends_with(", one core");
+        if self.prices.iter().all(Price::is_free) {
+            CpuKind::Free
+        } else if self.hardware.contains(WITH_AVX512) {
+            CpuKind::Avx512
+        } else if self.hardware.contains(WITHOUT_AVX512) || is_calibrated {
+            CpuKind::Portable
+        } else {
+            CpuKind::Unknown
+        }
+    }
+
+    /// Gives an operation one price for each of its terms.
+    #[doc(hidden)]
+    pub fn set_price(&mut self, op: Op, picoseconds: u64) {
+        self.prices[op as usize] = Price::flat(op, picoseconds.min(MAX_PICOSECONDS));
+        self.estimated.retain(|&other| other != op);
     }
 
     /// The operations for which the file had no price.
@@ -156,18 +219,15 @@ impl Profile {
             return Err(ProfileError(message));
         }
         let mut file: File = toml::from_str(text).map_err(syntax)?;
-        let mut profile = Self::free();
+        let mut prices = BTreeMap::new();
         for &op in Op::ALL {
-            match file.take(op).map_err(ProfileError)? {
-                Some(price) => profile.prices[op as usize] = price,
-                None => profile.estimated.push(op),
-            }
+            prices.extend(file.take(op).map_err(ProfileError)?.map(|price| (op, price)));
         }
-        if profile.measured().next().is_none() {
+        if prices.is_empty() {
             return Err(ProfileError("it prices no operation that this version knows".into()));
         }
         let ignored = file.fixed.into_keys().chain(file.sized.into_keys()).collect();
-        Ok(Self { hardware: file.hardware, ignored, ..profile })
+        Ok(Self { ignored, ..Self::only(file.hardware, prices) })
     }
 
     /// The profile as a TOML file. Estimates are left out, so that none passes for a measurement.
@@ -211,8 +271,7 @@ impl File {
         let grid = table.map(|table| table.check(op)).transpose()?.map(Price::Sized);
         Ok(match (fixed, grid) {
             (Some(_), Some(_)) => return Err(format!("`{op}` is in both [fixed] and [sized]")),
-            (Some(price), None) if op.is_sized() => Some(Price::per_term(price)),
-            (Some(price), None) => Some(Price::Fixed(price)),
+            (Some(price), None) => Some(Price::flat(op, price)),
             (None, Some(grid)) if !op.is_sized() => Some(Price::Fixed(grid.at(1, Grid::MAX_BITS))),
             (None, grid) => grid,
         })

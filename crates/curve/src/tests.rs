@@ -316,7 +316,7 @@ fn a_secret_dot_product_is_the_public_one() {
 
 #[test]
 fn profiles_survive_being_written_and_read() {
-    for profile in [Profile::reference(), Profile::free()] {
+    for profile in [Profile::reference(), Profile::portable(), Profile::free()] {
         assert_eq!(Profile::parse(&profile.to_text()).as_ref(), Ok(&profile));
         let saved_on_windows = format!("\u{feff}{}", profile.to_text().replace('\n', "\r\n"));
         assert_eq!(Profile::parse(&saved_on_windows), Ok(profile));
@@ -324,16 +324,31 @@ fn profiles_survive_being_written_and_read() {
 }
 
 #[test]
-fn the_reference_profile_prices_every_operation() {
-    assert_eq!(
-        (Profile::reference().estimated(), Profile::reference().ignored()),
-        (&[][..], &[][..])
-    );
-    for &op in Op::ALL {
-        let (size, bits, count) = (16, 8, 1);
-        let usage = Usage { op, size, bits, count };
-        assert!(Profile::reference().price(&usage) > 0, "{op}");
-        assert_eq!(Profile::free().price(&usage), 0);
+fn the_built_in_profiles_price_every_operation() {
+    for profile in [Profile::reference(), Profile::portable()] {
+        assert_eq!((profile.estimated(), profile.ignored()), (&[][..], &[][..]));
+        for &op in Op::ALL {
+            let (size, bits, count) = (16, 8, 1);
+            let usage = Usage { op, size, bits, count };
+            assert!(profile.price(&usage) > 0, "{op}");
+            assert_eq!(Profile::free().price(&usage), 0);
+        }
+    }
+}
+
+#[test]
+fn a_profile_tells_its_kind_of_cpu() {
+    use crate::CpuKind::{Avx512, Free, Portable, Unknown};
+    let built_in = [Profile::reference(), Profile::portable(), Profile::free()];
+    assert_eq!(built_in.map(|profile| profile.cpu_kind()), [Avx512, Portable, Free]);
+    let here = if morpho_coding::uses_avx512() { Avx512 } else { Portable };
+    for (hardware, kind) in [
+        (crate::hardware().as_str(), here),
+        ("Xeon (family 6, model 85), x86_64 linux, one core", Portable),
+        ("a guess", Unknown),
+    ] {
+        let text = format!("format = 1\nhardware = '{hardware}'\nfixed.g1_add = 1");
+        assert_eq!(Profile::parse(&text).unwrap().cpu_kind(), kind, "{hardware}");
     }
 }
 
@@ -388,7 +403,9 @@ fn a_missing_price_is_the_reference_scaled_by_the_median_ratio() {
     let sized = format!("sizes = [2, 64]\nbits = [255]\npicoseconds = [[{few}], [{many}]]");
     let mut profile = with_prices(&format!("[fixed]\n{fixed}[sized.g1_msm]\n{sized}")).unwrap();
 
-    assert_eq!(profile.estimated().len(), Op::ALL.len() - 4);
+    let handling = [Op::PacketHandling, Op::SignatureHandling];
+    assert_eq!(handling.map(|op| price_of(&profile, op, 0)), [0, 0]);
+    assert_eq!(profile.estimated().len(), Op::ALL.len() - 4 - handling.len());
     for &op in profile.estimated() {
         assert_eq!(price_of(&profile, op, 64), 3 * price_of(&reference, op, 64), "{op}");
     }
@@ -415,7 +432,8 @@ fn a_profile_may_differ_in_its_operations_and_in_which_have_a_size() {
     let profile =
         with_prices(&format!("{tables}[sized.g1_hash]\n{grid}\n[sized.g3_msm]\n{grid}")).unwrap();
     assert_eq!(profile.ignored(), ["g3_hash", "g3_msm"]);
-    assert_eq!(profile.estimated().len(), Op::ALL.len() - 2);
+    // Less these two, and the two kinds of handling.
+    assert_eq!(profile.estimated().len(), Op::ALL.len() - 4);
     assert_eq!(price_of(&profile, Op::G1Decode, 9), 630);
     assert_eq!(price_of(&profile, Op::G1Hash, 0), 50);
 }

@@ -21,6 +21,7 @@ pub mod advice;
 mod aggregate;
 pub mod bench;
 pub mod breakdown;
+mod calibration;
 mod catalogue;
 pub mod emulate;
 mod error;
@@ -41,6 +42,7 @@ mod simulate;
 pub mod sweep;
 mod version;
 
+pub use calibration::calibrate;
 pub use catalogue::{SchemeEntry, catalogue};
 pub use error::{Error, ErrorKind, suggest};
 pub use morpho_schemes::Registry;

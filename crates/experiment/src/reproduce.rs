@@ -102,6 +102,9 @@ fn compare(saved: &RunResult, again: &Finished) -> Option<String> {
                 again.replay = None;
                 again.nodes.iter_mut().for_each(|node| node.label = None);
             }
+            if saved.cpu_profiles.is_empty() {
+                again.cpu_profiles.clear();
+            }
             files::first_difference(saved, &again)
         }
         Finished::Ran(_) => None,

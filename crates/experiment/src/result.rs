@@ -15,8 +15,10 @@ use crate::{
 };
 
 mod confirmation;
+pub(crate) mod profiles;
 
 pub use self::confirmation::{Confirmation, NodeConfirmation};
+pub use self::profiles::{CpuKind, CpuProfile};
 
 /// The version of the result format that this build writes and reads.
 pub const FORMAT: u32 = 1;
@@ -33,6 +35,9 @@ pub struct RunResult {
     pub scenario: Scenario,
     /// The files that the run read.
     pub inputs: Vec<Input>,
+    /// The CPUs that its times stand for, the commonest first. Results of 0.1.0 have none.
+    #[serde(default)]
+    pub cpu_profiles: Vec<CpuProfile>,
     /// SHA-256 over the run's events, in hex: equal for both backends and any thread count.
     pub digest: String,
     /// How the transfer ended.

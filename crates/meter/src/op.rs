@@ -137,6 +137,10 @@ operations! {
     JacobiStep = "jacobi_step" sized,
     /// One iteration towards a quartic residue symbol over a number whose norm has `size` bits.
     QuarticStep = "quartic_step" sized,
+    /// A node's bookkeeping for one message that it takes in or makes: queues, copies and acks.
+    PacketHandling = "packet_handling",
+    /// The bookkeeping for one homomorphic signature, in one step such as opening or combining.
+    SignatureHandling = "signature_handling",
 }
 
 impl std::fmt::Display for Op {

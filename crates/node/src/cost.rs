@@ -1,8 +1,8 @@
 //! What a transfer's steps cost, so that a strategy can allow for slow CPUs.
 
-use morpho_coding::Meter;
+use morpho_coding::{Meter, Op, Usage};
 
-use crate::{Cpu, SimDuration, Task, Work};
+use crate::{Cpu, Description, SimDuration, Task, Work};
 
 /// The operations of each step, as one rehearsed generation counted them.
 #[derive(Default)]
@@ -22,7 +22,21 @@ pub(crate) struct Costs {
     pub(crate) decode_generation: Meter,
 }
 
+impl Description {
+    /// Counts the bookkeeping for messages taken in or made, unless they never meet a core.
+    pub(crate) fn count_handling(&self, messages: usize, meter: &mut Meter) {
+        if !self.needs_no_cpu() {
+            meter.record(Op::PacketHandling, messages);
+        }
+    }
+}
+
 impl Cpu {
+    /// Where it does not, handling alone must make no job, or old results would not repeat.
+    pub(crate) fn prices_handling(&self) -> bool {
+        self.profile.price(&Usage { op: Op::PacketHandling, size: 0, bits: 0, count: 1 }) > 0
+    }
+
     pub(crate) fn time_of_all(&self, work: &Work) -> SimDuration {
         Task::ALL.iter().fold(SimDuration::ZERO, |time, &task| time + self.time(work.get(task)))
     }

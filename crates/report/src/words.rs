@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use morpho_experiment::{
     Outcome, RunResult, Scenario,
     bench::Row,
-    result::{LinkResult, Resource, SinkResult, Traffic},
+    result::{CpuKind, CpuProfile, LinkResult, Resource, SinkResult, Traffic},
     scenario::{Crypto, Mode, Strategy, Verify},
     sweep::{Cell, CellSummary, Manifest, Summary},
 };
+use morpho_topology::text::excerpt;
 
 use crate::format::{bytes, counted, percent, rate, seconds};
 
@@ -138,6 +139,24 @@ pub(crate) fn shortfall(result: &RunResult) -> Option<&'static str> {
         }
         _ => None,
     }
+}
+
+/// The kinds of CPU that a run's times stand for, unless no work has a price.
+pub(crate) fn profiles(result: &RunResult) -> Option<String> {
+    const LISTED: usize = 3;
+    let all = &result.cpu_profiles;
+    let describe = |profile: &CpuProfile| {
+        let cpu = match profile.kind {
+            CpuKind::Avx512 => "a CPU with AVX-512".into(),
+            CpuKind::Portable => "a CPU without AVX-512".into(),
+            CpuKind::Free => "a CPU that takes no time".into(),
+            _ => format!("a CPU described as \"{}\"", excerpt(&profile.hardware)),
+        };
+        if all.len() > 1 { format!("{cpu} at {}", counted(profile.nodes, "node")) } else { cpu }
+    };
+    let listed = Vec::from_iter(all.iter().take(LISTED).map(describe)).join("; ");
+    let more = if all.len() > LISTED { "; and others" } else { "" };
+    all.iter().any(|profile| profile.kind != CpuKind::Free).then(|| listed + more)
 }
 
 /// The busiest link or CPU.
@@ -362,6 +381,11 @@ pub(crate) fn sweep_notes(summary: &Summary) -> Vec<(&'static str, String)> {
     }
     if scenarios().any(|scenario| scenario.security.crypto == Crypto::Model) {
         notes.push(("Note", MODEL_LABEL.into()));
+    }
+    for (name, has) in [("reference", "with"), ("portable", "without")] {
+        if scenarios().any(|scenario| scenario.cpu.profile == name) {
+            notes.push(("Profile", format!("`{name}` stands for a CPU {has} AVX-512.")));
+        }
     }
     notes.extend(by_scheme(manifest, |cell| &cell.known_forgery).map(|text| ("Forgeable", text)));
     notes.extend(by_scheme(manifest, |cell| &cell.scheme_note).map(|text| ("Scheme", text)));

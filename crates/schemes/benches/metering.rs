@@ -2,16 +2,17 @@
 //! default packet. The simulator's CPU times are as good as these ratios are near 1.
 
 use morpho_schemes::Registry;
-use morpho_schemes::bench::{self, BenchError, Plan};
+use morpho_schemes::bench::{self, Plan, SignatureChore};
 
 const ROUNDS: usize = 5;
 
-fn main() -> Result<(), BenchError> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut plan = Plan::empty();
     (plan.batches, plan.rounds) = (vec![64], 2);
     let schemes: Vec<_> = Registry::builtin().iter().cloned().collect();
+    let mut chore = SignatureChore::new().ok_or("a built-in scheme is missing")?;
     let mut round = || {
-        plan.profile = morpho_curve::calibrate(|_, _| ());
+        plan.profile = morpho_curve::calibrate_with(None, &mut [&mut chore], |_, _| ());
         bench::run(&schemes, &plan, |_| ())
     };
     // Other work only ever adds time, to the profile as to the rows, so each side keeps its least.

@@ -13,7 +13,8 @@ const ROUNDS: usize = 5;
 fn settings(info: &Info) -> &'static [&'static str] {
     match (info.name, info.family) {
         ("lin17", _) => &[r#"topology.sinks=["t1"]"#],
-        ("homomorphic-mac", _) => &["transfer.size=20 MB"],
+        ("homomorphic-mac" | "none", _) => &["transfer.size=20 MB"],
+        ("ed25519" | "merkle", _) => &["coding.mode=routing", "transfer.size=10 MB"],
         ("ara19", _) => &["transfer.size=200 kB"],
         (_, Family::Homomorphic) => &[],
         (_, Family::Generation) => &["transfer.size=40 MB"],
@@ -27,8 +28,7 @@ pub(crate) fn print() -> Fallible<()> {
     let profile = scratch()?.join("profile.toml");
     let use_profile = format!("cpu.profile={}", profile.display());
     let registry = Registry::builtin();
-    let all = registry.iter().map(|scheme| scheme.info());
-    let schemes: Vec<&Info> = all.filter(|info| info.family != Family::Unsigned).collect();
+    let schemes: Vec<&Info> = registry.iter().map(|scheme| scheme.info()).collect();
     let mut least = vec![(f64::MAX, f64::MAX); schemes.len()];
     for _ in 0..ROUNDS {
         output(Command::new(MORPHO).args(["calibrate", "--out"]).arg(&profile))?;

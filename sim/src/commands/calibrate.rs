@@ -18,7 +18,7 @@ impl Calibrate {
         files::ensure_replaceable(&self.out, files::Kind::Profile)?;
         terminal::warn_if_unoptimised();
         let bar = Progress::of_task("measuring");
-        let profile = morpho_curve::calibrate(move |done, total| bar.show(done, total));
+        let profile = morpho_experiment::calibrate(move |done, total| bar.show(done, total))?;
         files::write(&self.out, profile.to_text().as_bytes())?;
         let (path, hardware) = (self.out.display(), profile.hardware());
         terminal::tell(&format!("Measured {hardware}.\nUse it with --set cpu.profile={path}"));

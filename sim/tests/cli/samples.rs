@@ -9,7 +9,7 @@ use std::{
 };
 
 use morpho_coding::{Op, Usage};
-use morpho_curve::Profile;
+use morpho_curve::{CpuKind, Profile};
 use morpho_experiment::{Prepared, Registry, RunResult, Saved};
 use serde_json::Value;
 
@@ -217,4 +217,55 @@ fn a_saved_estimate_follows_the_reference_that_was_saved_with_it() {
     let again = Prepared::from_saved(&result.scenario, &result.inputs, &out, &registry).unwrap();
     let usage = Usage { op: Op::MillerLoop, size: 0, bits: 0, count: 1 };
     assert_eq!(again.cpus()[0].price(&usage), 14);
+}
+
+#[test]
+fn handling_is_charged_for_each_hop_unless_the_profile_is_older() {
+    let whole = Profile::reference()
+        .to_text()
+        .replace("packet_handling = ", "packet_handling = 3000000 # ");
+    let (_, result) = run_on(&whole, "homomorphic-mac");
+    let hops = seconds_on("packet_handling", &result) / 3e-6 / 2.0;
+    assert!((hops / result.packet_hops as f64 - 1.0).abs() < 0.1, "{hops}");
+    assert!(seconds_on("signature_handling", &result) > 0.0);
+
+    let older = whole.replace("packet_handling", "#").replace("signature_handling", "#");
+    let (_, result) = run_on(&older, "homomorphic-mac");
+    let handling = ["packet_handling", "signature_handling"].map(|it| seconds_on(it, &result));
+    assert_eq!((handling, result.warnings.len()), ([0.0, 0.0], 0));
+}
+
+#[test]
+fn plan_and_bound_allow_for_handling_where_it_is_the_limit() {
+    let folder = Folder::new();
+    let free = Profile::free().to_text();
+    folder.write("cpu.toml", free.replace("packet_handling = 0", "packet_handling = 2000000000"));
+    folder.morpho("run --set cpu.profile=cpu.toml --set security.crypto=model --out out");
+    let result = RunResult::load(&folder.path("out/result.json")).unwrap();
+    // At 2 ms each, the source can make 500 packets a second.
+    let source_bps = 500.0 * 8.0 * result.packet.ip_bytes as f64 * result.packet.payload_share;
+    let (bound, steady) = (result.bound_bps.unwrap(), result.steady_goodput_bps.unwrap());
+    assert!(bound <= 1.001 * source_bps, "{bound} of {source_bps}");
+    assert!((0.7 * bound..1.02 * bound).contains(&steady), "{steady} of {bound}");
+}
+
+#[test]
+fn a_result_says_which_kind_of_cpu_it_stands_for_and_keeps_the_profile() {
+    let folder = Folder::new();
+    let mut cpu_s = Vec::new();
+    for (name, kind, words) in [
+        ("reference", CpuKind::Avx512, "a CPU with AVX-512"),
+        ("Portable", CpuKind::Portable, "a CPU without AVX-512"),
+    ] {
+        let summary = folder.morpho(&format!("run {QUICK} --set cpu.profile={name} --out {name}"));
+        assert_says(&summary, &[words]);
+        assert_says(&folder.read(format!("{name}/report.html")), &[words]);
+        let result = RunResult::load(&folder.path(name).join("result.json")).unwrap();
+        let profiles = Vec::from_iter(result.cpu_profiles.iter().map(|it| (it.kind, it.nodes)));
+        assert_eq!(profiles, [(kind, 7)]);
+        assert_says(&result.inputs[0].path, &[&format!("built-in-{}", name.to_lowercase())]);
+        folder.morpho(&format!("reproduce {name}"));
+        cpu_s.push(seconds_on("g1_decode", &result));
+    }
+    assert!(cpu_s[0] < cpu_s[1], "{cpu_s:?}");
 }

@@ -16,16 +16,45 @@ use crate::{
 
 const LARGEST_PROFILE: u64 = 1_000_000;
 const REFERENCE: &str = "reference";
+const PORTABLE: &str = "portable";
 const FREE: &str = "free";
-/// The name of the built-in profile's copy, which keeps old results repeatable after it changes.
-const REFERENCE_COPY: &str = "built-in-reference";
+const BUILT_IN: [&str; 3] = [REFERENCE, PORTABLE, FREE];
+const KEY: &str = "cpu.profile";
 
-/// The built-in profile as it was when these inputs were saved in `folder`, if they include it.
-pub(super) fn saved_reference(inputs: &[Input], folder: &Path) -> Result<Option<Vec<u8>>, Error> {
-    let prefix = format!("inputs/{REFERENCE_COPY}-");
-    let copy =
-        inputs.iter().find(|input| input.role == "profile" && input.path.starts_with(&prefix));
-    copy.map(|input| input.read(folder)).transpose()
+/// The name of a built-in profile's copy, which keeps old results repeatable after it changes.
+fn copy_of(name: &str) -> String {
+    format!("built-in-{name}")
+}
+
+/// Profiles that take the place of those that a scenario would get.
+#[derive(Default)]
+pub(crate) struct Supplied {
+    built_in: BTreeMap<&'static str, Arc<[u8]>>,
+    /// For `cpu.profile`, whatever that says.
+    measured: Option<Arc<[u8]>>,
+}
+
+impl Supplied {
+    /// The built-in profiles as they were when these inputs were saved in `folder`.
+    pub(super) fn saved(inputs: &[Input], folder: &Path) -> Result<Self, Error> {
+        let mut supplied = Self::default();
+        for name in [REFERENCE, PORTABLE] {
+            let prefix = format!("inputs/{}-", copy_of(name));
+            let is_copy = |it: &&Input| it.role == "profile" && it.path.starts_with(&prefix);
+            if let Some(copy) = inputs.iter().find(is_copy) {
+                supplied.built_in.insert(name, copy.read(folder)?.into());
+            }
+        }
+        Ok(supplied)
+    }
+
+    pub(super) fn measured(profile: &Profile) -> Self {
+        Self { measured: Some(text_of(profile)), ..Self::default() }
+    }
+}
+
+fn text_of(profile: &Profile) -> Arc<[u8]> {
+    profile.to_text().into_bytes().into()
 }
 
 /// Spells the built-in profiles' names as the format does.
@@ -33,39 +62,46 @@ pub(super) fn normalise_names(scenario: &mut Scenario) {
     let of_nodes = scenario.node.iter_mut().filter_map(|node| node.cpu.profile.as_mut());
     for name in of_nodes.chain([&mut scenario.cpu.profile]) {
         if let Some(built_in) =
-            [REFERENCE, FREE].iter().find(|known| name.trim().eq_ignore_ascii_case(known))
+            BUILT_IN.iter().find(|known| name.trim().eq_ignore_ascii_case(known))
         {
             *name = built_in.to_string();
         }
     }
 }
 
-/// Every node's processor. `saved_reference` stands in for the built-in profile.
+/// Every node's processor.
 pub(super) fn processors(
     checked: &Checked,
     graph: &Graph,
     network: &Network,
-    saved_reference: Option<&[u8]>,
+    supplied: Option<&Supplied>,
     inputs: &mut Inputs,
 ) -> Result<Vec<Cpu>, Error> {
-    let reference = |inputs: &mut Inputs| {
-        let bytes: Arc<[u8]> = saved_reference
-            .map_or_else(|| Profile::reference().to_text().into_bytes().into(), Arc::from);
-        let name = Path::new(REFERENCE_COPY).with_extension("toml");
+    let built_in = |name: &str, today: fn() -> Profile, inputs: &mut Inputs| {
+        let saved = supplied.and_then(|supplied| supplied.built_in.get(name).cloned());
+        let bytes = saved.unwrap_or_else(|| text_of(&today()));
+        let name = Path::new(&copy_of(name)).with_extension("toml");
         inputs.keep("profile", &name, Arc::clone(&bytes));
         bytes
     };
+    let reference = |inputs: &mut Inputs| built_in(REFERENCE, Profile::reference, inputs);
     let mut parsed = BTreeMap::<Arc<[u8]>, Arc<Profile>>::new();
     let mut profile = |key: &str, name: &str| -> Result<Arc<Profile>, Error> {
-        let bytes = match name {
-            FREE => Profile::free().to_text().into_bytes().into(),
-            REFERENCE => reference(inputs),
-            _ => match nearest(name, [REFERENCE, FREE])
+        let measured = supplied.and_then(|it| it.measured.as_ref()).filter(|_| key == KEY);
+        let bytes = match (name, measured) {
+            (_, Some(bytes)) => {
+                inputs.supply("profile", key, Path::new("this-machine.toml"), Arc::clone(bytes));
+                Arc::clone(bytes)
+            }
+            (FREE, _) => text_of(&Profile::free()),
+            (REFERENCE, _) => reference(inputs),
+            (PORTABLE, _) => built_in(PORTABLE, Profile::portable, inputs),
+            _ => match nearest(name, BUILT_IN)
                 .filter(|_| !name.contains(['.', '/']) && !checked.path(key, name).exists())
             {
                 Some(meant) => {
                     let help = format!(
-                        "did you mean `{meant}`? A profile is {REFERENCE}, {FREE} or a file from `morpho calibrate`"
+                        "did you mean `{meant}`? A profile is {REFERENCE}, {PORTABLE}, {FREE} or a file from `morpho calibrate`"
                     );
                     return Err(checked.bad(
                         key,
@@ -87,7 +123,7 @@ pub(super) fn processors(
             Profile::parse(&text).map_err(|error| bad(&error))
         };
         let mut profile = parse(name, &bytes)?;
-        if name != REFERENCE && !profile.estimated().is_empty() {
+        if (name != REFERENCE || measured.is_some()) && !profile.estimated().is_empty() {
             // The estimates depend on the reference, so it is an input too.
             profile.estimate_from(&parse(REFERENCE, &reference(inputs))?);
         }
@@ -97,7 +133,7 @@ pub(super) fn processors(
     };
 
     let cpu = &checked.scenario.cpu;
-    let mut usual = Cpu::new(profile("cpu.profile", &cpu.profile)?);
+    let mut usual = Cpu::new(profile(KEY, &cpu.profile)?);
     (usual.cores, usual.slowdown, usual.queue) =
         (cpu.cores as usize, cpu.slowdown, cpu.queue as usize);
     let mut processors = vec![usual; graph.nodes().len()];

@@ -66,6 +66,12 @@ impl Inputs {
         record
     }
 
+    /// Keeps `bytes` as if `key` named a file at `path` that held them.
+    pub(super) fn supply(&mut self, role: &str, key: &str, path: &Path, bytes: Arc<[u8]>) {
+        let record = self.keep(role, path, bytes);
+        self.copies.insert(key.into(), record.path);
+    }
+
     /// Takes in another scenario's files, so that they are saved with these.
     pub(crate) fn merge(&mut self, other: Self) {
         self.contents.extend(other.contents);

@@ -17,6 +17,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use morpho_curve::Profile;
 use morpho_node::{AnyScheme, Protocol};
 use morpho_schemes::{Registry, SchemeHandle};
 use morpho_topology::{Graph, Network};
@@ -88,7 +89,7 @@ impl Prepared {
     pub(crate) fn new(
         mut checked: Checked,
         registry: &Registry,
-        saved_reference: Option<&[u8]>,
+        profiles: Option<&cpu::Supplied>,
     ) -> Result<Self, Error> {
         let (scheme, accountability) = registered::schemes(&checked, registry)?;
         let strategy = registered::strategy(&checked, registry)?;
@@ -113,7 +114,7 @@ impl Prepared {
         let graph = network::graph(&checked, &mut inputs)?;
         let network = network::network(&checked, &graph, &mut warnings)?;
         sinks::check_blocks(&checked, network.sinks.len())?;
-        let cpus = cpu::processors(&checked, &graph, &network, saved_reference, &mut inputs)?;
+        let cpus = cpu::processors(&checked, &graph, &network, profiles, &mut inputs)?;
         let changes = faults::changes(&checked, &graph, &network)?;
         let attackers = faults::attackers(&checked, &graph, &network)?;
         warnings.extend(sinks::warnings(&checked.scenario, &network, &attackers));
@@ -151,6 +152,20 @@ impl Prepared {
         let mut model = Self { protocol: OnceLock::new(), ..self.clone() };
         model.scenario.security.crypto = Crypto::Model;
         model
+    }
+
+    /// Whether `cpu.profile` was written, rather than left at its default.
+    pub(crate) fn names_profile(&self) -> bool {
+        self.checked.root.get("cpu.profile").is_some()
+    }
+
+    /// The same with `profile` as its `cpu.profile`.
+    pub(crate) fn with_profile(
+        self,
+        profile: &Profile,
+        registry: &Registry,
+    ) -> Result<Self, Error> {
+        Self::new(self.checked, registry, Some(&cpu::Supplied::measured(profile)))
     }
 
     /// The scenario with its defaults filled in, and its paths leading into `inputs/`.
@@ -201,7 +216,7 @@ impl Prepared {
         registry: &Registry,
     ) -> Result<Self, Error> {
         let checked = ScenarioFile::from_scenario(scenario, folder).check(registry)?;
-        Self::new(checked, registry, cpu::saved_reference(inputs, folder)?.as_deref())
+        Self::new(checked, registry, Some(&cpu::Supplied::saved(inputs, folder)?))
     }
 
     /// Refuses a scenario whose scheme or packet shape cannot do what it asks, pointing at the line

@@ -294,7 +294,7 @@ pub struct NodeSettings {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NodeCpu {
-    /// What operations cost: "reference", "free", or a file from `morpho calibrate`.
+    /// What operations cost: "reference", "portable", "free", or a file from `morpho calibrate`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<String>,
     /// Jobs that it can run at once.

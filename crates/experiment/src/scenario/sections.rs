@@ -204,7 +204,7 @@ pub enum Crypto {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Cpu {
-    /// What operations cost: "reference", "free", or a file from `morpho calibrate`.
+    /// What operations cost: "reference", "portable", "free", or a file from `morpho calibrate`.
     pub profile: String,
     /// Jobs that a node can run at once.
     #[schemars(range(min = 1, max = MAX_CORES))]

@@ -60,6 +60,7 @@ impl RunResult {
             version: crate::VERSION.into(),
             scenario: prepared.scenario.clone(),
             inputs: prepared.inputs.records(),
+            cpu_profiles: crate::result::profiles::of(&prepared.cpus),
             warnings: prepared.warnings.clone(),
             known_forgery: prepared.scheme.info().known_forgery.map(String::from),
             scheme_note: prepared.scheme.info().note.map(String::from),

@@ -52,6 +52,7 @@ impl Cores {
                 true => start_errand(node).or_else(|| start_first(node)),
                 false => start_first(node).or_else(|| start_errand(node)),
             }?;
+            charge_handling(&mut node.context, &outcome);
             if !node.context.work.is_empty() {
                 break outcome;
             }
@@ -79,6 +80,18 @@ impl Cores {
         let Some(at) = self.running.iter().position(|(running, _)| *running == id) else { return };
         node.context.agenda.free_cores += 1;
         apply(node, self.running.swap_remove(at).1);
+    }
+}
+
+#[inline]
+fn charge_handling(Context { description, node, work, .. }: &mut Context, outcome: &Outcome) {
+    let (task, messages) = match outcome {
+        Outcome::Checked(checked) => (Task::Read, checked.items.len()),
+        Outcome::Made(made) => (Task::Recode, made.messages.len()),
+        _ => return,
+    };
+    if description.cpus[*node].prices_handling() {
+        description.count_handling(messages, work.meter(task));
     }
 }
 

@@ -308,11 +308,13 @@ impl Steps {
         // A source pays for sealing on every link only as far as a relay does too.
         let seal = seal_from(place.depth, if place.depth == 0 { usize::MAX } else { choices });
         let first_seal = seal_from(0, 1);
+        let handling = Shared::of(1, |meter| description.count_handling(1, meter)).seconds(cpu);
         let per_bit = 1.0 / (bits * cpu.cores) as f64;
         let mut cost = CpuCost::default();
         cost.originate = per_bit * (best(&self.sign) + (first_seal - seal).max(0.0));
-        cost.receive = per_bit * (best(&self.read) + verify + best(&self.sender_verify) + decode);
-        cost.send = per_bit * (seal + self.sender_sign.seconds(cpu));
+        let intake = best(&self.read) + verify + best(&self.sender_verify) + decode;
+        cost.receive = per_bit * (intake + handling);
+        cost.send = per_bit * (seal + self.sender_sign.seconds(cpu) + handling);
         cost
     }
 }

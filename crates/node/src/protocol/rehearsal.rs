@@ -19,6 +19,11 @@ pub(super) struct Rehearsal<'a> {
 impl Rehearsal<'_> {
     pub(super) fn costs(&self, generation: u32) -> Costs {
         let mut costs = self.transfer(generation).unwrap_or_default();
+        let [send, forward] =
+            [&mut costs.send_one, &mut costs.forward_one].map(|work| work.meter(Task::Recode));
+        for meter in [send, forward, &mut costs.open_one] {
+            self.description.count_handling(1, meter);
+        }
         if let Some(hop_keys) = self.hop_keys {
             self.accountability(hop_keys, &mut costs);
         }

@@ -324,6 +324,9 @@ fn cpu(result: &RunResult) -> Markup {
             section {
                 h2 { "CPU time by operation" }
                 p.faint { (seconds(honest_cpu(result))) " over all honest nodes, as the CPU profile prices it." }
+                @if let Some(profiles) = words::profiles(result) {
+                    p.faint { "The times are those of " (profiles) "." }
+                }
                 (shares(&operations, seconds))
             }
         }

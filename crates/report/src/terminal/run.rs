@@ -41,6 +41,7 @@ pub fn run(result: &RunResult) -> String {
         ("Traffic", words::traffic(result)),
         ("CPU", cpu(result)),
     ]);
+    facts.extend(words::profiles(result).map(|profiles| ("Profile", profiles)));
     facts.extend(words::drops(result).map(|drops| ("Dropped", drops)));
     let tags = confirmation::lines(result);
     facts.extend((!tags.is_empty()).then(|| ("Tags", tags.join("\n"))));
@@ -66,6 +67,7 @@ fn of_aggregate(result: &RunResult, found: &AggregateResult) -> String {
         ("Traffic", words::traffic(result)),
         ("CPU", cpu(result)),
     ]);
+    facts.extend(words::profiles(result).map(|profiles| ("Profile", profiles)));
     facts.extend(words::drops(result).map(|drops| ("Dropped", drops)));
     facts.extend(aggregate::run::lies(result).map(|lies| ("Attack", lies)));
 

@@ -20,12 +20,15 @@
 mod cell;
 mod curves;
 mod functions;
+mod handling;
 mod row;
 mod subject;
 mod timing;
 mod trial;
 mod undeniable;
 
+#[doc(hidden)]
+pub use handling::SignatureChore;
 pub use morpho_arkworks::Curve;
 use morpho_arkworks::Scheme;
 use morpho_coding::Shape;
@@ -250,6 +253,9 @@ pub enum BenchError {
         /// What it did.
         failure: String,
     },
+    /// Both the CPU clock and the wall clock move in steps longer than an operation.
+    #[error("no clock of this system is fine enough to time an operation; use another machine")]
+    CoarseClock,
 }
 
 /// Measures each scheme, and the plan's schemes for functions, in each workload that suits it.
@@ -260,6 +266,9 @@ pub fn run(
     mut progress: impl FnMut(Progress),
 ) -> Result<Vec<Row>, BenchError> {
     plan.check()?;
+    if !morpho_curve::Clock::best().is_fine() {
+        return Err(BenchError::CoarseClock);
+    }
     let cells = plan.cells();
     let suited = |cell: &Cell| schemes.iter().filter(|scheme| cell.suits(scheme)).count();
     let trials = plan.trials(schemes);

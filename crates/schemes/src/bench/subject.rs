@@ -5,11 +5,11 @@ use std::hint::black_box;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use cpu_time::ThreadTime;
 use morpho_coding::{CodedPacket, Factors, Op, Symbol, combine};
 use morpho_curve::{Crypto, Profile};
 
 use super::cell::Cell;
+use super::timing::time_once;
 use super::{Operation, Row, Workload};
 use crate::rig::{Failure, Rig, Signed};
 use crate::{Family, Message, SchemeHandle, Sealed, Verdict};
@@ -18,10 +18,8 @@ use crate::{Family, Message, SchemeHandle, Sealed, Verdict};
 const SAMPLE_US: f64 = 500.0;
 
 /// Microseconds that reading the clock takes; it is a system call.
-static CLOCK_US: LazyLock<f64> = LazyLock::new(|| {
-    let readings = (0..100).map(|_| ThreadTime::now().elapsed());
-    readings.min().unwrap_or_default().as_secs_f64() * 1e6
-});
+static CLOCK_US: LazyLock<f64> =
+    LazyLock::new(|| (0..100).map(|_| time_once(|| ()).0).fold(f64::MAX, f64::min));
 
 /// What some work took.
 #[derive(Clone, Copy, Default)]
@@ -265,10 +263,8 @@ impl<'a> Subject<'a> {
     ) -> Result<Cost, Failure> {
         self.rig.meter.clear();
         self.rig.verdicts.clear();
-        let start = ThreadTime::now();
-        let outcome = black_box(work(&mut self.rig));
-        let elapsed_us = start.elapsed().as_secs_f64() * 1e6;
-        // A coarse clock may read zero, and a sample must still end.
+        let (elapsed_us, outcome) = time_once(|| work(&mut self.rig));
+        // Quick work may read as zero, and a sample must still end.
         self.spent_us += elapsed_us.max(1.0);
         outcome.map(|_| Cost {
             measured_us: (elapsed_us - *CLOCK_US).max(0.001),

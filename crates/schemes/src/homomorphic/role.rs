@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
+use morpho_coding::{CodedPacket, Meter, Op, Stream, Symbol};
 use morpho_curve::{Backend, Crypto, Flaw, Model, Real};
 
 use super::{Batch, Party, Scheme, Weighted};
@@ -127,6 +127,7 @@ impl<B: Backend> Role for HomomorphicRole<B> {
     }
 
     fn sign_all(&mut self, messages: &[Message], meter: &mut Meter) -> Vec<Signature> {
+        meter.record(Op::SignatureHandling, messages.len());
         let mut signatures = Vec::with_capacity(messages.len());
         for run in messages.chunk_by(|a, b| a.generation == b.generation) {
             let packets = run.iter().map(|&message| packet_of(message, &self.descriptor.transfer));
@@ -148,6 +149,7 @@ impl<B: Backend> Role for HomomorphicRole<B> {
         sealed: &[Sealed],
         meter: &mut Meter,
     ) -> Vec<Result<Signature, Malformed>> {
+        meter.record(Op::SignatureHandling, sealed.len());
         let held = |sealed: &Sealed, slots, wire| {
             Signature::new(Held::<B> { slots, bytes: Some(sealed.bytes.into()), wire })
         };
@@ -196,6 +198,7 @@ impl<B: Backend> Role for HomomorphicRole<B> {
         if !self.party.can_verify() {
             return vec![Verdict::CannotCheck; claims.len()];
         }
+        meter.record(Op::SignatureHandling, claims.len());
         let transfer = &self.descriptor.transfer;
         let mut order: Vec<usize> = (0..claims.len()).collect();
         order.sort_by_key(|&claim| {
@@ -254,6 +257,7 @@ impl<B: Backend> Role for HomomorphicRole<B> {
         let Some(inputs) = inputs else {
             return vec![self.zero_signature(); factors.len()];
         };
+        meter.record(Op::SignatureHandling, factors.len());
         let outputs = Slots::combine(self.layout, &inputs, factors, meter);
         outputs.into_iter().map(hold).collect()
     }
