@@ -15,6 +15,7 @@
 mod arguments;
 mod commands;
 mod logging;
+mod pages;
 mod terminal;
 
 use std::{panic, process::ExitCode};

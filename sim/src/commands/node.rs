@@ -65,6 +65,7 @@ fn duration(text: &str) -> Result<Duration, String> {
 
 impl Node {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
+        crate::pages::keep_small();
         let file = self.overrides.load(self.scenario.as_deref())?;
         let prepared = file.prepare_with(registry)?;
         let emulator = Emulator::new(&prepared)?;

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::io;
 use std::time::{Duration, Instant};
 
-use cpu_time::ThreadTime;
 use morpho_coding::Stream;
 use morpho_node::{Header, Observer, SimDuration, SimTime};
 
@@ -12,6 +11,7 @@ use super::clock::{self, Clock};
 use super::handshake::{Handshake, Status};
 use super::socket::{Datagram, Wire};
 use super::station::Station;
+use super::stopwatch::Stopwatch;
 use crate::host::{Host, Turn};
 use crate::inbox::Delivery;
 use crate::ledger::Ledger;
@@ -38,7 +38,7 @@ pub(super) struct Driver<'a> {
     packets_taken: u64,
     /// The host's time, which trails the clock.
     now: SimTime,
-    job_time: Duration,
+    stopwatch: Stopwatch,
 }
 
 impl<'a> Driver<'a> {
@@ -67,7 +67,7 @@ impl<'a> Driver<'a> {
             pending: None,
             packets_taken: 0,
             now: SimTime::ZERO,
-            job_time: Duration::ZERO,
+            stopwatch: Stopwatch::new(protocol.cpu(*node).slowdown)?,
         })
     }
 
@@ -87,7 +87,7 @@ impl<'a> Driver<'a> {
         let blank = |node| Ledger::new(protocol.clone(), node, false).close().0;
         let mut nodes: Vec<_> = (0..protocol.network().nodes.len()).map(blank).collect();
         nodes[self.station.node] = self.host.ledger.close().0;
-        Ok((Run { stop, ended_at, digest: [0; 32], nodes, timeline: None }, self.job_time))
+        Ok((Run { stop, ended_at, digest: [0; 32], nodes, timeline: None }, self.stopwatch.total))
     }
 
     /// Waits for all nodes, and then for the start.
@@ -181,16 +181,11 @@ impl<'a> Driver<'a> {
         self.host.step(now, &mut self.turn);
         self.post(clock);
 
-        let slowdown = self.station.transfer.protocol.cpu(self.station.node).slowdown;
         let mut is_working = true;
         while is_working {
-            let began = ThreadTime::now();
-            is_working = self.host.work(&mut self.turn, || {
-                let took = began.elapsed();
-                self.job_time += took;
-                let extra = clock::nanos(took) as f64 * (slowdown - 1.0);
-                clock.now() + SimDuration::from_nanos(extra as u64)
-            });
+            let lap = self.stopwatch.start();
+            let ends = || self.stopwatch.stop(lap, now, clock.now());
+            is_working = self.host.work(&mut self.turn, ends);
             self.post(clock);
         }
     }

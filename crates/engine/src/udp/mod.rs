@@ -4,9 +4,10 @@
 //!
 //! - A sender holds each packet back until its link would deliver it, so rates, delays, losses and
 //!   failures apply on any network that is faster than the scenario's.
-//! - A job lasts as long as its work really takes, stretched by the CPU's `slowdown`.
+//! - A job lasts the CPU time that its work really takes, stretched by the CPU's `slowdown`.
 //! - A node handles each event at the time at which it was due, however late its thread gets to it.
-//!   A coarse timer or a long job thus makes packets late, but costs a link none of its time.
+//!   A coarse timer or a wait for a core thus makes packets late, but costs a link or a CPU none of
+//!   its time.
 //! - Batch weights come from the operating system. Keys still come from the seed, so this
 //!   validates the simulator and protects nothing.
 //! - Neighbours agree on when to start and stop through small status datagrams, which bypass the
@@ -42,6 +43,7 @@ mod driver;
 mod handshake;
 mod socket;
 mod station;
+mod stopwatch;
 
 use std::io;
 use std::net::UdpSocket;
@@ -67,6 +69,7 @@ impl Station {
         let ((run, job_time), fidelity) = socket::serve(&socket, &neighbours, |wire| {
             driver::Driver::new(self, ports, wire)?.run(progress)
         })?;
-        Ok((run, Fidelity { job_time, ..fidelity }))
+        let job_time_has_waits = morpho_curve::Clock::best().counts_waiting();
+        Ok((run, Fidelity { job_time, job_time_has_waits, ..fidelity }))
     }
 }

@@ -19,6 +19,8 @@ use super::clock;
 pub struct Fidelity {
     /// CPU time that the node's jobs really took.
     pub job_time: Duration,
+    /// Whether that is the time that passed, as the CPU clock is too coarse for a job.
+    pub job_time_has_waits: bool,
     /// How long after their links would have delivered them packets left, on average.
     pub mean_lateness: Duration,
     /// The same for the latest.

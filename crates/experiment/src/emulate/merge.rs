@@ -44,6 +44,10 @@ impl Emulator<'_> {
             ));
         }
         result.warnings.extend(self.overload(&result, &reports));
+        if reports.iter().any(|report| report.fidelity.coarse_cpu_clock) {
+            let limit = "the system's CPU clock is too coarse for a job, so jobs were timed by the wall clock, and other programs may have lengthened them";
+            result.warnings.push(limit.into());
+        }
         if prepared.cpus.iter().any(|cpu| cpu.cores > 1 || cpu.slowdown < 1.0) {
             let limit = "a node really computes on one core of its machine, whatever `cores` or a `slowdown` below 1 say";
             result.warnings.push(limit.into());

@@ -67,6 +67,9 @@ pub struct NodeFidelity {
     /// CPU time that its jobs really took, before any `slowdown`. The result's `cpu_s` is what the
     /// profile charges for the same work.
     pub real_cpu_s: f64,
+    /// Whether that is the time that passed, as the system's CPU clock is too coarse for a job.
+    #[serde(default)]
+    pub coarse_cpu_clock: bool,
     /// How long after their links would have delivered them its packets left, on average.
     pub mean_lateness_s: f64,
     /// The same for the latest.
@@ -130,6 +133,7 @@ impl Emulator<'_> {
             fidelity: NodeFidelity {
                 node: self.id(node).into(),
                 real_cpu_s: fidelity.job_time.as_secs_f64(),
+                coarse_cpu_clock: fidelity.job_time_has_waits,
                 mean_lateness_s: fidelity.mean_lateness.as_secs_f64(),
                 max_lateness_s: fidelity.most_lateness.as_secs_f64(),
                 overflows: fidelity.overflows,
