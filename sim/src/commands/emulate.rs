@@ -21,8 +21,9 @@ pub(super) const NOT_SECURE: &str =
 
 /// Run a scenario in real time over UDP, and compare it with the simulator
 ///
-/// Every node gets a socket on 127.0.0.1, or with --compose a container. Keys come from the seed:
-/// this is a test of the simulator, and no secure transfer.
+/// Every node gets a socket on 127.0.0.1, or with --compose a container. The prediction is for this
+/// machine's CPU, which is measured first unless the scenario names a `cpu.profile`. Keys come from
+/// the seed: this is a test of the simulator, and no secure transfer.
 #[derive(clap::Args)]
 pub(crate) struct Emulate {
     /// A scenario file [default: the built-in butterfly]
@@ -64,11 +65,19 @@ impl Emulate {
         if let Some(folder) = &self.collect {
             return self.present(&emulate::collect_with(folder, registry)?, None, folder);
         }
+        crate::pages::keep_small();
         let file = self.overrides.load(self.scenario.as_deref())?;
         let prepared = file.prepare_with(registry)?;
-        let emulator = Emulator::new(&prepared)?;
         let out = out_folder(self.out.as_deref(), &format!("{}-udp", file.name()));
         terminal::notes(&prepared.notes());
+        if !self.compose {
+            let decoded = self.save_decoded.as_deref();
+            prepared.check_outputs(&out.join(Emulated::FILE), &Default::default(), decoded)?;
+        }
+        let bar = Progress::of_task("measuring");
+        let prepared =
+            emulate::on_this_machine(prepared, registry, move |done, all| bar.show(done, all))?;
+        let emulator = Emulator::new(&prepared)?;
         if self.compose {
             emulator.write_compose(&out, &self.image, self.subnet)?;
             terminal::notes(&[NOT_SECURE.into()]);
@@ -81,8 +90,6 @@ impl Emulate {
                 program()
             )));
         }
-        let decoded = self.save_decoded.as_deref();
-        prepared.check_outputs(&out.join(Emulated::FILE), &Default::default(), decoded)?;
         prepared.save_inputs(&out)?;
         terminal::warn_if_unoptimised();
         let bar = Progress::of_task("sending");

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::{Folder, assert_says};
 
 const PAIR: &str = r#"
+cpu.profile = "reference"
 transfer.size = "40 kB"
 topology = { kind = "inline", edges = [{ from = "s", to = "t" }], sources = ["s"], sinks = ["t"] }
 "#;
@@ -52,7 +53,11 @@ fn sockets_deliver_the_file_past_a_polluter_and_no_faster_than_the_links() {
         links = { rate = "2 Mbit/s", loss = 0.1 }
         attack = [{ node = "c", kind = "payload", probability = 0.5 }]"#;
     let real = emulate(&folder, scenario);
-    let simulated: Value = serde_json::from_str(&folder.morpho("run test.toml --json")).unwrap();
+    let profile = real["scenario"]["cpu"]["profile"].as_str().unwrap();
+    assert!(profile.starts_with("inputs/this-machine-"), "{profile}");
+    assert_eq!(real["cpu_profiles"][0]["hardware"], morpho::curve::hardware());
+    let again = format!("run test.toml --json --set cpu.profile=reports/test-udp/{profile}");
+    let simulated: Value = serde_json::from_str(&folder.morpho(&again)).unwrap();
 
     assert_eq!((&real["outcome"], &real["digest"]), (&json!("complete"), &json!("")));
     for sink in ["t1", "t2"] {
@@ -72,10 +77,27 @@ fn sockets_deliver_the_file_past_a_polluter_and_no_faster_than_the_links() {
 }
 
 #[test]
+fn only_a_profile_that_nobody_named_gives_way_to_this_machines() {
+    let folder = Folder::new();
+    let named = emulate(&folder, &PAIR.replace("reference", "portable"));
+    assert_eq!(named["cpu_profiles"][0]["kind"], "portable");
+    let simulated: Value = serde_json::from_str(&folder.morpho("run test.toml --json")).unwrap();
+    assert_eq!(named["emulation"]["simulated_goodput_bps"], simulated["goodput_bps"]);
+
+    let one_node = r#"node = [{ match = "t", cpu.profile = "free" }]"#;
+    folder.write("test.toml", PAIR.replace(r#"cpu.profile = "reference""#, one_node));
+    folder.morpho("emulate test.toml --compose --out lab --set security.scheme=none");
+    let lab: Value = serde_json::from_str(&folder.morpho("run lab/resolved.toml --json")).unwrap();
+    let hardware = [0, 1].map(|at| lab["cpu_profiles"][at]["hardware"].as_str().unwrap());
+    assert_eq!(hardware, [&morpho::curve::hardware(), "none: every operation is free"]);
+}
+
+#[test]
 fn receivers_judge_pollution_that_no_signature_stops() {
     let scenario = r#"
         transfer.size = "60 kB"
         security.scheme = "none"
+        cpu.profile = "free"
         coding = { chunk_size = "3 kB", generation_size = 4 }
         attack = [{ node = "a", kind = "payload" }]"#;
     let real = emulate(&Folder::new(), scenario);

@@ -22,26 +22,7 @@ impl<'a> Emulator<'a> {
     /// Plans the transfer. Refuses an aggregate, the `model` curve, and networks of more than 250
     /// nodes.
     pub fn new(prepared: &'a Prepared) -> Result<Self, Error> {
-        if prepared.aggregate.is_some() {
-            let cause = "an aggregate runs in the simulator alone, and not over UDP";
-            return Err(prepared.refuse("aggregate", cause, "use `morpho run`"));
-        }
-        if prepared.scenario.security.crypto == Crypto::Model {
-            let cause = "the `model` curve is for the simulator alone: it has no security, and none of the real one's cost";
-            return Err(prepared.refuse("security.crypto", cause, "set it to `real`"));
-        }
-        let nodes = prepared.network.nodes.len();
-        if nodes > MOST_NODES {
-            let cause =
-                format!("there are {nodes} nodes, and at most {MOST_NODES} can run over UDP");
-            return Err(prepared.refuse("topology", cause, "use a smaller one, or `morpho run`"));
-        }
-        if prepared.network.is_complete() {
-            let cause =
-                "an overlay of more than 64 nodes with all pairs joined cannot run over UDP";
-            let help = "give `peers` a number, or use `morpho run`";
-            return Err(prepared.refuse("topology.peers", cause, help));
-        }
+        check(prepared)?;
         let identity = (crate::VERSION, &prepared.scenario, prepared.inputs.records());
         Ok(Self {
             prepared,
@@ -80,4 +61,27 @@ impl<'a> Emulator<'a> {
     pub(super) fn report_path(&self, folder: &Path, node: usize) -> PathBuf {
         folder.join(self.label(node) + ".json")
     }
+}
+
+/// Refuses what cannot run over UDP.
+pub(super) fn check(prepared: &Prepared) -> Result<(), Error> {
+    if prepared.aggregate.is_some() {
+        let cause = "an aggregate runs in the simulator alone, and not over UDP";
+        return Err(prepared.refuse("aggregate", cause, "use `morpho run`"));
+    }
+    if prepared.scenario.security.crypto == Crypto::Model {
+        let cause = "the `model` curve is for the simulator alone: it has no security, and none of the real one's cost";
+        return Err(prepared.refuse("security.crypto", cause, "set it to `real`"));
+    }
+    let nodes = prepared.network.nodes.len();
+    if nodes > MOST_NODES {
+        let cause = format!("there are {nodes} nodes, and at most {MOST_NODES} can run over UDP");
+        return Err(prepared.refuse("topology", cause, "use a smaller one, or `morpho run`"));
+    }
+    if prepared.network.is_complete() {
+        let cause = "an overlay of more than 64 nodes with all pairs joined cannot run over UDP";
+        let help = "give `peers` a number, or use `morpho run`";
+        return Err(prepared.refuse("topology.peers", cause, help));
+    }
+    Ok(())
 }

@@ -14,11 +14,13 @@
 
 mod compose;
 mod emulator;
+mod machine;
 mod merge;
 mod report;
 mod sockets;
 
 pub use self::compose::{COMPOSE_FILE, collect, collect_with};
 pub use self::emulator::Emulator;
+pub use self::machine::on_this_machine;
 pub use self::report::{Emulated, Emulation, NodeFidelity, NodeReport};
 pub use self::sockets::Placement;
