@@ -16,6 +16,7 @@ fn settings(info: &Info) -> &'static [&'static str] {
         ("homomorphic-mac" | "none", _) => &["transfer.size=20 MB"],
         ("ed25519" | "merkle", _) => &["coding.mode=routing", "transfer.size=10 MB"],
         ("ara19", _) => &["transfer.size=200 kB"],
+        (name, _) if name.starts_with("mova") => &["transfer.size=8 MB"],
         (_, Family::Homomorphic) => &[],
         (_, Family::Generation) => &["transfer.size=40 MB"],
         _ => &["coding.mode=routing", "transfer.size=400 kB"],
