@@ -46,6 +46,8 @@ pub fn main_with(registry: Registry) -> ExitCode {
         }
     };
     logging::start(cli.verbose);
+    // Each collection walks the whole heap, so at the usual pace they cost the square of its size.
+    mimalloc::option_set(mimalloc::sys::mi_option_generic_collect, 1_000_000);
     match panic::catch_unwind(panic::AssertUnwindSafe(|| cli.command.execute(&registry))) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(error)) => {

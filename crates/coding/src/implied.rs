@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::rows::combine_rows;
+use crate::rows::{combine_rows, uses_avx512};
 use crate::sum::{Term, sum_of_products};
 use crate::{Meter, Shape, Symbol};
 
@@ -172,8 +172,19 @@ impl Implied {
 
     /// Some symbols of the payload, without working out the rest.
     pub(crate) fn symbols(&self, columns: Range<usize>, mut take: impl FnMut(Symbol)) {
+        /// Vectors work out so many columns sooner than three are one by one.
+        const LANES: usize = 8;
+        let symbols = self.shape().symbols;
         match self.recipe {
             Recipe::Row(at) => self.rows.payload(at)[columns].iter().copied().for_each(take),
+            Recipe::Mix(_, 65..) if columns.len() <= LANES && LANES <= symbols && uses_avx512() => {
+                let first = columns.start.min(symbols - LANES);
+                let terms =
+                    Vec::from_iter(self.terms().map(|(factor, row)| (*factor, &row[first..])));
+                let mut sums = [Symbol::ZERO; LANES];
+                combine_rows(&terms, &mut sums, &mut Meter::new());
+                columns.for_each(|at| take(sums[at - first]));
+            }
             Recipe::Mix(_, bits) => columns.for_each(|at| {
                 take(sum_of_products(bits, self.terms().map(|(factor, row)| (factor, &row[at]))));
             }),

@@ -202,7 +202,9 @@ fn implied_packets_equal_held_ones_and_are_charged_alike() {
         }
         for (held, implied) in pools[0].iter().zip(&pools[1]) {
             let mut symbols = Vec::new();
-            implied.symbols(0..shape.symbols, |symbol| symbols.push(symbol));
+            let cut = stream.below(shape.symbols as u64) as usize;
+            implied.symbols(0..cut, |symbol| symbols.push(symbol));
+            implied.symbols(cut..shape.symbols, |symbol| symbols.push(symbol));
             assert_eq!(
                 (&symbols[..], implied.coefficient_bits()),
                 (held.payload(), held.coefficient_bits())
