@@ -63,6 +63,7 @@ fn curve(name: &str) -> Result<Curve, String> {
 
 impl Bench {
     pub(super) fn execute(self, registry: &Registry) -> Result<(), Error> {
+        crate::pages::keep_small();
         let named = self.schemes.iter().map(|name| Named::find(registry, name));
         let named: Vec<Named> = named.collect::<Result<_, Error>>()?;
         let is_chosen = |name| named.is_empty() || named.iter().any(|n| n.info().name == name);

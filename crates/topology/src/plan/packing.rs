@@ -19,6 +19,9 @@ const STEEPNESS: f64 = 8.0;
 /// What each hop between the root and a branching point costs, beside an idle link.
 const DEPTH_PRICE: f64 = 0.5;
 
+/// Past so many arcs, a node's price rises in steps, as each rise makes all its neighbours look again.
+const HUB_ARCS: usize = 64;
+
 /// Arcs, each with its depth.
 type Tree = Vec<(usize, usize)>;
 
@@ -189,13 +192,16 @@ fn grow(
     let mut tree = Tree::new();
     // Per node: its children, what the next costs extra, and the extra that its own distance includes.
     let (mut children, mut extra, mut included) =
-        (vec![0; count], vec![0.0; count], vec![0.0; count]);
+        (vec![0_usize; count], vec![0.0; count], vec![0.0; count]);
+    let is_hub = |node: usize| problem.leaving[node].len() > HUB_ARCS;
     while let Some(Reverse((bits, node))) = heap.pop().filter(|_| missing > 0) {
         if bits != distances[node].to_bits() {
             continue;
         }
         if wanted[node] && depths[node].is_none() {
-            if included[node] < extra[network.tail(via[node])] {
+            let parent = network.tail(via[node]);
+            let has_choice = problem.entering[node].len() > 1 || !is_hub(parent);
+            if included[node] < extra[parent] && has_choice {
                 // Its parent has taken another child since, so look at the whole tree again.
                 let offer = |&arc: &usize| {
                     let tail = network.tail(arc);
@@ -220,7 +226,9 @@ fn grow(
             for (depth, arc) in (base + 1..).zip(branch.into_iter().rev()) {
                 let (tail, head) = (network.tail(arc), network.head(arc));
                 children[tail] += 1;
-                extra[tail] = surcharge(arc, children[tail] + 1);
+                if !is_hub(tail) || children[tail].is_power_of_two() {
+                    extra[tail] = surcharge(arc, children[tail] + 1);
+                }
                 missing -= usize::from(wanted[head]);
                 depths[head] = Some(depth);
                 distances[head] = distances[head].min(hop * depth as f64);
