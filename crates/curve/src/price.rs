@@ -114,5 +114,9 @@ fn interpolate(axis: &[u32], at: u32, value: impl Fn(usize) -> u64) -> u64 {
     let (low, high) = (axis[above - 1], axis[above]);
     let weighted = u128::from(value(above - 1)) * u128::from(high - at)
         + u128::from(value(above)) * u128::from(at - low);
-    (weighted / u128::from(high - low)) as u64
+    // Every job is priced, and wide division is slow.
+    match u64::try_from(weighted) {
+        Ok(weighted) => weighted / u64::from(high - low),
+        Err(_) => (weighted / u128::from(high - low)) as u64,
+    }
 }

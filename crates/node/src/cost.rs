@@ -2,7 +2,7 @@
 
 use morpho_coding::{Meter, Op, Usage};
 
-use crate::{Cpu, Description, SimDuration, Task, Work};
+use crate::{Cpu, SimDuration, Task, Work};
 
 /// The operations of each step, as one rehearsed generation counted them.
 #[derive(Default)]
@@ -20,15 +20,6 @@ pub(crate) struct Costs {
     pub(crate) batch: usize,
     pub(crate) rank_one: Meter,
     pub(crate) decode_generation: Meter,
-}
-
-impl Description {
-    /// Counts the bookkeeping for messages taken in or made, unless they never meet a core.
-    pub(crate) fn count_handling(&self, messages: usize, meter: &mut Meter) {
-        if !self.needs_no_cpu() {
-            meter.record(Op::PacketHandling, messages);
-        }
-    }
 }
 
 impl Cpu {

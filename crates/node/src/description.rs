@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use morpho_coding::{Factors, Meter};
+use morpho_coding::{Factors, Meter, Op};
 use morpho_schemes::Family;
 use morpho_topology::{Network, Session};
 
@@ -267,6 +267,13 @@ impl Description {
     pub(crate) fn needs_no_cpu(&self) -> bool {
         let is_bare = !self.is_tagged && self.layout.accountability_bytes == 0;
         self.family == Family::Unsigned && is_bare && self.codec.field().is_none()
+    }
+
+    /// Counts the bookkeeping for messages taken in or made, unless they never meet a core.
+    pub(crate) fn count_handling(&self, messages: usize, meter: &mut Meter) {
+        if !self.needs_no_cpu() {
+            meter.record(Op::PacketHandling, messages);
+        }
     }
 
     /// The sources of a generation, with how many rows each owns.
