@@ -62,6 +62,7 @@ mod run_map;
 mod service;
 mod settings;
 mod short_set;
+mod sightings;
 mod slots;
 mod store;
 mod strategy;

@@ -56,6 +56,9 @@ impl TransferNode {
     pub(crate) fn handle_timeout(&mut self, now: SimTime) {
         self.honest.context.now = now;
         honest::handle_timeout(&mut self.honest);
+        if !self.honest.passing.is_empty() {
+            self.pass_on();
+        }
         if let Some(attacker) = &mut self.attacker {
             attacker.handle_timeout(&mut self.honest);
         }

@@ -243,7 +243,7 @@ impl Lane {
     }
 
     pub(super) fn handle_timeout(&mut self, context: &mut Context) {
-        if self.line.handle_timeout(context.now) {
+        if self.line.handle_timeout(context) {
             self.abandon_path(context);
         }
         if self.due_at <= context.now {

@@ -1,20 +1,24 @@
 //! A sink's requests to one source along its present path, and how long it waits for the answers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use morpho_mova::{PublicKey, Purpose, Verifier};
 
+use super::inquiry::Inquiry;
+use super::path::Path;
 use super::paths::Paths;
 use super::post::{self, Part};
 use crate::pick::Class;
 use crate::strategy::Context;
 use crate::wire::{Assembly, Letter, Route};
-use crate::{Confirmation, Description, Event, Kind, SimDuration, SimTime, Task};
+use crate::{Confirmation, Event, Kind, SimDuration, SimTime, Task};
 
 /// Confirmations, and likewise denials, that can be open at once, and the bytes of their challenges.
 const MOST_EXCHANGES: usize = 64;
 const MOST_CHALLENGE_BYTES: usize = 1 << 20;
 const MOST_FETCHES: usize = 256;
+/// The answered requests that an inquiry is about.
+const MOST_RECALLED: usize = 256;
 /// The sinks that are taken to share a path.
 const MOST_SHARERS: usize = 8;
 const LEAST_PATIENCE: SimDuration = SimDuration::from_nanos(50_000_000);
@@ -57,37 +61,18 @@ struct Open {
     answer: Assembly,
 }
 
-struct Path {
-    route: Route,
-    /// With the repairs that its losses take.
-    round_trip: SimDuration,
-    rate_bps: u64,
-}
-
-impl Path {
-    fn new(description: &Description, route: Route) -> Self {
-        let (mut round_trip, mut rate_bps) = (SimDuration::ZERO, u64::MAX);
-        for arc in route.iter().map(|&arc| arc as usize) {
-            let (link, rate) = (description.network.link(arc), description.rate_bps(arc));
-            let delay = SimDuration::from_nanos(link.delay_ns.saturating_add(link.jitter_ns));
-            let kept = 1.0 - link.loss;
-            let repairs = 2.0 * link.loss * link.loss_burst.unwrap_or(1.0) / (kept * kept);
-            let once = (delay + SimDuration::on_wire(description.layout.mtu, rate)) * 2;
-            round_trip += once.scaled(1.0 + repairs);
-            rate_bps = rate_bps.min((rate as f64 * kept) as u64);
-        }
-        Self { route, round_trip, rate_bps }
-    }
-}
-
 pub(super) struct Line {
     paths: Paths,
     path: Option<Path>,
+    /// Into the last path, with when it ends. The next path waits for it.
+    inquiry: Option<(Inquiry, SimTime)>,
     /// How many paths have failed, which tells each from the others.
     pub(super) number: u32,
     /// When to look for a path, if it has none.
     resumes_at: SimTime,
     open: BTreeMap<u32, Open>,
+    /// The latest requests on this path to which no more is on its way.
+    settled: VecDeque<u32>,
     serial: u32,
     heard_at: SimTime,
     patience: SimDuration,
@@ -105,9 +90,11 @@ impl Line {
         Self {
             paths,
             path: None,
+            inquiry: None,
             number: 0,
             resumes_at: SimTime::ZERO,
             open: BTreeMap::new(),
+            settled: VecDeque::new(),
             serial: 0,
             heard_at: SimTime::ZERO,
             patience: SimDuration::ZERO,
@@ -119,10 +106,10 @@ impl Line {
         }
     }
 
-    /// Takes the next path if it has none, unless it rests between two rounds.
+    /// Takes the next path if it has none, unless it inquires, or rests between two rounds.
     pub(super) fn connect(&mut self, context: &mut Context) {
         let now = context.now;
-        while self.path.is_none() && self.resumes_at <= now {
+        while self.path.is_none() && self.inquiry.is_none() && self.resumes_at <= now {
             let description = &context.description;
             self.path = self.paths.next(description).map(|route| Path::new(description, route));
             if self.path.is_some() {
@@ -141,6 +128,7 @@ impl Line {
 
     pub(super) fn is_on(&self, route: &Route) -> bool {
         self.path.as_ref().is_some_and(|path| path.route == *route)
+            || self.inquiry.as_ref().is_some_and(|(inquiry, _)| inquiry.envelope.route == *route)
     }
 
     pub(super) fn is_connected(&self) -> bool {
@@ -223,18 +211,21 @@ impl Line {
     }
 
     pub(super) fn next_timeout(&self) -> SimTime {
-        match &self.path {
-            Some(_) if !self.open.is_empty() => self.heard_at + self.patience,
-            None if self.resumes_at > SimTime::ZERO => self.resumes_at,
+        match (&self.path, &self.inquiry) {
+            (_, Some((_, ends_at))) => *ends_at,
+            (Some(_), _) if !self.open.is_empty() => self.heard_at + self.patience,
+            (None, _) if self.resumes_at > SimTime::ZERO => self.resumes_at,
             _ => SimTime::NEVER,
         }
     }
 
     /// Says whether the path has been silent for too long.
-    pub(super) fn handle_timeout(&mut self, now: SimTime) -> bool {
-        if self.next_timeout() > now {
+    pub(super) fn handle_timeout(&mut self, context: &mut Context) -> bool {
+        if self.next_timeout() > context.now {
             return false;
         }
+        self.conclude(context, &[]);
+        self.settled.extend(self.open.keys());
         self.resumes_at = SimTime::ZERO;
         self.timeouts += usize::from(self.is_connected());
         self.is_connected()
@@ -248,15 +239,50 @@ impl Line {
     /// Gives up the path, and gives back what was open on it.
     pub(super) fn abandon(&mut self, context: &mut Context) -> Vec<Request> {
         if let Some(path) = self.path.take() {
-            self.paths.fail(&context.description, &path.route);
+            self.inquire(context, path);
             (self.number, self.resumes_at) = (self.number + 1, SimTime::ZERO);
             context.events.push_back(Event::Confirmation(Confirmation::PathFailed));
         }
         std::mem::take(&mut self.open).into_values().map(|open| open.request).collect()
     }
 
+    /// Each round that has found nothing doubles the time that links get for their reports.
+    fn inquire(&mut self, context: &mut Context, path: Path) {
+        let (links, serials) = (path.route.len(), std::mem::take(&mut self.settled).into());
+        let hop_time = path.hop_time * (1 << self.barren_rounds.min(HOPEFUL_ROUNDS));
+        self.serial = self.serial.wrapping_add(1);
+        if let Some(inquiry) = Inquiry::open(context, (path.route, self.serial), serials, hop_time)
+        {
+            let ends_at = context.now + inquiry.patience(links);
+            post::send_inquiry(context, &inquiry);
+            self.inquiry = Some((inquiry, ends_at));
+            self.hope(context, ends_at);
+        }
+    }
+
+    fn conclude(&mut self, context: &mut Context, report: &[u8]) {
+        if let Some((inquiry, _)) = self.inquiry.take() {
+            let fault = inquiry.judge(context, report);
+            self.paths.fail(&context.description, &inquiry.envelope.route, fault);
+        }
+    }
+
     /// Takes a part that came along the path, and gives the answer that it completes.
     pub(super) fn receive(&mut self, context: &mut Context, part: Part) -> Option<Answer> {
+        let serial = part.envelope.serial;
+        if part.envelope.is_inquiry {
+            if self.inquiry.as_ref().is_some_and(|(asked, _)| asked.envelope.serial == serial) {
+                self.conclude(context, &part.bytes);
+            }
+            return None;
+        }
+        let answer = self.answer(context, part)?;
+        self.settled.drain(..self.settled.len().saturating_sub(MOST_RECALLED - 1));
+        self.settled.push_back(serial);
+        Some(answer)
+    }
+
+    fn answer(&mut self, context: &mut Context, part: Part) -> Option<Answer> {
         let Part { kind, envelope, bytes } = part;
         let (open, layout) = (self.open.get_mut(&envelope.serial)?, context.description.layout);
         let length = envelope.length as usize;

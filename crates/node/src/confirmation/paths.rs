@@ -1,33 +1,22 @@
 //! The paths that a sink tries in turn, until one is honest.
 //!
-//! It takes the shortest path that avoids a set, at first the empty one. If that path fails, one of
-//! its relays is to blame, so the set with each of them added is tried later. Some set thus comes to
-//! hold only attackers, and any honest path is enough. As the sets multiply with the attackers, every
-//! other path is soon drawn at random instead, away from the parts that have had the most blame.
-//! A link can fail too, and loss can fail a good path: when the sets run out, a new *round* begins,
-//! with sets of links and of relays by turns.
+//! It takes the shortest path over the links that no inquiry has named. Each failure bars a link
+//! that ends at an attacker, so an honest path is found within as many tries as attackers have
+//! links. An outage or bad luck can bar an honest link too: when no path is left, a new *round*
+//! begins with all of them.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::mem::take;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use morpho_coding::Stream;
-
-use super::blame::Blame;
 use crate::wire::Route;
 use crate::{Description, SimDuration};
 
-/// The paths of a round before any is drawn.
-const FIRST_PATHS: usize = 8;
-/// A round of relays, or of links, ends early after so many paths.
-const MOST_PATHS: [usize; 2] = [1024, 64];
-/// Or when its searches have looked at so many arcs.
-const MOST_ARCS: usize = 1 << 22;
-const LEAST_SEARCHES: usize = 64;
-/// Past so many sets, paths are only drawn.
-const MOST_SETS: usize = 1 << 14;
-/// Draws in a row that find no new path, after which none is taken to be left.
-const MOST_DRAWS: usize = 16;
+/// By how many times its length a way through a relay counts as longer: for each end of a barred
+/// link, and for each relay of a path whose fault was not found.
+const NAMED: f64 = 8.0;
+const UNEXPLAINED: f64 = 1.0;
+/// A round ends after so many failures of that second kind.
+const MOST_UNEXPLAINED: usize = 16;
 
 /// By node, the time from a source and the arc by which that way ends.
 type Ways = Vec<Option<(f64, usize)>>;
@@ -45,117 +34,62 @@ pub(super) struct Paths {
     first: Arc<FirstWays>,
     session: usize,
     sink: usize,
-    round: usize,
-    /// The sets to avoid, each in order. The first is that of the path on trial.
-    queue: VecDeque<Vec<usize>>,
-    queued: BTreeSet<Vec<usize>>,
-    /// The relays or links of each path that has failed in this round.
-    failed: Vec<Vec<usize>>,
-    searches: usize,
-    blame: Blame,
+    /// Links, each of which has two arcs.
+    barred: BTreeSet<usize>,
+    unexplained: usize,
+    /// By node. It outlasts a round.
+    suspicion: BTreeMap<usize, f64>,
 }
 
 impl Paths {
     pub(super) fn new(first: Arc<FirstWays>, session: usize, sink: usize) -> Self {
-        let (queue, queued, failed) = ([Vec::new()].into(), BTreeSet::new(), Vec::new());
-        let blame = Blame::default();
-        Self { first, session, sink, round: 0, queue, queued, failed, searches: 0, blame }
+        let (barred, suspicion) = Default::default();
+        Self { first, session, sink, barred, unexplained: 0, suspicion }
     }
 
     pub(super) fn begin_round(&mut self) {
-        let fresh = Self::new(self.first.clone(), self.session, self.sink);
-        *self = Self { round: self.round + 1, blame: take(&mut self.blame), ..fresh };
+        (self.barred, self.unexplained) = (BTreeSet::new(), 0);
     }
 
     /// Whether any path has been tried in this round.
     pub(super) fn has_failures(&self) -> bool {
-        !self.failed.is_empty()
+        self.barred.len() + self.unexplained > 0
+    }
+
+    /// Notes that a path has failed, and at which arc if that is known.
+    pub(super) fn fail(&mut self, description: &Description, route: &Route, at: Option<usize>) {
+        let mut suspect = |arc: usize, weight: f64| {
+            *self.suspicion.entry(description.network.tail(arc)).or_default() += weight;
+        };
+        if let Some(arc) = at {
+            [arc, arc ^ 1].into_iter().for_each(|arc| suspect(arc, NAMED));
+            self.barred.insert(arc / 2);
+        } else {
+            route.iter().for_each(|&arc| suspect(arc as usize, UNEXPLAINED));
+            self.unexplained += 1;
+        }
     }
 
     /// The path to try now; `None` if the round is over.
-    pub(super) fn next(&mut self, description: &Description) -> Option<Route> {
-        let most = (MOST_ARCS / description.network.arc_count().max(1)).max(LEAST_SEARCHES);
-        let tried = self.failed.len();
-        if tried >= MOST_PATHS[self.round % 2] || self.searches >= most {
-            return None;
-        }
-        let is_drawn = tried >= FIRST_PATHS && tried.is_multiple_of(2);
-        let drawn = if is_drawn { self.draw(description) } else { None };
-        drawn.or_else(|| self.around_a_set(description, most)).or_else(|| {
-            // Had all sets been made, no path would be left.
-            (!is_drawn && self.queued.len() >= MOST_SETS).then(|| self.draw(description))?
-        })
-    }
-
-    fn around_a_set(&mut self, description: &Description, most: usize) -> Option<Route> {
-        loop {
-            let avoided = self.queue.front().filter(|_| self.searches < most)?.clone();
-            let is_allowed = |part: &usize| avoided.binary_search(part).is_err();
-            if let Some(tried) = self.failed.iter().find(|path| path.iter().all(is_allowed)) {
-                for &part in tried.iter().take(MOST_SETS.saturating_sub(self.queued.len())) {
-                    let mut larger = avoided.clone();
-                    larger.insert(larger.partition_point(|&other| other < part), part);
-                    self.queue.extend(self.queued.insert(larger.clone()).then_some(larger));
-                }
-            } else if let Some(route) = self.search(description, &avoided) {
-                return Some(route);
-            }
-            self.queue.pop_front();
-        }
-    }
-
-    pub(super) fn fail(&mut self, description: &Description, route: &Route) {
-        self.blame.share_out(&description.network, route);
-        self.failed.push(self.parts(description, route));
-    }
-
-    /// What sets name to keep paths off a route.
-    fn parts(&self, description: &Description, route: &Route) -> Vec<usize> {
-        let parts = route.iter().map(|&arc| self.part(description, arc as usize));
-        parts.skip(usize::from(self.round.is_multiple_of(2))).collect()
-    }
-
-    fn part(&self, description: &Description, arc: usize) -> usize {
-        if self.round.is_multiple_of(2) { description.network.tail(arc) } else { arc }
-    }
-
-    fn search(&mut self, description: &Description, avoided: &[usize]) -> Option<Route> {
-        self.searches += 1;
-        let source = description.sessions[self.session][0].0;
-        let time = |arc: usize| {
-            let is_avoided = avoided.binary_search(&self.part(description, arc)).is_ok();
-            (!is_avoided).then(|| crossing(description, arc))
-        };
-        let ways = || description.ways_from(source, time);
-        match avoided {
-            [] => self.route(description, self.first.0[self.session].get_or_init(ways)),
-            _ => self.route(description, &ways()),
-        }
-    }
-
-    /// A path that has not failed in this round. Each further draw strays further.
-    fn draw(&mut self, description: &Description) -> Option<Route> {
+    pub(super) fn next(&self, description: &Description) -> Option<Route> {
         let (network, source) = (&description.network, description.sessions[self.session][0].0);
-        (0..MOST_DRAWS).find_map(|draw| {
-            self.searches += 1;
-            let index = (self.round as u64) << 32 | self.searches as u64;
-            let mut stream = Stream::new(description.seed ^ self.sink as u64, "paths", index);
-            let stretch = |_| libm::exp2(stream.unit() * (1.0 + draw as f64 / 2.0));
-            let stretches: Vec<f64> = (0..network.arc_count()).map(stretch).collect();
-            let cost = |arc: usize| {
-                Some(crossing(description, arc) * self.blame.of(network, arc) * stretches[arc])
-            };
-            let route = self.route(description, &description.ways_from(source, cost))?;
-            (!self.failed.contains(&self.parts(description, &route))).then_some(route)
-        })
-    }
-
-    fn route(&self, description: &Description, ways: &Ways) -> Option<Route> {
+        let time = |arc: usize| {
+            let relay = Some(network.tail(arc)).filter(|&node| node != source);
+            let suspicion = relay.and_then(|relay| self.suspicion.get(&relay)).unwrap_or(&0.0);
+            let is_open = !self.barred.contains(&(arc / 2));
+            is_open.then(|| crossing(description, arc) * (1.0 + suspicion))
+        };
+        let search = || description.ways_from(source, time);
+        let ways = match self.unexplained {
+            MOST_UNEXPLAINED.. => return None,
+            _ if self.suspicion.is_empty() => self.first.0[self.session].get_or_init(search),
+            _ => &search(),
+        };
         let (mut route, mut node) = (Route::new(), self.sink);
-        while node != description.sessions[self.session][0].0 {
+        while node != source {
             let arc = ways[node]?.1;
             route.push(arc as u32);
-            node = description.network.tail(arc);
+            node = network.tail(arc);
         }
         route.reverse();
         Some(route)

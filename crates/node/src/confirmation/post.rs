@@ -2,11 +2,12 @@
 
 use bytes::Bytes;
 
+use super::inquiry::{Inquiry, LAYER_BYTES, MOST_QUESTION_BYTES};
 use crate::links::Queued;
 use crate::pick::{Class, Order, Pick};
 use crate::strategy::Context;
 use crate::wire::{Envelope, Letter, Route};
-use crate::{Description, Header, Kind, Mark, Packet};
+use crate::{Description, Header, Kind, Mark, Packet, Task};
 
 /// A letter of up to this many packets goes ahead of data. Longer ones share links with it.
 const MOST_URGENT_PACKETS: usize = 8;
@@ -14,7 +15,7 @@ const MOST_URGENT_PACKETS: usize = 8;
 const MOST_WAITING: usize = 1 << 16;
 /// The most that an envelope takes for an arc, and for all else.
 const ARC_BYTES: usize = 5;
-const FIELD_BYTES: usize = 21;
+const FIELD_BYTES: usize = 22;
 
 pub(crate) struct Part {
     pub(crate) kind: Kind,
@@ -24,7 +25,7 @@ pub(crate) struct Part {
 
 /// A part, and the port by which it leaves.
 pub(crate) struct Passing {
-    port: usize,
+    pub(super) port: usize,
     pub(crate) part: Part,
     pub(crate) mark: Mark,
 }
@@ -38,12 +39,14 @@ pub(crate) enum Sorted {
 
 /// The longest body that a part can have.
 pub(crate) fn most_part_bytes(description: &Description) -> usize {
-    description.layout.room() + FIELD_BYTES + ARC_BYTES * description.network.nodes.len()
+    let hops = description.network.nodes.len();
+    let longest = description.layout.room().max(MOST_QUESTION_BYTES).max(LAYER_BYTES * hops);
+    longest + FIELD_BYTES + ARC_BYTES * hops
 }
 
 /// Where a message that came by a port is to go. `None` if it is malformed.
 pub(crate) fn sort(
-    context: &Context,
+    context: &mut Context,
     port: usize,
     kind: Kind,
     body: &Bytes,
@@ -61,8 +64,10 @@ pub(crate) fn sort(
     }
     let next = if is_outward { route.get(at + 1) } else { route[..at].last() };
     let next = next.map(|&arc| arc as usize ^ usize::from(!is_outward));
+    let onward = next.map(|arc| description.port(context.node, arc));
     let part = Part { kind, envelope, bytes: body.slice(body.len() - rest.len()..) };
-    Some(match next.map(|arc| description.port(context.node, arc)) {
+    part.note(context);
+    Some(match onward {
         None => Sorted::Here(part),
         Some(Some(port)) => Sorted::Onward(Passing { port, part, mark: mark.merge(Mark::CLEAN) }),
         Some(None) => Sorted::Astray,
@@ -81,11 +86,8 @@ pub(super) fn send_bytes(
     kind: Kind,
     bytes: Bytes,
 ) {
-    let is_outward = !context.is_sink();
-    let first = if is_outward { route.first().copied() } else { route.last().map(|arc| arc ^ 1) };
-    let port = first.and_then(|arc| context.description.port(context.node, arc as usize));
-    let (Some(port), length) = (port, bytes.len() as u32) else { return };
-    let longest = Envelope { route: route.clone(), is_outward, serial, length, offset: length };
+    let (route, is_outward, length) = (route.clone(), !context.is_sink(), bytes.len() as u32);
+    let longest = Envelope { route, is_outward, is_inquiry: false, serial, length, offset: length };
     // The envelope of a very long route would leave no room, so links then fragment the parts.
     let room = context.description.layout.room();
     let left = room.saturating_sub(postcard::to_allocvec(&longest).map_or(0, |it| it.len()));
@@ -93,7 +95,31 @@ pub(super) fn send_bytes(
     for start in (0..bytes.len()).step_by(step) {
         let envelope = Envelope { offset: start as u32, ..longest.clone() };
         let bytes = bytes.slice(start..bytes.len().min(start + step));
-        Passing { port, part: Part { kind, envelope, bytes }, mark: Mark::CLEAN }.send(context);
+        Part { kind, envelope, bytes }.dispatch(context);
+    }
+}
+
+pub(super) fn send_inquiry(context: &mut Context, inquiry: &Inquiry) {
+    let (envelope, bytes) = (inquiry.envelope.clone(), inquiry.question.clone());
+    Part { kind: Kind::Exchange, envelope, bytes }.dispatch(context);
+}
+
+impl Part {
+    fn note(&self, Context { sightings, work, .. }: &mut Context) {
+        if let Some(sightings) = sightings.as_mut().filter(|_| !self.envelope.is_inquiry) {
+            sightings.note(self.kind, &self.envelope, &self.bytes, work.meter(Task::Confirm));
+        }
+    }
+
+    /// Sends it from the end of its route.
+    fn dispatch(self, context: &mut Context) {
+        let Envelope { route, is_outward, .. } = &self.envelope;
+        let arc = if *is_outward { route.first().copied() } else { route.last().map(|it| it ^ 1) };
+        if let Some(port) = arc.and_then(|arc| context.description.port(context.node, arc as usize))
+        {
+            self.note(context);
+            Passing { port, part: self, mark: Mark::CLEAN }.send(context);
+        }
     }
 }
 

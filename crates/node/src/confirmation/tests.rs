@@ -8,6 +8,8 @@ use morpho_mova::{Claim, Purpose};
 use morpho_schemes::Registry;
 use morpho_topology::{Link, Network};
 
+use super::inquiry::{Inquiry, LAYER_BYTES};
+use crate::strategy::Context;
 use crate::wire::{Envelope, Letter};
 use crate::{
     Confirmation, Cpu, Event, HEADER_BYTES, Header, Kind, Mark, Node, Packet, Protocol, Setup,
@@ -22,7 +24,10 @@ fn protocol(scheme: &str) -> Arc<Protocol> {
     let mut link = Link::default();
     // Every letter is then one packet.
     link.mtu = 60_000;
-    let network = Network::from_pairs(&[("s", "t")], true, &link, &["s"], &["t"]).unwrap();
+    protocol_on(Network::from_pairs(&[("s", "t")], true, &link, &["s"], &["t"]).unwrap(), scheme)
+}
+
+fn protocol_on(network: Network, scheme: &str) -> Arc<Protocol> {
     let (cpu, scheme) = (Cpu::new(Arc::new(Profile::free())), Registry::builtin().get(scheme));
     let mut setup = Setup::new(network, vec![FILE.to_vec().into()], &cpu, scheme.unwrap());
     (setup.settings.level, setup.settings.modulus_bits) = (Some(24), Some(256));
@@ -94,6 +99,54 @@ fn altering_any_message_changes_no_verdict() {
     }
 }
 
+/// The arc that a sink names on a line of four links, when so many nodes have seen the request, and
+/// the report is changed as it leaves each node.
+fn named(seen_by: usize, mut change: impl FnMut(usize, &mut Vec<u8>)) -> Option<usize> {
+    let pairs = [("0", "1"), ("1", "2"), ("2", "3"), ("3", "4")];
+    let network = Network::from_pairs(&pairs, true, &Link::default(), &["0"], &["4"]).unwrap();
+    let (protocol, route) = (protocol_on(network, "bls-generation"), vec![0, 2, 4, 6]);
+    let mut nodes = [0, 1, 2, 3, 4].map(|node| {
+        let agent = protocol.dealer.agent(node, Stream::new(1, "test", 0));
+        Context::new(protocol.description.clone(), node, agent)
+    });
+    let (is_outward, is_inquiry) = (false, false);
+    let envelope =
+        Envelope { route: route.clone(), is_outward, is_inquiry, serial: 1, length: 1, offset: 0 };
+    for node in nodes.iter_mut().rev().take(seen_by) {
+        node.sightings.as_mut().unwrap().note(Kind::Exchange, &envelope, &[7], &mut Meter::new());
+    }
+    let [others @ .., sink] = &mut nodes;
+    let asked = Inquiry::open(sink, (route, 2), vec![1], SimDuration::ZERO).unwrap();
+    let mut report = Vec::new();
+    for (node, context) in others.iter_mut().enumerate() {
+        let heard = Inquiry::read(context, asked.envelope.clone(), asked.question.clone()).unwrap();
+        report = heard.report(context, &report);
+        change(node, &mut report);
+    }
+    asked.judge(sink, &report)
+}
+
+#[test]
+fn an_inquiry_names_the_link_at_which_a_letter_or_a_report_was_spoilt() {
+    assert_eq!(named(5, |_, _| {}), None);
+    for node in 0..4 {
+        let after = Some(2 * node);
+        assert_eq!(named(4 - node, |_, _| {}), after, "the request never reached {node}");
+        // Whichever node's part it spoils, the fault shows beside the one that did it.
+        for byte in 0..LAYER_BYTES * (node + 1) {
+            let flip = |at, report: &mut Vec<u8>| {
+                if at == node {
+                    report[byte] ^= 1;
+                }
+            };
+            assert_eq!(named(5, flip), after, "node {node}, byte {byte}");
+            let cut =
+                |at, report: &mut Vec<u8>| report.truncate(if at == node { byte } else { 999 });
+            assert_eq!(named(5, cut), after, "node {node}, {byte} bytes");
+        }
+    }
+}
+
 /// A source, and a sink that says what it likes.
 struct Interview {
     source: Node,
@@ -103,7 +156,8 @@ struct Interview {
 impl Interview {
     fn say(&mut self, letter: &[u8], length: usize) -> Option<Letter> {
         let (route, length) = (vec![0], length as u32);
-        let envelope = Envelope { route, is_outward: false, serial: 1, length, offset: 0 };
+        let envelope =
+            Envelope { route, is_outward: false, is_inquiry: false, serial: 1, length, offset: 0 };
         self.sequence += 1;
         let header = Header { sequence: self.sequence, ..Header::new(Kind::Exchange, 0, 0) };
         let body = [&postcard::to_allocvec(&envelope).unwrap(), letter].concat();

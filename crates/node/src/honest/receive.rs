@@ -109,12 +109,13 @@ fn receive_letter(
     packet: Packet,
     mark: Mark,
 ) -> Option<()> {
-    let Honest { context, party, passing, .. } = node;
+    let Honest { context, party, witness, passing, .. } = node;
     let most = context.description.is_tagged.then(|| most_part_bytes(&context.description))?;
     let Some(message) = context.links.ports[port].reassemble(header, packet, most) else {
         return Some(());
     };
-    match (sort(context, port, header.kind, &message.shared_body(), mark)?, party) {
+    let sorted = sort(context, port, header.kind, &message.shared_body(), mark)?;
+    match (witness.get_or_insert_default().hear(context, port, sorted), party) {
         (Sorted::Onward(part), _) => passing.push(part),
         (Sorted::Here(part), Some(party)) => party.receive(context, part),
         _ => {}

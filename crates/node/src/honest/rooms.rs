@@ -7,7 +7,7 @@ use morpho_coding::Stream;
 use morpho_schemes::{Dealer, HopKeys};
 
 use crate::codec::{Doubt, Piece};
-use crate::confirmation::{Party, Passing};
+use crate::confirmation::{Party, Passing, Witness};
 use crate::event::Arrival;
 use crate::links::{Departure, Queued};
 use crate::strategy::{Context, Forwarder, Gain, LinkNews, Progress};
@@ -22,6 +22,8 @@ pub(crate) struct Honest {
     pub(crate) accountability: Option<Accountability>,
     /// At a source or a sink, if generations have tags.
     pub(crate) party: Option<Box<Party>>,
+    /// From the first letter on.
+    pub(super) witness: Option<Box<Witness>>,
     /// Parts of letters that have just come, and are for nodes further on.
     pub(crate) passing: Vec<Passing>,
     pub(super) file: Option<Payload>,
@@ -49,6 +51,7 @@ impl Honest {
             forwarder,
             accountability,
             party: None,
+            witness: None,
             passing: Vec::new(),
             file,
             screened: VecDeque::new(),
@@ -60,7 +63,8 @@ impl Honest {
     pub(crate) fn next_timeout(&self) -> SimTime {
         let screened = self.screened.front().map_or(SimTime::NEVER, |waiting| waiting.0);
         let party = self.party.as_ref().map_or(SimTime::NEVER, |it| it.next_timeout(&self.context));
-        let own = self.starts_at.min(screened).min(party);
+        let witness = self.witness.as_ref().map_or(SimTime::NEVER, |it| it.next_timeout());
+        let own = self.starts_at.min(screened).min(party).min(witness);
         self.forwarder.poll_timeout().unwrap_or(SimTime::NEVER).min(own)
     }
 
@@ -75,6 +79,9 @@ impl Honest {
             self.starts_at = next.unwrap_or(SimTime::NEVER);
             let waiting = store.generations.iter().filter(|(_, state)| state.may_sign(*now));
             waiting.for_each(|(&generation, _)| agenda.touch(generation));
+        }
+        if let Some(witness) = &mut self.witness {
+            witness.handle_timeout(&mut self.context, &mut self.passing);
         }
         if let Some(party) = &mut self.party {
             for generation in party.handle_timeout(&mut self.context) {

@@ -12,6 +12,7 @@ use crate::codec::{Buffer, Doubt};
 use crate::encoder::Encoder;
 use crate::links::Links;
 use crate::pick::{Class, Merge, Name, Order, Pick};
+use crate::sightings::Sightings;
 use crate::store::Store;
 use crate::verifier::Verifier;
 use crate::{
@@ -37,6 +38,8 @@ pub struct Context {
     /// Work not yet charged. What is done between jobs is charged with the next one.
     pub(crate) work: Work,
     pub(crate) events: VecDeque<Event>,
+    /// `None` unless generations have tags.
+    pub(crate) sightings: Option<Box<Sightings>>,
 }
 
 impl Context {
@@ -51,6 +54,7 @@ impl Context {
             links: Links::new(&description, node),
             verifier: Verifier::new(&description, node, &agent),
             store: Store::default(),
+            sightings: description.is_tagged.then(Box::default),
             encoder: Encoder::default(),
             agenda: Agenda { free_cores: description.cpus[node].cores, ..Agenda::default() },
             agent,

@@ -13,6 +13,8 @@ pub(crate) struct Envelope {
     pub(crate) route: Route,
     /// Whether it is for the sink.
     pub(crate) is_outward: bool,
+    /// Whether it is an inquiry or its report, which every node on the route reads, in one part.
+    pub(crate) is_inquiry: bool,
     /// The sink's number for the exchange or the fetch.
     pub(crate) serial: u32,
     /// The letter's length, and this part's place in it.
@@ -86,6 +88,7 @@ mod tests {
         let at = |offset: usize, length: usize| Envelope {
             route: Vec::new(),
             is_outward: true,
+            is_inquiry: false,
             serial: 0,
             length: length as u32,
             offset: offset as u32,

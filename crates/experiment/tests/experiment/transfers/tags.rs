@@ -157,15 +157,33 @@ fn on_any_graph_a_sink_finishes_if_it_has_an_honest_path() {
     assert!(recovered >= 10, "only {recovered} runs had to leave a path");
 }
 
-/// With these seeds, going through the sets of relays alone takes over 350 paths.
+/// The one honest way winds through gaps in walls of attackers. A search that could not place a
+/// fault would take thousands of paths.
 #[test]
-fn sinks_find_their_way_between_many_attackers() {
-    let text = "topology = { kind = 'grid', rows = 8, columns = 8 }\ntransfer.size = '2 kB'\n\
-                coding = { mode = 'routing', generation_size = 2 }\n\
-                [[attack]]\nshare = 0.2\nkind = 'payload'\n";
-    for seed in ["seed=5", "seed=9"] {
-        let result = complete(text, &["security.scheme=bls-generation", seed]);
-        assert!(tags(&result).failed_paths < 300, "{}", tags(&result).failed_paths);
+fn no_more_paths_fail_than_attackers_have_links() {
+    const SIDE: usize = 7;
+    let nodes = Vec::from_iter((0..SIDE).flat_map(|row| (0..SIDE).map(move |at| (row, at))));
+    let is_wall = |&(row, column): &(usize, usize)| {
+        [(1, 3), (3, 6), (5, 0)].iter().any(|&(wall, gap)| column == wall && row != gap)
+    };
+    let name = |(row, column): (usize, usize)| format!("n{row}_{column}");
+    let links = nodes.iter().flat_map(|&(row, column)| {
+        let ends = [(row + 1, column), (row, column + 1)].into_iter();
+        ends.filter(|end| end.0.max(end.1) < SIDE).map(move |end| [(row, column), end])
+    });
+    let written = Vec::from_iter(links.clone().map(|ends| ends.map(name).join("-")));
+    let tainted = links.filter(|ends| ends.iter().any(is_wall)).count() as u64;
+    for (scheme, kinds) in [
+        ("security.scheme=bls-generation", &["payload"][..]),
+        ("security.scheme=mova-dlog", &["lie", "drop", "garbage", "payload"]),
+    ] {
+        let mut text = graph(&written.join(" "), &["n0_0"], &["n6_6"]);
+        for (&node, kind) in nodes.iter().filter(|node| is_wall(node)).zip(kinds.iter().cycle()) {
+            text += &attack(&name(node), kind, 1.0);
+        }
+        let result = complete(&text, &small(&[scheme, "transfer.size=2 kB"]));
+        let failed = tags(&result).failed_paths;
+        assert!((3..=tainted).contains(&failed), "{scheme}: {failed} of {tainted}");
     }
 }
 
