@@ -20,6 +20,15 @@ pub(crate) struct Rows {
     payloads: Vec<Symbol>,
     /// A one between zeros, of which every unit vector is a stretch.
     units: Vec<Symbol>,
+    products: OnceLock<Products>,
+}
+
+/// Each row's dot product with some weights.
+#[derive(Debug)]
+struct Products {
+    weights: Arc<[Symbol]>,
+    by_row: Vec<Symbol>,
+    is_dense: Vec<bool>,
 }
 
 impl Rows {
@@ -77,7 +86,8 @@ impl Implied {
             payloads.extend(Symbol::all_from_file(bytes.as_ref()).take(shape.symbols));
             payloads.resize(count * shape.symbols, Symbol::ZERO);
         }
-        let rows = Arc::new(Rows { shape, first, count, payloads, units });
+        let rows =
+            Arc::new(Rows { shape, first, count, payloads, units, products: OnceLock::new() });
         (0..count).map(move |at| Self::new(&rows, Recipe::Row(at)))
     }
 
@@ -188,6 +198,36 @@ impl Implied {
             Recipe::Mix(_, bits) => columns.for_each(|at| {
                 take(sum_of_products(bits, self.terms().map(|(factor, row)| (factor, &row[at]))));
             }),
+        }
+    }
+
+    /// The payload's dot product with weights, from those of the rows, which all nodes share.
+    /// `None` unless it takes in a dense row, or if the rows have been asked about other weights.
+    pub(crate) fn dense_dot(&self, weights: &Arc<[Symbol]>) -> Option<Symbol> {
+        let Rows { first, count, products, .. } = &*self.rows;
+        let products = products.get_or_init(|| {
+            let rows = (0..*count).map(|at| self.rows.payload(at));
+            let is_dense = |row: &[Symbol]| {
+                Symbol::widest(row) > 192 && row.iter().all(|symbol| !symbol.is_zero())
+            };
+            let product =
+                |row: &[Symbol]| sum_of_products(Symbol::BITS, row.iter().zip(&**weights));
+            Products {
+                weights: weights.clone(),
+                by_row: rows.clone().map(product).collect(),
+                is_dense: rows.map(is_dense).collect(),
+            }
+        });
+        let Products { by_row, is_dense, .. } =
+            Some(products).filter(|it| Arc::ptr_eq(&it.weights, weights))?;
+        match &self.recipe {
+            Recipe::Row(at) => is_dense[*at].then(|| by_row[*at]),
+            Recipe::Mix(coefficients, bits) => {
+                let terms = coefficients[*first..].iter().zip(by_row);
+                let mut rows = terms.clone().zip(is_dense);
+                rows.any(|((factor, _), is_dense)| *is_dense && !factor.is_zero())
+                    .then(|| sum_of_products(*bits, terms.filter(|term| !term.0.is_zero())))
+            }
         }
     }
 

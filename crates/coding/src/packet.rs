@@ -1,6 +1,7 @@
 //! Augmented packets and their linear combinations.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::implied::Implied;
 use crate::rows::combine_rows;
@@ -154,6 +155,13 @@ impl CodedPacket {
             Some(implied) => implied.symbols(columns, take),
             None => self.payload()[columns].iter().copied().for_each(take),
         }
+    }
+
+    /// The payload's dot product with weights, if that can be had without the payload and the
+    /// payload is *dense*: no symbol is zero, and one has over 192 bits. A mix counts as dense if
+    /// one of its rows is, which is wrong less than once in 2^60.
+    pub fn dense_dot(&self, weights: &Arc<[Symbol]>) -> Option<Symbol> {
+        self.implied()?.dense_dot(weights)
     }
 
     /// Frees a payload that can be worked out again.

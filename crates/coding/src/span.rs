@@ -1,7 +1,7 @@
 //! The rank test, which every arriving packet meets before any curve work.
 
 use crate::sum::{scaled_cross, sum_of_products};
-use crate::{Meter, Op, Symbol};
+use crate::{CodedPacket, Meter, Op, Symbol};
 
 /// The space spanned by the coefficient vectors of some packets.
 ///
@@ -115,6 +115,23 @@ impl Span {
         }
         self.take(pivot.column);
         true
+    }
+
+    /// The same for a packet's coefficients, which need not be read if it is known to be a row.
+    #[doc(hidden)]
+    #[inline]
+    pub fn insert_packet(&mut self, packet: &CodedPacket, meter: &mut Meter) -> bool {
+        let is_simple =
+            self.normals.is_none() && packet.shape().generation_size == self.is_free.len();
+        match packet.known_row().filter(|_| is_simple) {
+            Some(row) if self.is_free[row] => {
+                meter.record_sized(Op::FieldDot, 1, 1, 1);
+                self.take(row);
+                true
+            }
+            Some(_) => false,
+            None => self.insert(packet.coefficients(), meter),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Debug};
 
 use blstrs::Scalar;
-use morpho_coding::{Op, Symbol};
+use morpho_coding::{CodedPacket, Op, Symbol};
 use serde::{Deserialize, Serialize};
 
 /// Chooses a backend at run time.
@@ -51,7 +51,7 @@ pub trait Backend: Sealed + Copy + Debug + Eq + Send + Sync + 'static {
 
     /// Hashes each tag and message to a point that only `clear_and_add` takes into G1.
     #[doc(hidden)]
-    fn map_to_curve(inputs: &[(String, &[u8])]) -> Vec<Self::RawG1>;
+    fn map_to_curve(inputs: &[(&str, &[u8])]) -> Vec<Self::RawG1>;
     /// Clears the cofactor of each pair's first point, and adds its second.
     #[doc(hidden)]
     fn clear_and_add(pairs: &[[Self::RawG1; 2]]) -> Vec<Self::RawG1>;
@@ -165,4 +165,8 @@ pub trait RawPoint: Raw {
     fn table(bases: &[Self]) -> Self::Table;
     /// There is one scalar for each base.
     fn table_sum(table: &Self::Table, scalars: &[Symbol]) -> Self;
+    /// The same for a dense payload, if there is a shortcut.
+    fn dense_sum(_: &Self::Table, _: &CodedPacket) -> Option<Self> {
+        None
+    }
 }

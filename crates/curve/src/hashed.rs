@@ -17,7 +17,12 @@ impl<B: Backend> Hashed<B> {
         if labels.is_empty() {
             return Vec::new();
         }
-        let inputs: Vec<_> = labels.iter().map(|label| label.parts(G1_SUITE, meter)).collect();
+        let runs = labels.chunk_by(Label::shares_domain);
+        let tags = Vec::from_iter(runs.clone().map(|run| run[0].tag(G1_SUITE)));
+        let mut inputs = Vec::with_capacity(labels.len());
+        for (run, tag) in runs.zip(&tags) {
+            inputs.extend(run.iter().map(|label| (tag.as_str(), label.input(meter))));
+        }
         record_batch(Op::G1Map, labels.len(), meter);
         B::map_to_curve(&inputs).into_iter().map(Self).collect()
     }

@@ -91,10 +91,22 @@ impl Label {
             .into()
     }
 
-    /// The tag and the input. This charges for a long input; a hash's own price covers a short one.
-    pub(crate) fn parts(&self, suite: &str, meter: &mut Meter) -> (String, &[u8]) {
+    fn parts(&self, suite: &str, meter: &mut Meter) -> (String, &[u8]) {
+        (self.tag(suite), self.input(meter))
+    }
+
+    pub(crate) fn tag(&self, suite: &str) -> String {
+        ["MORPHO-V01-", self.scheme, "-", self.purpose, "-with-", suite].concat()
+    }
+
+    pub(crate) fn shares_domain(&self, other: &Self) -> bool {
+        (self.scheme, self.purpose) == (other.scheme, other.purpose)
+    }
+
+    /// This charges for a long input; a hash's own price covers a short one.
+    pub(crate) fn input(&self, meter: &mut Meter) -> &[u8] {
         meter.record(Op::Sha256Block, self.message.len() / 64);
-        (["MORPHO-V01-", self.scheme, "-", self.purpose, "-with-", suite].concat(), &self.message)
+        &self.message
     }
 }
 

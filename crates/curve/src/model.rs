@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use blstrs::Scalar;
-use morpho_coding::{Meter, Symbol};
+use morpho_coding::{CodedPacket, Meter, Symbol};
 use sha2::{Digest, Sha256};
 
 use crate::Real;
@@ -33,8 +34,13 @@ impl Backend for Model {
     type RawGt = Exponent<<Real as Backend>::RawGt>;
     type Lines = Symbol;
 
-    fn map_to_curve(inputs: &[(String, &[u8])]) -> Vec<Self::RawG1> {
-        inputs.iter().map(|(tag, input)| Exponent::hash(tag.as_bytes(), input)).collect()
+    fn map_to_curve(inputs: &[(&str, &[u8])]) -> Vec<Self::RawG1> {
+        let mut points = Vec::with_capacity(inputs.len());
+        for run in inputs.chunk_by(|a, b| a.0 == b.0) {
+            let tag = Sha256::digest(run[0].0).into();
+            points.extend(run.iter().map(|(_, input)| Exponent::hashed(&tag, input)));
+        }
+        points
     }
 
     fn clear_and_add(pairs: &[[Self::RawG1; 2]]) -> Vec<Self::RawG1> {
@@ -73,6 +79,14 @@ fn checksum(magnitude: Symbol) -> [u8; 8] {
 impl<R: Raw> Exponent<R> {
     fn new(exponent: Symbol) -> Self {
         Self(exponent, PhantomData)
+    }
+
+    /// Any exponent that is fixed by the input will do, so this takes the cheapest way to one.
+    fn hashed(tag_hash: &[u8; 32], message: &[u8]) -> Self {
+        let hash = Sha256::digest(message);
+        let mut bytes: [u8; 32] = std::array::from_fn(|at| hash[at] ^ tag_hash[at]);
+        bytes[31] &= 0x3f;
+        Self::new(Symbol::from_bytes(&bytes).unwrap_or(Symbol::ONE))
     }
 
     /// Flags in the first byte, the magnitude in the last 32, and its checksum between. As on
@@ -163,14 +177,10 @@ impl<R: Raw> Raw for Exponent<R> {
 }
 
 impl<R: RawPoint> RawPoint for Exponent<R> {
-    type Table = Vec<Symbol>;
+    type Table = Arc<[Symbol]>;
 
     fn hash(tag: &[u8], message: &[u8]) -> Self {
-        // Any exponent that is fixed by the input will do, so this takes the cheapest way to one.
-        let hash = Sha256::new().chain_update(tag).chain_update([0]).chain_update(message);
-        let mut bytes: [u8; 32] = hash.finalize().into();
-        bytes[31] &= 0x3f;
-        Self::new(Symbol::from_bytes(&bytes).unwrap_or(Symbol::ONE))
+        Self::hashed(&Sha256::digest(tag).into(), message)
     }
 
     fn table(bases: &[Self]) -> Self::Table {
@@ -179,5 +189,9 @@ impl<R: RawPoint> RawPoint for Exponent<R> {
 
     fn table_sum(table: &Self::Table, scalars: &[Symbol]) -> Self {
         Self::new(unmetered_dot(scalars, table))
+    }
+
+    fn dense_sum(table: &Self::Table, packet: &CodedPacket) -> Option<Self> {
+        packet.dense_dot(table).map(Self::new)
     }
 }

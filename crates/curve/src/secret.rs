@@ -43,9 +43,14 @@ impl Secret {
                 terms += 1;
             }
         }
-        meter.record(Op::SecretMul, terms + 2);
+        meter.record(Op::SecretMul, Self::multiplications(terms));
         let radix = Symbol::from(u128::MAX) + Symbol::ONE;
         Self(sum * Scalar::from(radix).square())
+    }
+
+    /// What a [`dot`](Self::dot) of so many terms takes.
+    pub(crate) fn multiplications(terms: usize) -> usize {
+        terms + 2
     }
 
     /// The value, for when it is meant to be published.

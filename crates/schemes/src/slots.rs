@@ -42,7 +42,12 @@ type Decoded<R> = std::vec::IntoIter<Result<Element<R>, BadEncoding>>;
 
 /// Decodes together the elements of one group, from several signatures' runs of them.
 fn decode_group<'a, R: Raw>(runs: impl Iterator<Item = &'a [u8]>, meter: &mut Meter) -> Decoded<R> {
-    let encodings: Vec<&[u8]> = runs.flat_map(|run| run.chunks(Element::<R>::BYTES)).collect();
+    let mut encodings: Vec<&[u8]> = Vec::new();
+    let count = runs.size_hint().1.unwrap_or(0);
+    for run in runs.filter(|run| !run.is_empty()) {
+        encodings.reserve(if encodings.is_empty() { count } else { 0 });
+        encodings.extend(run.chunks(Element::<R>::BYTES));
+    }
     if encodings.is_empty() {
         return Decoded::default();
     }
@@ -50,7 +55,11 @@ fn decode_group<'a, R: Raw>(runs: impl Iterator<Item = &'a [u8]>, meter: &mut Me
 }
 
 /// Uses up `count` elements, and gives them if all are good.
+#[inline]
 fn next<R: Raw>(count: usize, decoded: &mut Decoded<R>) -> Option<Vec<Element<R>>> {
+    if count == 0 {
+        return Some(Vec::new());
+    }
     let mut good = Vec::with_capacity(count);
     good.extend(decoded.take(count).flatten());
     (good.len() == count).then_some(good)

@@ -51,7 +51,7 @@ impl Backend for Real {
     type RawGt = Target;
     type Lines = Lines;
 
-    fn map_to_curve(inputs: &[(String, &[u8])]) -> Vec<Self::RawG1> {
+    fn map_to_curve(inputs: &[(&str, &[u8])]) -> Vec<Self::RawG1> {
         let elements =
             inputs.iter().flat_map(|(tag, input)| map::hash_to_field(tag.as_bytes(), input));
         map::map_pairs(&elements.collect::<Vec<_>>())

@@ -110,9 +110,7 @@ impl RankTest {
     /// Adds a packet, and says whether it raised the rank.
     pub(super) fn insert(&mut self, content: &Content, meter: &mut Meter) -> bool {
         match (self, content) {
-            (Self::Scalar(span), Content::Coded(packet)) => {
-                span.insert(packet.coefficients(), meter)
-            }
+            (Self::Scalar(span), Content::Coded(packet)) => span.insert_packet(packet, meter),
             (Self::Gf256(echelon), Content::Gf256(packet)) => {
                 echelon.insert(&packet.coefficients, &[], meter)
             }

@@ -13,10 +13,9 @@
 
 use std::sync::Arc;
 
-use morpho_coding::{CodedPacket, Meter, Stream, Symbol};
+use morpho_coding::{CodedPacket, Meter, Stream};
 use morpho_curve::{Backend, FixedBases, G1, G2, Hashed, Prepared, Secret};
 
-use super::batch::accumulate;
 use super::hashed::used;
 use super::keys::{
     G1_BYTES, G2_BYTES, Own, PublicKey, SCALAR_BYTES, Secrets, is_aggregate, own_generators,
@@ -128,14 +127,13 @@ pub(super) fn message<B: Backend>(
     columns: &FixedBases<B>,
     meter: &mut Meter,
 ) -> G1<B> {
-    let mut row_terms = Vec::new();
-    let mut payload = vec![Symbol::ZERO; columns.points().len()];
+    let (mut row_terms, mut packets) = (Vec::new(), Vec::new());
     for part in session.generations() {
         let packet = part.packet(meter);
         row_terms.extend(rows.terms(part.generation(), 0, packet.coefficients(), meter));
-        accumulate(&mut payload, packet.payload());
+        packets.push(packet);
     }
-    Hashed::msm(row_terms, meter).plus(&columns.sum(&payload, meter), meter)
+    Hashed::msm(row_terms, meter).plus(&columns.payload_sum(&packets, meter), meter)
 }
 
 pub(super) struct Bon09Party<B: Backend> {
@@ -152,10 +150,9 @@ impl<B: Backend> Party<B> for Bon09Party<B> {
         _: &mut Stream,
         meter: &mut Meter,
     ) -> Option<Vec<Slots<B>>> {
-        let (_, secret) = self.own.in_generation(generation)?;
-        let logarithm =
-            |packet: &&CodedPacket| Secret::dot(&secret.logarithms, packet.payload(), meter);
-        let columns = G1::<B>::from_secrets(&Vec::from_iter(packets.iter().map(logarithm)), meter);
+        let (position, secret) = self.own.in_generation(generation)?;
+        let (_, bases) = &self.directory.signers[generation.signer(position)];
+        let columns = bases.sums_by_logarithms(&secret.logarithms, packets, meter);
         let signatures = sign_all(&mut self.rows, generation, packets, columns, &secret.key, meter);
         Some(signatures.map(|signature| Slots::new([signature], [])).collect())
     }

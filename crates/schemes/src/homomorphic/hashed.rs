@@ -31,7 +31,9 @@ impl<B: Backend> HashedPoints<B> {
         self.prepare(generation, used(first, scalars), meter);
         let points = self.cache.get(generation.index).map_or(&[][..], Vec::as_slice);
         let term = |index: usize| Some((points[index]?, scalars[index - first]));
-        used(first, scalars).filter_map(term).collect()
+        let mut terms = Vec::with_capacity(used(first, scalars).count());
+        terms.extend(used(first, scalars).filter_map(term));
+        terms
     }
 
     /// Hashes whichever of these points are missing, together, which is cheaper than in turn.
@@ -42,8 +44,8 @@ impl<B: Backend> HashedPoints<B> {
         meter: &mut Meter,
     ) {
         let points = self.cache.get_or_insert_with(generation.index, Vec::new);
-        let mut missing: Vec<usize> =
-            indices.filter(|&index| points.get(index).is_none_or(Option::is_none)).collect();
+        let mut missing = Vec::with_capacity(indices.size_hint().1.unwrap_or(0));
+        missing.extend(indices.filter(|&index| points.get(index).is_none_or(Option::is_none)));
         missing.sort_unstable();
         missing.dedup();
         points.resize(points.len().max(missing.last().map_or(0, |last| last + 1)), None);

@@ -207,7 +207,8 @@ impl<B: Backend> Role for HomomorphicRole<B> {
         });
 
         let mut verdicts = vec![Verdict::Invalid; claims.len()];
-        let (mut checked, mut items) = (Vec::new(), Vec::with_capacity(claims.len()));
+        let (mut checked, mut items) =
+            (Vec::with_capacity(claims.len()), Vec::with_capacity(claims.len()));
         let index_of = |claim: usize| claims[claim].message.generation;
         for same_generation in order.chunk_by(|&a, &b| index_of(a) == index_of(b)) {
             let index = index_of(same_generation[0]);
