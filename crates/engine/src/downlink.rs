@@ -13,7 +13,7 @@ pub(crate) struct Downlink {
     /// Packets that have crossed their link, each with the time at which it is through.
     waiting: VecDeque<Delivery>,
     /// How many of them came by each port that has any.
-    by_port: BTreeMap<usize, usize>,
+    by_port: BTreeMap<u32, usize>,
 }
 
 impl Downlink {

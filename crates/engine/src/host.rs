@@ -52,7 +52,7 @@ pub(crate) struct Host {
     inbox: Inbox,
     jobs: BinaryHeap<Reverse<(SimTime, JobId)>>,
     timer: SimTime,
-    packets_sent: u64,
+    packets_sent: u32,
     records: bool,
 }
 
@@ -87,6 +87,7 @@ impl Host {
     }
 
     /// Handles everything before the end of the turn.
+    #[inline(never)]
     pub(crate) fn run(&mut self, turn: &mut Turn) {
         let standing = |ledger: &Ledger| {
             ledger
@@ -136,34 +137,43 @@ impl Host {
         started.is_some()
     }
 
+    #[inline]
     pub(crate) fn next_event(&self) -> SimTime {
         let queued = self.downlink.as_ref().map_or(SimTime::NEVER, Downlink::next_arrival);
         let job = self.jobs.peek().map_or(SimTime::NEVER, |next| next.0.0);
         self.timer.min(self.inbox.next_arrival()).min(queued).min(job)
     }
 
+    #[inline(always)]
     fn take_inputs(&mut self, turn: &mut Turn) {
         let now = self.now;
         while let Some(&Reverse((_, job))) = self.jobs.peek().filter(|next| next.0.0 <= now) {
             self.jobs.pop();
             self.node.handle_job_done(now, job);
         }
-        while let Some(packet) = self.inbox.pop(now) {
-            if self.downlink.is_some() {
-                self.enter_downlink(packet, turn);
-            } else {
-                self.deliver(packet);
-            }
+        if self.downlink.is_some() {
+            self.pass_downlink(turn);
         }
-        while let Some(packet) = self.downlink.as_mut().and_then(|downlink| downlink.pop(now)) {
+        while let Some(packet) = self.inbox.pop(now) {
             self.deliver(packet);
         }
         self.node.handle_timeout(now);
     }
 
+    #[inline(never)]
+    fn pass_downlink(&mut self, turn: &mut Turn) {
+        let now = self.now;
+        while let Some(packet) = self.inbox.pop(now) {
+            self.enter_downlink(packet, turn);
+        }
+        while let Some(packet) = self.downlink.as_mut().and_then(|downlink| downlink.pop(now)) {
+            self.deliver(packet);
+        }
+    }
+
     fn enter_downlink(&mut self, packet: Delivery, turn: &mut Turn) {
         let Some(downlink) = &mut self.downlink else { return };
-        let (port, from) = (packet.port, packet.origin.0 as usize);
+        let (port, from) = (packet.port as usize, packet.origin.0 as usize);
         let link = self.protocol.network().link(port::arc(&self.protocol, self.id, port));
         let is_data = packet.packet.header().is_some_and(|header| header.kind == Kind::Data);
         match downlink.push(self.now, link, packet) {
@@ -176,7 +186,9 @@ impl Host {
         }
     }
 
+    #[inline(always)]
     fn deliver(&mut self, Delivery { port, packet, mark, .. }: Delivery) {
+        let port = port as usize;
         self.ledger.received(port, &packet);
         let mark =
             self.observer.as_mut().map_or(mark, |observer| observer.arrived(port, &packet, mark));
@@ -197,6 +209,7 @@ impl Host {
         self.send(turn);
     }
 
+    #[inline(always)]
     fn send(&mut self, turn: &mut Turn) {
         let now = self.now;
         while let Some(mut sent) = self.node.poll_transmit(now) {
@@ -215,13 +228,13 @@ impl Host {
                 turn.mail.push(Delivery {
                     at,
                     origin,
-                    to,
-                    port: their_port,
+                    to: to as u32,
+                    port: their_port as u32,
                     packet: sent.packet,
                     mark: sent.mark,
                 });
             }
-            self.packets_sent += 1;
+            self.packets_sent = self.packets_sent.wrapping_add(1);
         }
         while let Some(event) = self.node.poll_event() {
             self.record(turn, || Happening::Event(event.clone()));

@@ -11,10 +11,10 @@ const KEPT: usize = 32;
 /// A packet on its way to a node.
 pub(crate) struct Delivery {
     pub(crate) at: SimTime,
-    /// The sending node, and how many packets it had sent before.
-    pub(crate) origin: (u32, u64),
-    pub(crate) to: usize,
-    pub(crate) port: usize,
+    /// The sending node, and how many packets it had sent before, modulo 2^32.
+    pub(crate) origin: (u32, u32),
+    pub(crate) to: u32,
+    pub(crate) port: u32,
     pub(crate) packet: Packet,
     pub(crate) mark: Mark,
 }
@@ -22,10 +22,11 @@ pub(crate) struct Delivery {
 impl Delivery {
     /// The `number`th packet that a real socket brought.
     pub(crate) fn real(at: SimTime, number: u64, to: usize, port: usize, bytes: Vec<u8>) -> Self {
-        Self { at, origin: (0, number), to, port, packet: bytes.into(), mark: Mark::CLEAN }
+        let (origin, to, port) = (((number >> 32) as u32, number as u32), to as u32, port as u32);
+        Self { at, origin, to, port, packet: bytes.into(), mark: Mark::CLEAN }
     }
 
-    fn key(&self) -> (SimTime, (u32, u64)) {
+    fn key(&self) -> (SimTime, (u32, u32)) {
         (self.at, self.origin)
     }
 }
@@ -90,12 +91,14 @@ impl Inbox {
         }
     }
 
+    #[inline]
     pub(crate) fn next_arrival(&self) -> SimTime {
         let Some(first) = self.in_order.front() else { return SimTime::NEVER };
         self.overtaking.peek().map_or(first.at, |other| first.at.min(other.0.at))
     }
 
     /// The first packet, if it has arrived by `now`.
+    #[inline(always)]
     pub(crate) fn pop(&mut self, now: SimTime) -> Option<Delivery> {
         let first = self.in_order.front()?;
         match self.overtaking.peek().filter(|other| other.0 < *first) {

@@ -9,7 +9,8 @@ use morpho_node::{
     SimTime, Task, Transmit,
 };
 use sha2::{Digest, Sha256};
-use tracing::{debug, info, info_span, trace};
+use tracing::level_filters::LevelFilter;
+use tracing::{Level, debug, info, info_span, trace};
 
 use crate::duplicates::Duplicates;
 use crate::link::Passage;
@@ -141,6 +142,11 @@ pub(crate) struct Ledger {
     pub(crate) is_draining: bool,
     pub(crate) recorder: Option<Recorder>,
     duplicates: Duplicates,
+    /// What enters the tally's map at the end, as a short list is quicker to search.
+    cpu_picos: Vec<((Task, Op), u128)>,
+    is_source: bool,
+    /// What a data message's payload takes.
+    payload_bytes: usize,
     chain: Sha256,
     /// What is still to enter the chain, which takes a long piece faster than many short ones.
     unhashed: Vec<u8>,
@@ -157,6 +163,9 @@ impl Ledger {
         };
         let (chain, unhashed) = (Sha256::new(), Vec::new());
         Self {
+            cpu_picos: Vec::new(),
+            is_source: protocol.network().sources.contains(&node),
+            payload_bytes: protocol.layout().payload().len(),
             protocol,
             node,
             tally,
@@ -169,19 +178,26 @@ impl Ledger {
         }
     }
 
-    pub(crate) fn close(self) -> (NodeTally, [u8; 32]) {
+    pub(crate) fn close(mut self) -> (NodeTally, [u8; 32]) {
+        self.tally.cpu_picos.extend(self.cpu_picos);
         (self.tally, self.chain.chain_update(self.unhashed).finalize().into())
     }
 
+    #[inline(always)]
     fn fold(&mut self, now: SimTime, tag: u8, port: usize, detail: u64) {
         const PIECE_BYTES: usize = 880;
         if self.unhashed.len() >= PIECE_BYTES {
-            self.chain.update(&self.unhashed);
-            self.unhashed.clear();
+            self.hash();
         }
         let words =
             [now.as_nanos(), u64::from(tag) << 56 | port as u64, detail].map(u64::to_le_bytes);
         self.unhashed.extend_from_slice(words.as_flattened());
+    }
+
+    #[inline(never)]
+    fn hash(&mut self) {
+        self.chain.update(&self.unhashed);
+        self.unhashed.clear();
     }
 
     fn peer(&self, port: usize) -> &str {
@@ -201,7 +217,10 @@ impl Ledger {
             let picos = u128::from(cpu.price(usage));
             total += picos;
             if picos > 0 && !self.is_draining {
-                *self.tally.cpu_picos.entry((task, usage.op)).or_default() += picos;
+                match self.cpu_picos.iter_mut().find(|spent| spent.0 == (task, usage.op)) {
+                    Some(spent) => spent.1 += picos,
+                    None => self.cpu_picos.push(((task, usage.op), picos)),
+                }
             }
         }
         let nanos = total.div_ceil(1000).try_into().unwrap_or(u64::MAX);
@@ -215,6 +234,7 @@ impl Ledger {
         SimDuration::from_nanos(nanos)
     }
 
+    #[inline(always)]
     pub(crate) fn received(&mut self, port: usize, packet: &Packet) {
         self.duplicates.arrived(port, packet);
         self.tally.received_in_all.add(IP_UDP_BYTES + packet.len());
@@ -234,7 +254,6 @@ impl Ledger {
         sent: &Transmit,
         passage: &Result<Passage, LinkDrop>,
     ) {
-        // The rest of a payload follows from its coefficients, and the sinks' verdicts cover it.
         const FOLDED_BYTES: usize = 104;
         if self.is_draining {
             return;
@@ -242,7 +261,10 @@ impl Ledger {
         let Transmit { port, ref packet, kind, mark, ends_message, plain_bytes, .. } = *sent;
         let bytes = IP_UDP_BYTES + packet.len();
         self.fold(now, b's', port, bytes as u64);
-        packet.append_start(plain_bytes.min(FOLDED_BYTES), &mut self.unhashed);
+        // An honest relay's payload follows from its coefficients, and the sinks' verdicts cover it.
+        let follows = kind == Kind::Data && !self.is_source && !mark.is_polluted();
+        let news = plain_bytes.saturating_sub(if follows { self.payload_bytes } else { 0 });
+        packet.append_start(news.min(FOLDED_BYTES), &mut self.unhashed);
         trace!(time = %now, to = self.peer(port), kind = kind.name(), bytes, "sent");
 
         let entry = self.entry(port);
@@ -321,6 +343,7 @@ impl Ledger {
             recorder.event(now, &event);
         }
         let generation = match event {
+            _ if LevelFilter::current() < Level::INFO => None,
             Event::Accepted { generation, .. }
             | Event::Dropped { message: Some((generation, _)), .. }
             | Event::Decoded { generation, .. }

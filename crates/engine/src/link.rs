@@ -84,7 +84,7 @@ pub(crate) struct Transmitter {
 
 impl Transmitter {
     /// Sends an IP packet of `bytes` bytes, or fails if there is no room in the queue.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn send(
         &mut self,
         Medium { link, chance, outages }: Medium,

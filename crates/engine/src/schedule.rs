@@ -187,9 +187,9 @@ impl State {
         self.round.records.append(&mut turn.records);
         self.expect(node, turn.next_event);
         for packet in turn.mail.drain(..) {
-            self.expect(packet.to, packet.at);
+            self.expect(packet.to as usize, packet.at);
             // Doubling would leave a third unused, at each node of a large network.
-            let mail = &mut self.mailboxes[packet.to].mail;
+            let mail = &mut self.mailboxes[packet.to as usize].mail;
             if mail.len() == mail.capacity() {
                 mail.reserve_exact((mail.len() / 4).max(16));
             }

@@ -1,8 +1,7 @@
 //! What passes between a node and its driver.
 
-use std::sync::Arc;
-
-use crate::{Header, Kind, Mark, Packet, SimDuration, SimTime, Work};
+use crate::wire::{fragment, later_fragment, whole};
+use crate::{HEADER_BYTES, Header, Kind, Mark, Packet, SimDuration, SimTime, Work};
 
 /// A whole message that has come over a link.
 #[derive(Clone)]
@@ -37,8 +36,57 @@ pub struct Transmit {
     pub ends_message: bool,
     /// How many leading bytes hold no curve point, and so are equal on both backends.
     pub plain_bytes: usize,
-    /// The message, if this is a fragment of data, for the observer to judge.
-    pub(crate) whole: Option<Arc<Packet>>,
+    /// Of the whole message's body: its length, how much holds no point, and which fragment this is.
+    pub(crate) message_bytes: u32,
+    pub(crate) message_plain: u32,
+    pub(crate) fragment: u16,
+}
+
+impl Transmit {
+    /// A message's first packet, with at most `room` bytes of its body.
+    #[inline]
+    pub(crate) fn first(
+        port: usize,
+        kind: Kind,
+        (mut packet, mark): (Packet, Mark),
+        plain_body: usize,
+        room: usize,
+    ) -> Self {
+        let bytes = packet.body_len();
+        if bytes > room {
+            packet = fragment(&packet, 0, room);
+        }
+        let plain_bytes = (HEADER_BYTES + plain_body).min(packet.len());
+        Self {
+            port,
+            packet,
+            kind,
+            mark,
+            ends_message: bytes <= room,
+            plain_bytes,
+            message_bytes: bytes as u32,
+            message_plain: plain_body.min(bytes) as u32,
+            fragment: 0,
+        }
+    }
+
+    /// The fragment that comes so many after this one, which must be there.
+    #[inline]
+    pub(crate) fn later(&self, steps: u16) -> Self {
+        let (room, fragment) = (self.packet.body_len(), self.fragment + steps);
+        let start = usize::from(fragment) * room;
+        let left = self.message_bytes as usize - start;
+        let packet = later_fragment(&self.packet, steps, left);
+        let plain_body = (self.message_plain as usize).saturating_sub(start);
+        let plain_bytes = (HEADER_BYTES + plain_body).min(packet.len());
+        Self { packet, ends_message: left <= room, plain_bytes, fragment, ..*self }
+    }
+
+    /// The message that this is a fragment of, if it is one.
+    pub(crate) fn whole(&self, room: usize) -> Option<Packet> {
+        let bytes = self.message_bytes as usize;
+        (bytes > self.packet.body_len()).then(|| whole(&self.packet, self.fragment, room, bytes))
+    }
 }
 
 /// Names a job until it is done.

@@ -82,6 +82,7 @@ impl Node {
     }
 
     /// Tells the node the time. It is harmless to call this early.
+    #[inline]
     pub fn handle_timeout(&mut self, now: SimTime) {
         either!(&mut self.machine, handle_timeout(now));
     }
@@ -92,6 +93,7 @@ impl Node {
     }
 
     /// Starts a job if a core is free and there is work.
+    #[inline]
     pub fn poll_job(&mut self, now: SimTime) -> Option<Job<'_>> {
         either!(&mut self.machine, poll_job(now))
     }
@@ -99,11 +101,12 @@ impl Node {
     /// The next packet to send now.
     #[inline]
     pub fn poll_transmit(&mut self, now: SimTime) -> Option<Transmit> {
-        let mut transmit = either!(&mut self.machine, poll_transmit(now));
-        if let Some((observer, transmit)) = self.observer.as_mut().zip(transmit.as_mut()) {
-            observer.sent(transmit);
-        }
-        transmit
+        let Some(observer) = &mut self.observer else {
+            return either!(&mut self.machine, poll_transmit(now));
+        };
+        let mut transmit = either!(&mut self.machine, poll_transmit(now))?;
+        observer.sent(&mut transmit);
+        Some(transmit)
     }
 
     /// The next thing that happened, in order.

@@ -19,7 +19,7 @@ pub struct Observer {
     row_checksums: BTreeMap<u32, Vec<Symbol>>,
     parity_hashes: BTreeMap<u32, Vec<[u8; 32]>>,
     /// By port, the last message sent in fragments, and whether it agrees with the file.
-    fragmented: BTreeMap<usize, (Arc<Packet>, bool)>,
+    fragmented: BTreeMap<usize, (Packet, bool)>,
     /// By port, the message that is arriving, if arrivals are judged.
     arriving: Option<BTreeMap<usize, Reassembly>>,
 }
@@ -51,13 +51,14 @@ impl Observer {
         if transmit.kind == Kind::Fetched {
             transmit.mark = transmit.mark.crossing(|| true);
         }
-        let Transmit { port, packet, kind: Kind::Data, mark, whole, .. } = transmit else { return };
+        let whole = transmit.whole(self.protocol.layout().room());
+        let Transmit { port, packet, kind: Kind::Data, mark, .. } = transmit else { return };
         *mark = mark.crossing(|| match (whole, self.fragmented.get(port)) {
             (None, _) => self.is_genuine(packet),
-            (Some(whole), Some((last, is_genuine))) if Arc::ptr_eq(whole, last) => *is_genuine,
+            (Some(whole), Some((last, is_genuine))) if whole.is_clone_of(last) => *is_genuine,
             (Some(whole), _) => {
-                let is_genuine = self.is_genuine(whole);
-                self.fragmented.insert(*port, (whole.clone(), is_genuine));
+                let is_genuine = self.is_genuine(&whole);
+                self.fragmented.insert(*port, (whole, is_genuine));
                 is_genuine
             }
         });

@@ -53,8 +53,15 @@ impl TransferNode {
         }
     }
 
+    #[inline]
     pub(crate) fn handle_timeout(&mut self, now: SimTime) {
         self.honest.context.now = now;
+        if self.attacker.is_some() || self.honest.next_timeout() <= now {
+            self.time_out();
+        }
+    }
+
+    fn time_out(&mut self) {
         honest::handle_timeout(&mut self.honest);
         if !self.honest.passing.is_empty() {
             self.pass_on();
@@ -69,6 +76,7 @@ impl TransferNode {
         self.cores.finish(&mut self.honest, id);
     }
 
+    #[inline]
     pub(crate) fn poll_job(&mut self, now: SimTime) -> Option<Job<'_>> {
         self.honest.context.now = now;
         self.cores.poll(&mut self.honest)
@@ -90,11 +98,12 @@ impl TransferNode {
 
     #[inline]
     pub(crate) fn poll_timeout(&self) -> Option<SimTime> {
-        let floods_from =
-            self.attacker.as_ref().map_or(SimTime::NEVER, |attacker| attacker.floods_from());
-        let departure = self.honest.context.links.next_departure(floods_from);
-        let lie = self.attacker.as_ref().map_or(SimTime::NEVER, |attacker| attacker.next_lie());
-        Some(self.honest.next_timeout().min(departure).min(lie)).filter(|&at| at < SimTime::NEVER)
+        let links = &self.honest.context.links;
+        let sends_at = match &self.attacker {
+            None => links.next_departure(SimTime::NEVER),
+            Some(attacker) => links.next_departure(attacker.floods_from()).min(attacker.next_lie()),
+        };
+        Some(self.honest.next_timeout().min(sends_at)).filter(|&at| at < SimTime::NEVER)
     }
 
     pub(crate) fn is_finished(&self) -> bool {

@@ -33,7 +33,13 @@ impl Track {
     #[inline]
     pub(super) fn cover(&mut self, now: SimTime, span: Range<SimTime>) {
         self.reach(now.as_nanos());
-        self.spread(span.start.as_nanos()..span.end.as_nanos());
+        let (start, end) = (span.start.as_nanos(), span.end.as_nanos());
+        match self.sums.get_mut((start >> self.shift) as usize) {
+            Some(sum) if start <= end && (start ^ end) >> self.shift == 0 => {
+                *sum = sum.saturating_add(end - start)
+            }
+            _ => self.spread(start..end),
+        }
     }
 
     /// The sums in the frames of a run that ended at this time.
@@ -61,7 +67,7 @@ impl Track {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn spread(&mut self, Range { mut start, end }: Range<u64>) {
         while start < end {
             let frame = start >> self.shift;

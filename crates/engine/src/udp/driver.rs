@@ -193,7 +193,7 @@ impl<'a> Driver<'a> {
     fn post(&mut self, clock: Clock) {
         for Delivery { at, to, packet, .. } in self.turn.mail.drain(..) {
             if let Some(due) = clock.instant_of(at) {
-                self.wire.send_at(due, self.station.peers[&to], packet.to_vec());
+                self.wire.send_at(due, self.station.peers[&(to as usize)], packet.to_vec());
             }
         }
     }

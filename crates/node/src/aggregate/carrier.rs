@@ -83,12 +83,12 @@ impl Carrier {
         let links = &mut self.links;
         let mut transmit = loop {
             match links.poll(now, SimTime::NEVER)? {
-                Departure::Packet(packet) => break packet,
-                Departure::Ack(port) => {
+                (port, Departure::Numbered) => break links.send_numbered(now, port)?,
+                (port, Departure::Ack) => {
                     let ack = links.ack(now, port, false);
                     return Some(links.send_ack(now, port, &ack));
                 }
-                Departure::Turn(port) => {
+                (port, Departure::Turn) => {
                     if let Some(Queued { header, message, mark, .. }) = links.take(now, port) {
                         break links.launch(now, port, header.kind, (message, mark), true)?;
                     }

@@ -97,13 +97,15 @@ impl Attacker {
         let now = honest.context.now;
         loop {
             let port = match honest.context.links.poll(now, self.floods_from())? {
-                Departure::Packet(packet) => return Some(packet),
-                Departure::Ack(port) => {
+                (port, Departure::Numbered) => {
+                    return honest.context.links.send_numbered(now, port);
+                }
+                (port, Departure::Ack) => {
                     let mut ack = honest.ack(port);
                     self.liar.iter_mut().for_each(|liar| liar.alter(port, &mut ack));
                     return Some(honest.context.links.send_ack(now, port, &ack));
                 }
-                Departure::Turn(port) => port,
+                (port, Departure::Turn) => port,
             };
             let added = self.add(&mut honest.context, port).map(|sent| (sent, false));
             let Some(((kind, mut message, mark), tracked)) =

@@ -102,7 +102,7 @@ impl Buffer {
         u16::try_from(name).map_or_else(|_| self.get(name).is_some(), |at| self.slots.contains(at))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn name(&self, slot: u16, content: &Content) -> Name {
         match content {
             Content::Coded(packet) if !self.keeps_slots => {
@@ -124,6 +124,7 @@ impl Buffer {
         }
     }
 
+    #[inline]
     fn is_awaited(&self, name: Name) -> bool {
         (self.keeps_slots || self.awaited.contains(&name)) && !self.holds(name)
     }
@@ -138,7 +139,7 @@ impl Buffer {
     }
 
     /// Keeps a packet if it is new. Either way it gives the packet's name.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(
         &mut self,
         piece: Piece,
@@ -158,7 +159,7 @@ impl Buffer {
     }
 
     /// Keeps a packet whose rank has been counted, such as a combination of those held.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn add(&mut self, mut piece: Piece, name: Name, doubt: Option<Doubt>) {
         if let Ok(slot) = u16::try_from(name) {
             self.slots.insert(slot);

@@ -131,9 +131,13 @@ pub(crate) trait Codec: Send + Sync {
             let live = layout.rows(bytes).take(live);
             let rows = CodedPacket::implied_rows(layout.shape, rows.start, live);
             contents.extend(rows.map(Content::Coded));
+        } else if layout.shape.symbols == 0 && self.field().is_none() {
+            contents.extend(Row::new(bytes.clone()).cut(layout.payload_bytes).map(Content::Bytes));
         }
-        let numbered = rows.clone().zip(layout.rows(bytes)).take(made).skip(contents.len());
-        contents.extend(numbered.map(|(row, bytes)| self.row(row, bytes)));
+        if contents.len() < made {
+            let numbered = rows.clone().zip(layout.rows(bytes)).take(made).skip(contents.len());
+            contents.extend(numbered.map(|(row, bytes)| self.row(row, bytes)));
+        }
         meter.record(Op::SymbolCopy, live * layout.shape.symbols);
         let material = (layout.material_bytes > 0).then(|| {
             if let Some(tagger) = agent.tagger() {

@@ -40,14 +40,11 @@ impl Cores {
     /// crowd out the other. What needs no metered operation is done at once, and is no job.
     #[inline]
     pub(crate) fn poll(&mut self, node: &mut Honest) -> Option<Job<'_>> {
+        if may_start(node) { self.start(node) } else { None }
+    }
+
+    fn start(&mut self, node: &mut Honest) -> Option<Job<'_>> {
         let outcome = loop {
-            strategy::refresh_stale(&mut node.context, &mut *node.forwarder);
-            let agenda = &node.context.agenda;
-            let has_proofs = node.accountability.as_ref().is_some_and(Accountability::has_proofs);
-            let has_errand = has_proofs || node.party.as_ref().is_some_and(|it| it.has_work());
-            if agenda.runnable.is_empty() && !has_errand || agenda.free_cores == 0 {
-                return None;
-            }
             let outcome = match self.started.is_multiple_of(2) {
                 true => start_errand(node).or_else(|| start_first(node)),
                 false => start_first(node).or_else(|| start_errand(node)),
@@ -57,6 +54,9 @@ impl Cores {
                 break outcome;
             }
             apply(node, outcome);
+            if !may_start(node) {
+                return None;
+            }
         };
         let polluted_share = match &outcome {
             Outcome::Checked(checked) => {
@@ -81,6 +81,18 @@ impl Cores {
         node.context.agenda.free_cores += 1;
         apply(node, self.running.swap_remove(at).1);
     }
+}
+
+#[inline]
+fn may_start(node: &mut Honest) -> bool {
+    if !node.context.agenda.stale.is_empty() {
+        strategy::refresh_stale(&mut node.context, &mut *node.forwarder);
+    }
+    let agenda = &node.context.agenda;
+    agenda.free_cores > 0
+        && (!agenda.runnable.is_empty()
+            || node.accountability.as_ref().is_some_and(Accountability::has_proofs)
+            || node.party.as_ref().is_some_and(|party| party.has_work()))
 }
 
 #[inline]

@@ -38,19 +38,21 @@ pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark
         },
         // The link has sent it again because the acks were lost.
         Some(header) if !links.arrived(now, port, header) => {}
-        Some(header) if links.is_stream() => {
-            let mut next = links.in_order(port, Some((header, packet, mark)));
-            while let Some((header, packet, mark)) = next {
-                receive(node, port, header, packet, mark);
-                next = node.context.links.in_order(port, None);
-            }
-        }
+        Some(header) if links.is_stream() => receive_in_order(node, port, (header, packet, mark)),
         Some(header) => receive(node, port, header, packet, mark),
     }
 }
 
+#[inline(never)]
+fn receive_in_order(node: &mut Honest, port: usize, arrived: (Header, Packet, Mark)) {
+    let mut next = node.context.links.in_order(port, Some(arrived));
+    while let Some((header, packet, mark)) = next {
+        receive(node, port, header, packet, mark);
+        next = node.context.links.in_order(port, None);
+    }
+}
+
 /// Lets the messages go on whose time of waiting is over, and then tells the strategy the time.
-#[inline]
 pub(crate) fn handle_timeout(node: &mut Honest) {
     let now = node.context.now;
     while let Some((_, arrival)) = node.screened.pop_front_if(|waiting| waiting.0 <= now) {
@@ -58,10 +60,12 @@ pub(crate) fn handle_timeout(node: &mut Honest) {
         let taken = take_in(node, arrival);
         settle(node, port, header, mark, taken);
     }
-    node.handle_timeout();
+    if node.next_timeout() <= now {
+        node.handle_timeout();
+    }
 }
 
-#[inline]
+#[inline(always)]
 fn receive(node: &mut Honest, port: usize, header: Header, packet: Packet, mark: Mark) {
     let understood = match header.kind {
         Kind::Data | Kind::Material => receive_data(node, port, header, packet, mark),
@@ -124,7 +128,7 @@ fn receive_letter(
 }
 
 /// Takes data or material, or part of it. `None` if the link carries none this way.
-#[inline]
+#[inline(always)]
 fn receive_data(
     node: &mut Honest,
     port: usize,
@@ -150,7 +154,7 @@ fn receive_data(
     Some(())
 }
 
-#[inline]
+#[inline(always)]
 fn settle(
     node: &mut Honest,
     port: usize,
@@ -160,17 +164,22 @@ fn settle(
 ) {
     node.pace(port);
     if let Err(reason) = taken {
-        let by_slot = header.kind == Kind::Data && node.context.description.codec.slots().is_some();
-        let name = by_slot.then_some(header.slot.into());
-        node.tell(port, Progress::Dropped { header, reason, name });
-        let message = Some((header.generation, header.sequence));
-        node.context.events.push_back(Event::Dropped { port, message, reason, mark });
-        if reason.is_rejection() {
-            node.blame(port);
-        }
+        refuse(node, port, header, mark, reason);
     }
 }
 
+fn refuse(node: &mut Honest, port: usize, header: Header, mark: Mark, reason: DropReason) {
+    let by_slot = header.kind == Kind::Data && node.context.description.codec.slots().is_some();
+    let name = by_slot.then_some(header.slot.into());
+    node.tell(port, Progress::Dropped { header, reason, name });
+    let message = Some((header.generation, header.sequence));
+    node.context.events.push_back(Event::Dropped { port, message, reason, mark });
+    if reason.is_rejection() {
+        node.blame(port);
+    }
+}
+
+#[inline(always)]
 fn is_well_formed(context: &Context, Arrival { header, message, .. }: &Arrival) -> bool {
     let (description, length) = (&context.description, message.body_len());
     let layout = &description.layout;
@@ -188,7 +197,7 @@ fn is_well_formed(context: &Context, Arrival { header, message, .. }: &Arrival) 
 }
 
 /// How long a message waits before it is taken in.
-#[inline]
+#[inline(always)]
 fn screen(node: &mut Honest, arrival: &Arrival) -> Result<SimDuration, DropReason> {
     let context = &mut node.context;
     if context.now < context.verifier.health[arrival.port].ignored_until {
@@ -202,7 +211,7 @@ fn screen(node: &mut Honest, arrival: &Arrival) -> Result<SimDuration, DropReaso
     }
 }
 
-#[inline]
+#[inline(always)]
 fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
     let (port, header) = (arrival.port, arrival.header);
     let Header { kind, generation, slot, .. } = header;
@@ -236,7 +245,8 @@ fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
         return Err(DropReason::Redundant);
     } else if !verifier.has_room(port) {
         return Err(DropReason::CpuQueueFull);
-    } else if *needs_no_cpu && let Some(content) = description.layout.read_bare(&arrival.message) {
+    } else if *needs_no_cpu && arrival.message.body_len() >= description.layout.payload_bytes {
+        let content = description.layout.read_bare(arrival.message);
         let piece = Piece { slot, content, signature: Signature::default(), mark: arrival.mark };
         node.keep(port, header, piece, None);
     } else {

@@ -68,11 +68,7 @@ impl Honest {
         self.forwarder.poll_timeout().unwrap_or(SimTime::NEVER).min(own)
     }
 
-    #[inline]
     pub(super) fn handle_timeout(&mut self) {
-        if self.next_timeout() > self.context.now {
-            return;
-        }
         let Context { now, description, store, agenda, .. } = &mut self.context;
         if self.starts_at <= *now {
             let next = self.file.as_ref().map(|_| description.blocks.next_start(*now));
@@ -91,21 +87,31 @@ impl Honest {
         self.forwarder.handle_timeout(&mut self.context);
     }
 
+    #[inline]
     pub(crate) fn poll_transmit(&mut self) -> Option<Transmit> {
         let now = self.context.now;
-        loop {
-            let port = match self.context.links.poll(now, SimTime::NEVER)? {
-                Departure::Packet(packet) => return Some(packet),
-                Departure::Ack(port) => {
-                    let ack = self.ack(port);
-                    return Some(self.context.links.send_ack(now, port, &ack));
-                }
-                Departure::Turn(port) => port,
+        while !self.context.links.is_quiet(now) {
+            let sent = match self.context.links.poll(now, SimTime::NEVER)? {
+                (port, Departure::Numbered) => self.context.links.send_numbered(now, port),
+                (port, Departure::Ack) => Some(self.send_ack(port)),
+                (port, Departure::Turn) => self.send_message(port),
             };
-            if let Some(Queued { header, message, mark, .. }) = self.take_message(port) {
-                return self.context.links.launch(now, port, header.kind, (message, mark), true);
+            if sent.is_some() {
+                return sent;
             }
         }
+        None
+    }
+
+    fn send_ack(&mut self, port: usize) -> Transmit {
+        let ack = self.ack(port);
+        self.context.links.send_ack(self.context.now, port, &ack)
+    }
+
+    #[inline(never)]
+    fn send_message(&mut self, port: usize) -> Option<Transmit> {
+        let Queued { header, message, mark, .. } = self.take_message(port)?;
+        self.context.links.launch(self.context.now, port, header.kind, (message, mark), true)
     }
 
     pub(crate) fn ack(&mut self, port: usize) -> Ack {
@@ -114,7 +120,7 @@ impl Honest {
     }
 
     /// Has a link's sender told if it should wait for the CPU, or need no longer.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pace(&mut self, port: usize) {
         let Context { now, links, verifier, .. } = &mut self.context;
         let is_pausing = links.is_pausing(port);
@@ -124,7 +130,7 @@ impl Honest {
     }
 
     /// The port's next message, numbered and counted as sent.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take_message(&mut self, port: usize) -> Option<Queued> {
         let queued = self.context.links.take(self.context.now, port)?;
         let Queued { header, order, .. } = queued;
@@ -158,7 +164,7 @@ impl Honest {
     }
 
     /// Puts a packet that has passed its checks in the store, if it is new there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn keep(
         &mut self,
         port: usize,

@@ -2,6 +2,7 @@
 //! its packets and repairs its own losses, on its own timers.
 
 mod congestion;
+mod flights;
 mod in_order;
 mod port;
 mod ports;
@@ -10,22 +11,22 @@ mod receiver;
 mod sender;
 
 use std::collections::VecDeque;
+use std::iter::successors;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use self::flights::Repair;
 use self::in_order::{Received, filler};
 pub(crate) use self::port::Port;
 use self::port::{Numbered, Reliable};
 use self::ports::Ports;
 pub(crate) use self::queued::Queued;
 pub(crate) use self::receiver::most_unacked;
-use self::sender::Repair;
 use crate::pick::Pick;
 use crate::service::Service;
-use crate::wire::{Ack, fragments};
+use crate::wire::Ack;
 use crate::{
-    Description, HEADER_BYTES, Header, IP_UDP_BYTES, Kind, Layout, Mark, Packet, SimDuration,
-    SimTime, Transmit,
+    Description, Header, IP_UDP_BYTES, Kind, Layout, Mark, Packet, SimDuration, SimTime, Transmit,
 };
 
 /// Control packets that can wait for one link, past which the oldest are dropped.
@@ -34,13 +35,13 @@ const MOST_CONTROLS: usize = 4096;
 /// Ports that are made on demand are given data only while fewer than this many have any.
 const MOST_BUSY: usize = 8;
 
-/// What the links can do now.
+/// What a port does with its turn.
 pub(crate) enum Departure {
-    Packet(Transmit),
-    /// It is this port's turn to send an ack.
-    Ack(usize),
-    /// It is this port's turn to start a message.
-    Turn(usize),
+    /// It sends a control packet, a further fragment, or a packet that was lost.
+    Numbered,
+    Ack,
+    /// It starts a message.
+    Turn,
 }
 
 pub(crate) struct Links {
@@ -103,7 +104,7 @@ impl Links {
         self.last_queued = Some(((0, Pick::Any), 0));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enqueue(&mut self, mut queued: Queued) {
         if let Some((last, copies)) = &mut self.last_queued {
             let packet = (queued.header.generation, queued.order.pick);
@@ -152,12 +153,13 @@ impl Links {
             return;
         }
         message.stamp(self.number(port, Header::new(kind, 0, 0)));
-        let packets = self.cut(port, kind, message, Mark::CLEAN, plain_body);
+        let first = self.cut(port, kind, (message, Mark::CLEAN), plain_body);
+        let packets = successors(Some(first), Numbered::rest);
         let controls = &mut self.ports[port].controls;
         if !self.service.is_stream() {
             controls.drain(..controls.len().saturating_sub(MOST_CONTROLS));
         }
-        controls.extend(packets);
+        controls.extend(packets.map(|packet| Numbered { has_rest: false, ..packet }));
     }
 
     /// Takes the peer's ack.
@@ -180,11 +182,7 @@ impl Links {
                 Repair::Resend(transmit) => {
                     let is_data = transmit.kind.is_bulk();
                     let queue = if is_data { &mut link.fragments } else { &mut link.controls };
-                    queue.push_front(Numbered {
-                        transmit,
-                        sequence: Some(sequence),
-                        is_first: false,
-                    });
+                    queue.push_front(Numbered::again(transmit, sequence));
                 }
             }
         }
@@ -192,7 +190,7 @@ impl Links {
     }
 
     /// Notes a numbered packet, and says whether it is new.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn arrived(&mut self, now: SimTime, port: usize, header: Header) -> bool {
         let link = &mut self.ports[port];
         link.arrived_at = now;
@@ -216,8 +214,15 @@ impl Links {
         self.ports.first_ready(self.uplink_free_at)
     }
 
-    #[inline]
-    pub(crate) fn poll(&mut self, now: SimTime, extra_from: SimTime) -> Option<Departure> {
+    /// Whether it is known, without a look at the ports, that nothing can leave now.
+    #[inline(always)]
+    pub(crate) fn is_quiet(&self, now: SimTime) -> bool {
+        self.staged.is_empty() && self.uplink_free_at.max(self.ports.quiet_until()) > now
+    }
+
+    /// The port that is to send now, and what.
+    #[inline(always)]
+    pub(crate) fn poll(&mut self, now: SimTime, extra_from: SimTime) -> Option<(usize, Departure)> {
         if !self.staged.is_empty() {
             self.unstage();
         }
@@ -225,28 +230,53 @@ impl Links {
             return None;
         }
         let port = self.first_in_line(now, extra_from)?;
-        let link = &mut self.ports[port];
+        let link = &self.ports[port];
+        let is_idle = !link.has_control() && !link.has_data();
         let is_ack_due = link.reliable.as_ref().is_some_and(|both| both.receiver.is_ack_due());
-        if is_ack_due || !link.has_control() && !link.has_data() && link.probe_at() <= now {
-            return Some(Departure::Ack(port));
-        } else if !link.has_control()
-            && !link.has_data()
-            && link.has_spares()
-            && let Some((sequence, transmit)) = link.reliable.as_mut()?.sender.spare()
-        {
-            let spare = Numbered { transmit, sequence: Some(sequence), is_first: false };
-            return Some(Departure::Packet(self.depart(now, spare)));
-        }
-        let queue = if link.has_control() { &mut link.controls } else { &mut link.fragments };
-        Some(match queue.pop_front() {
-            Some(packet) => Departure::Packet(self.depart(now, packet)),
-            None => Departure::Turn(port),
-        })
+        let departure = if is_ack_due || is_idle && link.probe_at() <= now {
+            Departure::Ack
+        } else if link.has_control() || !link.fragments.is_empty() || is_idle && link.has_spares() {
+            Departure::Numbered
+        } else {
+            Departure::Turn
+        };
+        Some((port, departure))
+    }
+
+    /// Sends the port's next packet of those that have their numbers.
+    pub(crate) fn send_numbered(&mut self, now: SimTime, port: usize) -> Option<Transmit> {
+        let link = &mut self.ports[port];
+        let packet = if link.has_control() {
+            link.controls.pop_front()?
+        } else if !link.has_data() && link.has_spares() {
+            let (sequence, transmit) = link.reliable.as_mut()?.sender.spare()?;
+            Numbered::again(transmit, sequence)
+        } else {
+            let first = link.fragments.front_mut()?;
+            match first.has_rest.then(|| first.rest()).flatten() {
+                Some(rest) => std::mem::replace(first, rest),
+                None => link.fragments.pop_front()?,
+            }
+        };
+        Some(self.depart(now, packet))
     }
 
     /// The port that sends next, if any can now.
-    #[inline]
+    #[inline(always)]
     fn first_in_line(&mut self, now: SimTime, extra_from: SimTime) -> Option<usize> {
+        if extra_from < SimTime::NEVER || self.uplink_bps.is_some() {
+            return self.first_of_rivals(now, extra_from);
+        }
+        let mut first = None;
+        self.ports.visit_ready(now, SimTime::NEVER, |port| {
+            first = Some(port.number);
+            ControlFlow::Break(())
+        });
+        first
+    }
+
+    #[inline(never)]
+    fn first_of_rivals(&mut self, now: SimTime, extra_from: SimTime) -> Option<usize> {
         let (mut first, pushes) = (None, self.shared_pushes());
         let is_shared = self.uplink_bps.is_some();
         self.ports.visit_ready(now, extra_from, |port| {
@@ -284,45 +314,44 @@ impl Links {
     pub(crate) fn send_ack(&mut self, now: SimTime, port: usize, ack: &Ack) -> Transmit {
         let header = Header { parallel: self.ports[port].parallel, ..Header::new(Kind::Ack, 0, 0) };
         let packet = Packet::new(header, postcard::to_allocvec(ack).unwrap_or_default().into());
-        let transmit = unfragmented(port, Kind::Ack, packet, Mark::CLEAN, self.layout.mtu);
-        self.depart(now, Numbered { transmit, sequence: None, is_first: true })
+        let (message, mtu) = ((packet, Mark::CLEAN), self.layout.mtu);
+        let transmit = Transmit::first(port, Kind::Ack, message, mtu, usize::MAX);
+        self.depart(now, Numbered::new(transmit, None))
     }
 
     /// The header that the port's next message would have.
     #[inline]
     pub(crate) fn next_header(&self, port: usize, header: Header) -> Header {
-        let Port { last_sent, parallel, .. } = self.ports[port];
-        Header { sequence: last_sent.wrapping_add(1), parallel, ..header }
+        self.ports[port].next_header(header)
     }
 
     #[inline]
     pub(crate) fn number(&mut self, port: usize, header: Header) -> Header {
-        let header = self.next_header(port, header);
-        self.ports[port].last_sent = header.sequence;
-        header
+        self.ports[port].number(header)
     }
 
     /// Takes the port's next message and numbers it. If there is none, the turn passes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&mut self, now: SimTime, port: usize) -> Option<Queued> {
-        let pulls = self.ports[port].pulls_next(self.shared_pushes());
+        let pushes = self.shared_pushes();
         let link = &mut self.ports[port];
-        let has_data = link.has_data();
-        let next =
-            has_data.then(|| if pulls { link.next_pulled() } else { link.outbox.pop_front() });
-        let Some(mut queued) = next.flatten() else {
+        let pulls = link.pulls_next(pushes);
+        if !link.has_data() || !pulls && link.outbox.is_empty() {
             link.free_at = now + SimDuration::on_wire(self.layout.ip_bytes(), link.rate_bps);
             return None;
-        };
+        } else if pulls {
+            link.choose_pulled();
+        }
+        let mut queued = if pulls { &mut link.pulled } else { &mut link.outbox }.pop_front()?;
         for pushes in [&mut link.pushes, &mut self.pushes] {
             *pushes = if pulls { 0 } else { pushes.saturating_add(1) };
         }
         if queued.message.is_empty() {
             return Some(queued);
         }
-        queued.header = self.number(port, queued.header);
+        queued.header = link.number(queued.header);
         queued.message.stamp(queued.header);
-        let (link, Header { generation, sequence, .. }) = (&mut self.ports[port], queued.header);
+        let Header { generation, sequence, .. } = queued.header;
         link.sending = (generation, queued.number);
         if link.reliable.is_some() && !queued.header.kind.is_routed() {
             if link.history.len() >= link.most_history {
@@ -341,13 +370,13 @@ impl Links {
         if link.in_order.is_some() {
             link.last_sent = link.last_sent.wrapping_sub(is_withheld.into());
         } else if let Some(Reliable { sender, .. }) = &mut link.reliable {
-            sender.sent(now, queued.header.sequence, false, Repair::Requeue(Box::new(queued)));
+            sender.kept_back(now, queued);
         }
     }
 
     /// Sends the message that was numbered last, and gives its first packet. One that is not
     /// `tracked` is sent once, whatever becomes of it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn launch(
         &mut self,
         now: SimTime,
@@ -357,59 +386,47 @@ impl Links {
         tracked: bool,
     ) -> Option<Transmit> {
         let plain_body = if kind == Kind::Data { self.layout.plain_bytes() } else { 0 };
-        if message.body_len() <= self.layout.room() && (tracked || !self.is_stream()) {
-            let transmit = unfragmented(port, kind, message, mark, plain_body);
-            let sequence = tracked.then_some(self.ports[port].last_sent);
-            return Some(self.depart(now, Numbered { transmit, sequence, is_first: true }));
-        }
-        let mut packets = self.cut(port, kind, message, mark, plain_body);
+        let first = self.cut(port, kind, (message, mark), plain_body);
         if !tracked {
-            let numbers: Vec<u32> =
-                packets.iter_mut().filter_map(|packet| packet.sequence.take()).collect();
-            let fill = |sequence| {
-                let packet = filler(sequence, self.ports[port].parallel);
-                let transmit = unfragmented(port, Kind::Feedback, packet, Mark::CLEAN, 0);
-                Numbered { transmit, sequence: Some(sequence), is_first: true }
-            };
-            packets.extend(numbers.into_iter().filter(|_| self.is_stream()).map(fill));
+            return Some(self.launch_untracked(now, first));
+        } else if let Some(rest) = first.rest() {
+            self.ports[port].fragments.push_back(rest);
         }
-        let mut packets = packets.into_iter();
-        let first = packets.next();
-        self.ports[port].fragments.extend(packets);
-        first.map(|first| self.depart(now, first))
+        Some(self.depart(now, first))
     }
 
-    /// The message that was numbered last, as one packet or as fragments with a number each.
-    fn cut(
-        &mut self,
-        port: usize,
-        kind: Kind,
-        message: Packet,
-        mark: Mark,
-        plain_body: usize,
-    ) -> Vec<Numbered> {
-        let (length, room) = (message.body_len(), self.layout.room());
-        let last_sent = &mut self.ports[port].last_sent;
-        if length <= room {
-            let transmit = unfragmented(port, kind, message, mark, plain_body);
-            return vec![Numbered { transmit, sequence: Some(*last_sent), is_first: true }];
-        }
-        let whole = Arc::new(message);
-        let number = |(packet, start): (Packet, usize)| {
-            *last_sent = last_sent.wrapping_add(u32::from(start > 0));
-            let transmit = Transmit {
-                ends_message: start + room >= length,
-                whole: Some(whole.clone()),
-                ..unfragmented(port, kind, packet, mark, plain_body.saturating_sub(start))
-            };
-            Numbered { transmit, sequence: Some(*last_sent), is_first: true }
+    /// A stream must still bring something under each number.
+    #[cold]
+    fn launch_untracked(&mut self, now: SimTime, first: Numbered) -> Transmit {
+        let (port, is_stream) = (first.transmit.port, self.is_stream());
+        let (link, room) = (&mut self.ports[port], self.layout.room());
+        let rest = Vec::from_iter(successors(first.rest(), Numbered::rest));
+        let numbers = [&first].into_iter().chain(&rest).filter_map(|packet| packet.sequence);
+        let fill = |sequence| {
+            let packet = (filler(sequence, link.parallel), Mark::CLEAN);
+            Numbered::new(Transmit::first(port, Kind::Feedback, packet, 0, room), Some(sequence))
         };
-        fragments(&whole, room).zip((0..).step_by(room)).map(number).collect()
+        let fillers = Vec::from_iter(numbers.filter(|_| is_stream).map(fill));
+        let untracked = |packet: Numbered| Numbered::new(packet.transmit, None);
+        link.fragments.extend(rest.into_iter().map(untracked).chain(fillers));
+        self.depart(now, untracked(first))
     }
 
-    #[inline]
+    /// The first packet of the message that was numbered last. Further ones take a number each.
+    #[inline(always)]
+    fn cut(&mut self, port: usize, kind: Kind, message: (Packet, Mark), plain: usize) -> Numbered {
+        let (room, sequence) = (self.layout.room(), self.ports[port].last_sent);
+        let transmit = Transmit::first(port, kind, message, plain, room);
+        if !transmit.ends_message {
+            let further = (transmit.message_bytes - 1) / room as u32;
+            self.ports[port].last_sent = sequence.wrapping_add(further);
+        }
+        Numbered::new(transmit, Some(sequence))
+    }
+
+    #[inline(always)]
     fn depart(&mut self, now: SimTime, packet: Numbered) -> Transmit {
-        let Numbered { transmit, sequence, is_first } = packet;
+        let Numbered { transmit, sequence, is_first, .. } = packet;
         let (link, bytes) = (&mut self.ports[transmit.port], IP_UDP_BYTES + transmit.packet.len());
         link.free_at = now + SimDuration::on_wire(bytes, link.rate_bps);
         if transmit.kind == Kind::Data {
@@ -422,20 +439,8 @@ impl Links {
             self.uplink_free_at = now + SimDuration::on_wire(bytes, rate);
         }
         if let Some((reliable, sequence)) = link.reliable.as_mut().zip(sequence) {
-            reliable.sender.sent(now, sequence, is_first, Repair::Resend(transmit.clone()));
+            reliable.sender.sent(now, sequence, is_first, &transmit);
         }
         transmit
     }
-}
-
-#[inline]
-fn unfragmented(
-    port: usize,
-    kind: Kind,
-    packet: Packet,
-    mark: Mark,
-    plain_body: usize,
-) -> Transmit {
-    let plain_bytes = (HEADER_BYTES + plain_body).min(packet.len());
-    Transmit { port, packet, kind, mark, ends_message: true, plain_bytes, whole: None }
 }

@@ -7,7 +7,7 @@ use super::in_order::InOrder;
 use super::queued::Queued;
 use super::receiver::{Receiver, most_unacked};
 use super::sender::Sender;
-use crate::pick::{Class, Order, Pick};
+use crate::pick::{Class, Order};
 use crate::service::Service;
 use crate::wire::Reassembly;
 use crate::{Description, Header, Packet, SimDuration, SimTime, Transmit};
@@ -18,6 +18,29 @@ pub(super) struct Numbered {
     /// `None` if nobody waits for its ack.
     pub(super) sequence: Option<u32>,
     pub(super) is_first: bool,
+    /// Whether it stands for the rest of its message too.
+    pub(super) has_rest: bool,
+}
+
+impl Numbered {
+    /// A packet that leaves for the first time.
+    #[inline]
+    pub(super) fn new(transmit: Transmit, sequence: Option<u32>) -> Self {
+        Self { transmit, sequence, is_first: true, has_rest: false }
+    }
+
+    pub(super) fn again(transmit: Transmit, sequence: u32) -> Self {
+        Self { transmit, sequence: Some(sequence), is_first: false, has_rest: false }
+    }
+
+    /// The next fragment, which stands for those after it.
+    #[inline]
+    pub(super) fn rest(&self) -> Option<Self> {
+        (!self.transmit.ends_message).then(|| {
+            let sequence = self.sequence.map(|sequence| sequence.wrapping_add(1));
+            Self { has_rest: true, ..Self::new(self.transmit.later(1), sequence) }
+        })
+    }
 }
 
 /// The two halves of a link that repairs its losses.
@@ -145,20 +168,37 @@ impl Port {
         self.reliable.is_some() || !self.messages.is_empty()
     }
 
+    #[inline(always)]
     pub(crate) fn enqueue(&mut self, queued: Queued) {
-        let place = |queued: &Queued| {
-            let is_data = !matches!(queued.order.pick, Pick::Material(_));
-            (queued.header.generation, is_data, queued.number >> Queued::COPY_SHIFT)
-        };
+        let is_last = self.outbox.back().is_none_or(|last| last.place() <= queued.place());
+        if is_last && !queued.order.is_pulled() {
+            self.outbox.push_back(queued);
+        } else {
+            self.insert(queued);
+        }
+    }
+
+    fn insert(&mut self, queued: Queued) {
         if queued.order.is_pulled() {
             let at = self.pulled.partition_point(|other| other.order.class <= queued.order.class);
             self.pulled.insert(at, queued);
-        } else if self.outbox.back().is_none_or(|last| place(last) <= place(&queued)) {
-            self.outbox.push_back(queued);
         } else {
-            let at = self.outbox.partition_point(|other| place(other) <= place(&queued));
+            let at = self.outbox.partition_point(|other| other.place() <= queued.place());
             self.outbox.insert(at, queued);
         }
+    }
+
+    /// The header that its next message would have.
+    #[inline]
+    pub(super) fn next_header(&self, header: Header) -> Header {
+        Header { sequence: self.last_sent.wrapping_add(1), parallel: self.parallel, ..header }
+    }
+
+    #[inline]
+    pub(super) fn number(&mut self, header: Header) -> Header {
+        let header = self.next_header(header);
+        self.last_sent = header.sequence;
+        header
     }
 
     /// Once all is acknowledged and nothing waits, its queues need no room.
@@ -174,7 +214,7 @@ impl Port {
     }
 
     /// Takes a packet, and gives the whole message once it is there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reassemble(
         &mut self,
         header: Header,
@@ -214,13 +254,16 @@ impl Port {
         }
     }
 
-    /// Trees go before floods, but not so as to stop them.
-    pub(super) fn next_pulled(&mut self) -> Option<Queued> {
+    /// Puts the next pulled message first. Trees go before floods, but not so as to stop them.
+    pub(super) fn choose_pulled(&mut self) {
         const TURNS_PER_FLOOD: usize = 4;
         self.pulls += 1;
         let flood = self.pulled.partition_point(|queued| queued.order.class < Class::Flooded);
-        let floods = self.pulls.is_multiple_of(TURNS_PER_FLOOD) && flood < self.pulled.len();
-        self.pulled.remove(if floods { flood } else { 0 })
+        if self.pulls.is_multiple_of(TURNS_PER_FLOOD)
+            && let Some(flooded) = self.pulled.remove(flood)
+        {
+            self.pulled.push_front(flooded);
+        }
     }
 
     /// A generation's place in the outbox.
@@ -338,7 +381,7 @@ impl Port {
     }
 
     /// When it can next send. From `extra_from`, there is something to send whenever it is free.
-    #[inline]
+    #[inline(always)]
     pub(super) fn ready_at(&self, extra_from: SimTime) -> SimTime {
         if self.is_closed {
             SimTime::NEVER

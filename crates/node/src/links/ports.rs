@@ -23,15 +23,23 @@ struct OnDemand {
     unused: Port,
 }
 
+/// Sixty-four ports.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    /// A bit for each, set when it may have been changed and cleared when it is found idle.
+    awake: u64,
+    /// When the first can next send.
+    earliest: SimTime,
+}
+
 /// Indexed by port. As a slice, it has the ports that exist.
 pub(crate) struct Ports {
     existing: Vec<Port>,
-    /// A bit for each, set when it may have been changed and cleared when it is found idle.
-    awake: Vec<u64>,
+    groups: Vec<Group>,
     /// When each can next send, so that finding the first need not read them all.
     ready: Vec<SimTime>,
-    /// The same for each word of `awake`, where there are several and the ports are stored.
-    earliest: Vec<SimTime>,
+    /// The same for them all.
+    earliest: SimTime,
     on_demand: Option<Box<OnDemand>>,
 }
 
@@ -51,9 +59,8 @@ impl Ports {
             let (description, (places, free)) = (description.clone(), Default::default());
             Box::new(OnDemand { description, node, places, free, last_sent: 0, unused })
         });
-        let (awake, ready) = (vec![0; existing.len().div_ceil(64)], vec![STALE; existing.len()]);
-        let earliest = vec![STALE; if awake.len() > 1 { awake.len() } else { 0 }];
-        Self { awake, ready, earliest, existing, on_demand }
+        let groups = vec![Group::default(); existing.len().div_ceil(64)];
+        Self { groups, ready: vec![STALE; existing.len()], earliest: STALE, existing, on_demand }
     }
 
     pub(super) fn are_on_demand(&self) -> bool {
@@ -74,8 +81,10 @@ impl Ports {
     #[inline]
     pub(super) fn wake_all(&mut self) {
         self.ready.fill(STALE);
-        self.earliest.fill(STALE);
-        (0..self.existing.len()).for_each(|at| self.awake[at / 64] |= 1 << (at % 64));
+        self.earliest = STALE;
+        for (group, ports) in self.groups.iter_mut().zip(self.existing.chunks(64)) {
+            *group = Group { awake: u64::MAX >> (64 - ports.len()), earliest: STALE };
+        }
     }
 
     /// Those that may have anything to send, now or later.
@@ -87,9 +96,19 @@ impl Ports {
     /// When the first can next send, if the node makes up no traffic, or `floor` if that is later.
     #[inline]
     pub(super) fn first_ready(&self, floor: SimTime) -> SimTime {
+        if self.earliest == STALE { self.find_first(floor) } else { self.earliest.max(floor) }
+    }
+
+    /// A time before which none can send, if the node makes up no traffic.
+    #[inline]
+    pub(super) fn quiet_until(&self) -> SimTime {
+        self.earliest
+    }
+
+    fn find_first(&self, floor: SimTime) -> SimTime {
         let mut first = SimTime::NEVER;
-        for (at, mut word) in self.awake.iter().copied().enumerate() {
-            if let Some(&earliest) = self.earliest.get(at).filter(|&&it| it != STALE) {
+        for (at, &Group { awake: mut word, earliest }) in self.groups.iter().enumerate() {
+            if earliest != STALE {
                 (first, word) = (first.min(earliest), 0);
             }
             while word != 0 && first > floor {
@@ -109,7 +128,7 @@ impl Ports {
         let (mut at, mut word) = (0, 0u64);
         std::iter::from_fn(move || {
             while word == 0 {
-                word = *self.awake.get(at)?;
+                word = self.groups.get(at)?.awake;
                 at += 1;
             }
             let place = (at - 1) * 64 + word.trailing_zeros() as usize;
@@ -120,7 +139,7 @@ impl Ports {
 
     /// Shows `visit` each port that can send now, until it has had enough. Those found idle are
     /// left alone from now on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn visit_ready(
         &mut self,
         now: SimTime,
@@ -130,45 +149,40 @@ impl Ports {
         if extra_from < SimTime::NEVER {
             self.wake_all();
         }
-        for (at, word) in self.awake.iter_mut().enumerate() {
-            if self.earliest.get(at).is_some_and(|&earliest| earliest > now) {
-                continue;
-            }
-            let (mut rest, mut first) = (*word, SimTime::NEVER);
-            while rest != 0 {
-                let (place, bit) =
-                    (at * 64 + rest.trailing_zeros() as usize, rest & rest.wrapping_neg());
-                rest ^= bit;
-                let port = &mut self.existing[place];
-                let ready_at = match self.ready[place] {
-                    STALE => port.ready_at(extra_from),
-                    known => known,
-                };
-                if extra_from == SimTime::NEVER {
-                    self.ready[place] = ready_at;
+        let (remembers, mut earliest) = (extra_from == SimTime::NEVER, SimTime::NEVER);
+        for (at, group) in self.groups.iter_mut().enumerate() {
+            if group.earliest <= now {
+                let (mut rest, mut first) = (group.awake, SimTime::NEVER);
+                while rest != 0 {
+                    let (place, bit) =
+                        (at * 64 + rest.trailing_zeros() as usize, rest & rest.wrapping_neg());
+                    rest ^= bit;
+                    let (port, known) = (&mut self.existing[place], &mut self.ready[place]);
+                    let ready_at = if *known == STALE { port.ready_at(extra_from) } else { *known };
+                    *known = if remembers { ready_at } else { STALE };
+                    if ready_at <= now && visit(port).is_break() {
+                        return;
+                    } else if ready_at < SimTime::NEVER {
+                        first = first.min(ready_at);
+                    } else if self.on_demand.as_mut().is_none_or(|it| it.release(now, place, port))
+                    {
+                        group.awake ^= bit;
+                    } else {
+                        first = STALE;
+                    }
                 }
-                first = first.min(ready_at);
-                if ready_at <= now && visit(port).is_break() {
-                    return;
-                } else if ready_at == SimTime::NEVER
-                    && self.on_demand.as_mut().is_none_or(|pool| pool.release(now, place, port))
-                {
-                    *word ^= bit;
-                }
+                group.earliest = if remembers { first } else { STALE };
             }
-            if let Some(earliest) =
-                self.earliest.get_mut(at).filter(|_| extra_from == SimTime::NEVER)
-            {
-                *earliest = first;
-            }
+            earliest = earliest.min(group.earliest);
         }
+        self.earliest = earliest;
     }
 
     #[inline(never)]
     fn place_on_demand(&mut self, port: usize) -> usize {
         let Some(pool) = &mut self.on_demand else { return port };
         let place = pool.place(port, &mut self.existing);
-        self.awake.resize(self.existing.len().div_ceil(64), 0);
+        self.groups.resize(self.existing.len().div_ceil(64), Group::default());
         self.ready.resize(self.existing.len(), STALE);
         place
     }
@@ -231,11 +245,9 @@ impl IndexMut<usize> for Ports {
     #[inline(always)]
     fn index_mut(&mut self, port: usize) -> &mut Port {
         let place = if self.on_demand.is_some() { self.place_on_demand(port) } else { port };
-        if let Some(earliest) = self.earliest.get_mut(place / 64) {
-            *earliest = STALE;
-        }
-        self.awake[place / 64] |= 1 << (place % 64);
-        self.ready[place] = STALE;
+        let group = &mut self.groups[place / 64];
+        group.awake |= 1 << (place % 64);
+        (self.ready[place], group.earliest, self.earliest) = (STALE, STALE, STALE);
         &mut self.existing[place]
     }
 }

@@ -1,7 +1,7 @@
 //! A message that is ready and waits for its link.
 
 use crate::codec::Piece;
-use crate::pick::Order;
+use crate::pick::{Order, Pick};
 use crate::{Header, Mark, Packet};
 
 pub(crate) struct Queued {
@@ -19,4 +19,11 @@ pub(crate) struct Queued {
 
 impl Queued {
     pub(super) const COPY_SHIFT: u32 = 48;
+
+    /// An outbox is in this order.
+    #[inline]
+    pub(super) fn place(&self) -> (u32, bool, u64) {
+        let is_data = !matches!(self.order.pick, Pick::Material(_));
+        (self.header.generation, is_data, self.number >> Self::COPY_SHIFT)
+    }
 }

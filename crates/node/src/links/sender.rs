@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, VecDeque};
 use morpho_topology::Link;
 
 use super::congestion::Congestion;
+use super::flights::{Flight, Flights, Repair};
 use super::queued::Queued;
 use super::receiver::ack_copies;
 use crate::wire::Ack;
@@ -25,25 +26,6 @@ const BACKOFF: f64 = 0.125;
 const ALL_LOST: f64 = 0.05;
 const MOST_IN_FLIGHT: usize = 1 << 16;
 
-/// What to do if a packet is lost.
-pub(crate) enum Repair {
-    /// Send it again under its number.
-    Resend(Transmit),
-    /// An attack kept this message back, so it returns to the queue.
-    Requeue(Box<Queued>),
-    /// Nobody needs it any more.
-    Forget,
-}
-
-struct Flight {
-    sequence: u32,
-    /// Its place among all that was sent.
-    order: u32,
-    /// When it left, unless an ack could be for an earlier copy.
-    sent_at: Option<SimTime>,
-    repair: Repair,
-}
-
 /// A packet that has been lost.
 #[derive(Default)]
 struct Retry {
@@ -58,7 +40,7 @@ pub(crate) struct Sender {
     spares: VecDeque<(u32, Transmit, u32)>,
     /// The copies of a first retry, and the most of any.
     copies: (u32, u32),
-    flights: VecDeque<Flight>,
+    flights: Flights,
     sent: u32,
     /// The last packet that an ack has named as the latest.
     latest: Option<u32>,
@@ -96,7 +78,7 @@ impl Sender {
             retries: BTreeMap::new(),
             spares: VecDeque::new(),
             copies: (copies.0 as u32, (copies.1.ceil() as u32).max(1)),
-            flights: VecDeque::new(),
+            flights: Flights::default(),
             sent: 0,
             latest: None,
             round_trip: (delay + packet_time) * 2,
@@ -147,16 +129,22 @@ impl Sender {
         self.flights.is_empty()
     }
 
-    #[inline]
-    pub(crate) fn sent(&mut self, at: SimTime, sequence: u32, is_first: bool, repair: Repair) {
-        self.sent = self.sent.wrapping_add(1);
-        let (order, sent_at) = (self.sent, is_first.then_some(at));
-        // Doubling would leave a third unused, at each link of a large network.
-        if self.flights.len() == self.flights.capacity() {
-            self.flights.reserve_exact((self.flights.len() / 4).max(8));
-        }
-        self.flights.push_back(Flight { sequence, order, sent_at, repair });
-        self.last_sent = (at, false);
+    #[inline(always)]
+    pub(crate) fn sent(&mut self, at: SimTime, sequence: u32, is_first: bool, transmit: &Transmit) {
+        self.flights.push(sequence, if is_first { at } else { SimTime::NEVER }, transmit);
+        self.count(at, sequence, is_first);
+    }
+
+    /// Treats a message as sent although it will not arrive.
+    pub(crate) fn kept_back(&mut self, at: SimTime, queued: Queued) {
+        let sequence = queued.header.sequence;
+        self.flights.push_alone(sequence, SimTime::NEVER, Repair::Requeue(Box::new(queued)));
+        self.count(at, sequence, false);
+    }
+
+    #[inline(always)]
+    fn count(&mut self, at: SimTime, sequence: u32, is_first: bool) {
+        (self.sent, self.last_sent) = (self.sent.wrapping_add(1), (at, false));
         if !is_first && let Some(retry) = self.retries.get_mut(&sequence) {
             retry.in_flight += 1;
         }
@@ -198,17 +186,12 @@ impl Sender {
 
     /// Gives up the packets in flight for which `is_stale` holds.
     pub(crate) fn abandon(&mut self, is_stale: impl Fn(&Transmit) -> bool) {
-        for Flight { sequence, repair, .. } in &mut self.flights {
-            let abandons = match repair {
-                Repair::Resend(transmit) => is_stale(transmit),
-                Repair::Requeue(queued) => !queued.order.is_pulled(),
-                Repair::Forget => false,
-            };
-            if abandons {
-                *repair = Repair::Forget;
-                self.retries.remove(sequence);
-            }
-        }
+        let abandons = |repair: &Repair| match repair {
+            Repair::Resend(transmit) => is_stale(transmit),
+            Repair::Requeue(queued) => !queued.order.is_pulled(),
+            Repair::Forget => false,
+        };
+        self.flights.forget(abandons, |sequence| _ = self.retries.remove(&sequence));
         self.spares.retain(|spare| !is_stale(&spare.1));
     }
 
@@ -223,13 +206,16 @@ impl Sender {
     }
 
     /// Settles all that was sent before the latest packet or probe that an ack names.
-    pub(crate) fn acked(&mut self, now: SimTime, ack: &Ack, mut lost: impl FnMut(u32, Repair)) {
-        let is_probed = |flight: &Flight| (flight.order.wrapping_sub(ack.echo) as i32) < 0;
-        let mut settled = self.flights.partition_point(|flight| ack.echo != 0 && is_probed(flight));
+    pub(super) fn acked(&mut self, now: SimTime, ack: &Ack, mut lost: impl FnMut(u32, Repair)) {
+        // The oldest flight's place among all that was sent.
+        let oldest = self.sent.wrapping_sub(self.flights.len() as u32).wrapping_add(1);
+        let probed = if ack.echo == 0 { 0 } else { ack.echo.wrapping_sub(oldest) as i32 };
+        let mut settled = (probed.max(0) as usize).min(self.flights.len());
         if let Some(latest) = ack.latest().filter(|&latest| self.latest != Some(latest))
             && let Some(at) = self.flights.iter().position(|flight| flight.sequence == latest)
         {
-            if let Some(sent_at) = self.flights[at].sent_at.filter(|_| ack.is_prompt) {
+            let sent_at = self.flights[at].sent_at;
+            if ack.is_prompt && sent_at < SimTime::NEVER {
                 self.round_trip = (self.round_trip * 7 + (now - sent_at)) / 8;
                 self.size_window();
             }
@@ -239,20 +225,22 @@ impl Sender {
             self.reset_backoff();
         }
         if let Some(congestion) = &mut self.congestion {
-            for flight in self.flights.range(..settled) {
+            for (at, flight) in (0..).zip(self.flights.range(..settled)) {
                 match ack.lists(flight.sequence) {
                     true => congestion.acked(self.flights.len()),
-                    false => congestion.lost(flight.order, self.sent),
+                    false => congestion.lost(oldest.wrapping_add(at), self.sent),
                 }
             }
             self.size_window();
         }
-        for Flight { sequence, mut repair, sent_at, .. } in self.flights.drain(..settled) {
-            let is_lost = !ack.lists(sequence);
+        for _ in 0..settled {
+            let Flight { sequence, sent_at, .. } = self.flights[0];
+            let (is_lost, is_retry) = (!ack.lists(sequence), sent_at == SimTime::NEVER);
             self.loss += (f64::from(u8::from(is_lost)) - self.loss) / LOSS_MEMORY;
+            let Some(mut repair) = self.flights.pop(is_lost || is_retry) else { continue };
             if let Repair::Resend(transmit) = &mut repair {
                 let mut rounds = 0;
-                if sent_at.is_none() {
+                if is_retry {
                     let Some(retry) = self.retries.get_mut(&sequence) else { continue };
                     retry.in_flight = retry.in_flight.saturating_sub(1);
                     if is_lost && retry.in_flight > 0 {

@@ -28,6 +28,8 @@ pub(super) struct Duties {
     /// The packets that have not come, and those that have not been ordered, each with its port.
     pub(super) missing: VecDeque<(usize, Name)>,
     owed: VecDeque<(usize, Name)>,
+    /// Whether a packet may be owed more than once.
+    has_copies: bool,
     merges: Vec<Merge>,
     resent: usize,
 }
@@ -42,6 +44,8 @@ impl Duties {
         for &port in &ports.outputs {
             duties.owed.extend(phase.on(context.links.ports[port].arc).map(|hop| (port, hop.name)));
         }
+        let names = duties.owed.iter().fold(0u128, |seen, owed| seen | 1 << (owed.1 % 128));
+        duties.has_copies = names.count_ones() as usize != duties.owed.len();
         duties.review(context, plan, ports, generation);
         duties
     }
@@ -77,18 +81,22 @@ impl Duties {
     }
 
     /// Takes a packet that the node has gained, and says whether the plan brings it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn gained(&mut self, context: &mut Context, generation: u32, name: Name) -> bool {
-        let at = self.missing.iter().position(|input| input.1 == name);
-        // Packets mostly come in the order in which they are owed.
-        if let Some((port, _)) = self.owed.pop_front_if(|owed| owed.1 == name) {
+        // Packets mostly come in the order in which they are listed.
+        let first = self.owed.pop_front_if(|owed| owed.1 == name);
+        if let Some((port, _)) = first {
             send(context, generation, port, name);
         }
-        if self.owed.iter().any(|owed| owed.1 == name) {
+        if (first.is_none() || self.has_copies) && self.owed.iter().any(|owed| owed.1 == name) {
             self.pay(context, generation, |_, other| other == name);
         }
-        self.merge(context, generation, |_, other| other == name);
-        at.and_then(|at| self.missing.remove(at)).is_some()
+        if !self.merges.is_empty() {
+            self.merge(context, generation, |_, other| other == name);
+        }
+        let first = self.missing.pop_front_if(|input| input.1 == name);
+        let other = || self.missing.remove(self.missing.iter().position(|input| input.1 == name)?);
+        first.or_else(other).is_some()
     }
 
     fn pay(
@@ -106,7 +114,6 @@ impl Duties {
         });
     }
 
-    #[inline]
     fn merge(
         &mut self,
         context: &mut Context,
@@ -141,6 +148,7 @@ impl Duties {
             context.order(generation, Order { port, pick: Pick::Held(name), class });
         } else if !self.owed.contains(&(port, name)) {
             self.owed.push_back((port, name));
+            self.has_copies = true;
         }
     }
 
@@ -152,7 +160,9 @@ impl Duties {
 
 #[inline]
 fn send(context: &mut Context, generation: u32, port: usize, name: Name) {
-    (0..copies(context, generation, name)).for_each(|_| context.push_held(generation, port, name));
+    for _ in 0..copies(context, generation, name) {
+        context.push_held(generation, port, name);
+    }
 }
 
 /// Without feedback, routing has nothing to add but copies.

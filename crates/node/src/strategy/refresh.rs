@@ -8,7 +8,7 @@ use crate::event::Arrival;
 use crate::pick::{Name, Pick};
 use crate::verifier::Accountability;
 
-#[inline]
+#[inline(never)]
 pub(crate) fn refresh_stale(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized)) {
     loop {
         match context.agenda.stale[..] {
@@ -22,6 +22,7 @@ pub(crate) fn refresh_stale(context: &mut Context, forwarder: &mut (impl Forward
     }
 }
 
+#[inline(never)]
 fn refresh_in_order(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized)) {
     let mut stale = std::mem::take(&mut context.agenda.stale);
     stale.sort_unstable();
@@ -32,6 +33,7 @@ fn refresh_in_order(context: &mut Context, forwarder: &mut (impl Forwarder + ?Si
     }
 }
 
+#[inline(always)]
 fn refresh(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized), generation: u32) {
     let Some(state) = context.store.generations.get(&generation) else { return };
     if !state.material.is_empty() {
@@ -58,7 +60,7 @@ fn refresh(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized), gen
     update_runnable(context, generation);
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn update_runnable(context: &mut Context, generation: u32) {
     let has_work = context.store.generations.get(&generation).is_some_and(|state| {
         state.may_decode()

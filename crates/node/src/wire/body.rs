@@ -92,6 +92,18 @@ impl Body {
         Self { store: self.store.clone(), start: self.start + start as u32, length }
     }
 
+    /// Other bytes of its store.
+    #[inline]
+    pub(super) fn shifted(&self, by: i32, length: usize) -> Self {
+        let start = self.start.wrapping_add_signed(by);
+        Self { store: self.store.clone(), start, length: length as u32 }
+    }
+
+    pub(super) fn is_clone_of(&self, other: &Self) -> bool {
+        let place = |it: &Self| (it.store.as_ref().map(Arc::as_ptr), it.start, it.length);
+        place(self) == place(other)
+    }
+
     /// Takes in more bytes if they lie just after its own, and says whether it did.
     #[inline]
     pub(super) fn join(&mut self, next: &Self) -> bool {

@@ -39,6 +39,12 @@ impl Row {
         let body = Stored::written(bytes.into());
         Self { length: body.len(), body }
     }
+
+    /// Its full rows of a width, which share one allocation.
+    pub(crate) fn cut(self, width: usize) -> impl Iterator<Item = Self> {
+        let row = move |at| Self { body: self.body.part(at * width, width), length: width };
+        (0..self.length / width).map(row)
+    }
 }
 
 impl Deref for Row {
@@ -217,11 +223,10 @@ impl Layout {
         Packet::new(header, body.into())
     }
 
-    /// A message's content, where that is plain bytes and nothing follows them, unless it is short.
+    /// A message's content, where that is plain bytes and nothing follows them.
     #[inline]
-    pub(crate) fn read_bare(&self, message: &Packet) -> Option<Content> {
-        let row = || Row { body: message.body.clone(), length: self.payload_bytes };
-        (message.body_len() >= self.payload_bytes).then(|| Content::Bytes(row()))
+    pub(crate) fn read_bare(&self, message: Packet) -> Content {
+        Content::Bytes(Row { body: message.body, length: self.payload_bytes })
     }
 
     /// The scheme's signature in a message, unless that is short.

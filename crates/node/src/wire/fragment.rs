@@ -6,19 +6,37 @@ use std::collections::btree_map::Entry;
 use super::header::Header;
 use super::packet::Packet;
 
-/// Cuts a message into packets with at most `room` bytes after each header, numbered in a row.
-pub(crate) fn fragments(message: &Packet, room: usize) -> impl Iterator<Item = Packet> {
-    let (header, length) = (message.header(), message.body_len());
-    let count = length.div_ceil(room) as u16;
-    (0..length).step_by(room).zip(0..).map(move |(start, fragment)| {
-        let mut packet = message.part(start, room);
-        // An attacker's malformed header is repeated as it is.
-        if let Some(header) = header {
-            let sequence = header.sequence.wrapping_add(fragment.into());
-            packet.stamp(Header { sequence, fragment, fragments: count, ..header });
-        }
-        packet
-    })
+/// One of a message's fragments, each of which has `room` bytes of its body and a number of its own.
+pub(crate) fn fragment(message: &Packet, fragment: u16, room: usize) -> Packet {
+    let mut packet = message.part(usize::from(fragment) * room, room);
+    if let Some(header) = message.header() {
+        let sequence = header.sequence.wrapping_add(fragment.into());
+        let fragments = message.body_len().div_ceil(room) as u16;
+        packet.stamp(Header { sequence, fragment, fragments, ..header });
+    }
+    packet
+}
+
+/// The fragment so many after a full one, from which on the message has `left` bytes.
+#[inline]
+pub(crate) fn later_fragment(earlier: &Packet, steps: u16, left: usize) -> Packet {
+    let room = earlier.body_len();
+    let mut packet = earlier.shifted((usize::from(steps) * room) as i32, room.min(left));
+    if let Some(header) = earlier.header() {
+        let sequence = header.sequence.wrapping_add(steps.into());
+        packet.stamp(Header { sequence, fragment: header.fragment.wrapping_add(steps), ..header });
+    }
+    packet
+}
+
+/// The message, with a body of so many bytes, that a fragment was cut from.
+pub(crate) fn whole(part: &Packet, fragment: u16, room: usize, bytes: usize) -> Packet {
+    let mut message = part.shifted(-((usize::from(fragment) * room) as i32), bytes);
+    if let Some(header) = part.header() {
+        let sequence = header.sequence.wrapping_sub(fragment.into());
+        message.stamp(Header { sequence, fragment: 0, fragments: 1, ..header });
+    }
+    message
 }
 
 /// Bytes that a link's unfinished messages may hold, beyond a few whole ones.
@@ -164,7 +182,13 @@ mod tests {
             stream.fill(&mut message);
             Header::new(Kind::Data, 7, 3).stamp(&mut message);
             let message = Packet::from(message);
-            let mut packets: Vec<_> = fragments(&message, 100).collect();
+            let count = length.div_ceil(100) as u16;
+            let mut packets = Vec::from_iter((0..count).map(|at| fragment(&message, at, 100)));
+            for (at, packet) in (0..).zip(&packets) {
+                let left = length - 100 * usize::from(at);
+                assert_eq!(later_fragment(&packets[0], at, left), *packet);
+                assert_eq!(whole(packet, at, 100, length), message);
+            }
             assert!(packets.iter().all(|packet| packet.len() <= HEADER_BYTES + 100));
             stream.shuffle(&mut packets);
             let reassemble = |limit| {

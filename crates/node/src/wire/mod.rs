@@ -14,7 +14,7 @@ mod unwritten;
 pub(crate) use ack::Ack;
 pub use data::Layout;
 pub(crate) use data::{Content, Gf256Packet, Row};
-pub(crate) use fragment::{Reassembly, fragments};
+pub(crate) use fragment::{Reassembly, fragment, later_fragment, whole};
 pub use header::{HEADER_BYTES, Header, IP_UDP_BYTES, Kind};
 pub(crate) use letter::{Assembly, Envelope, Letter, Route};
 pub use packet::Packet;

@@ -57,13 +57,15 @@ impl Packet {
     /// Appends its header, and what follows up to `most` bytes in all. Unlike
     /// [`parts`](Self::parts), this works out no more of a payload than that.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn append_start(&self, most: usize, out: &mut Vec<u8>) {
         if self.body.is_absent() {
             return out.extend_from_slice(self.head());
         }
         out.extend_from_slice(&self.head);
-        self.body.append_start(most.saturating_sub(HEADER_BYTES), out);
+        if most > HEADER_BYTES {
+            self.body.append_start(most - HEADER_BYTES, out);
+        }
     }
 
     #[inline]
@@ -100,6 +102,17 @@ impl Packet {
     #[inline]
     pub(super) fn part(&self, start: usize, most: usize) -> Self {
         Self { head: self.head, body: self.body.part(start, most) }
+    }
+
+    /// Other bytes of the message that it is part of, behind the same first bytes.
+    #[inline]
+    pub(super) fn shifted(&self, by: i32, length: usize) -> Self {
+        Self { head: self.head, body: self.body.shifted(by, length) }
+    }
+
+    /// Whether it is a clone of the other, which takes no look at the bytes.
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        self.head == other.head && self.body.is_clone_of(&other.body)
     }
 }
 

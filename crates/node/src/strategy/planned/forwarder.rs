@@ -97,7 +97,7 @@ impl Planned {
         self.epoch.timing.pulling(context.description.generation_size(), is_pushing)
     }
 
-    #[inline]
+    #[inline(always)]
     fn advance(&mut self, context: &mut Context) {
         if !self.push.is_owing() && self.push.advance(context, &self.epoch) {
             self.sink.iter_mut().for_each(|sink| sink.is_stuck = false);

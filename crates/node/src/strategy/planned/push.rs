@@ -75,18 +75,25 @@ impl Push {
     }
 
     /// A generation's duties, unless they have been forgotten or are too far ahead.
-    #[inline]
+    #[inline(always)]
     pub(super) fn duties(
         &mut self,
         context: &mut Context,
         epoch: &Epoch,
         generation: u32,
     ) -> Option<&mut Duties> {
-        if !self.duties.contains_key(&generation) && self.covers(context, epoch, generation) {
-            self.duties
-                .insert(generation, Duties::new(context, &epoch.plan, &self.ports, generation));
+        if !self.duties.contains_key(&generation) {
+            self.take_up(context, epoch, generation);
         }
         self.duties.get_mut(&generation)
+    }
+
+    #[inline(never)]
+    fn take_up(&mut self, context: &mut Context, epoch: &Epoch, generation: u32) {
+        if self.covers(context, epoch, generation) {
+            let duties = Duties::new(context, &epoch.plan, &self.ports, generation);
+            self.duties.insert(generation, duties);
+        }
     }
 
     /// A generation's duties, if they have been worked out.

@@ -71,7 +71,7 @@ impl Pull {
     }
 
     /// Takes a packet that the node has gained, and says whether it had asked for it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn gained(
         &mut self,
         context: &mut Context,
