@@ -53,6 +53,7 @@ mod schedule;
 mod simulation;
 mod timeline;
 pub mod udp;
+mod wavefront;
 
 pub use ledger::{ConfirmationTally, LinkTally, NodeTally, PollutionTally, Traffic};
 pub use link::LinkDrop;

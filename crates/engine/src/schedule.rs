@@ -11,11 +11,11 @@ use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::task::{Poll, Waker};
 
-use morpho_node::{SimDuration, SimTime};
-use morpho_topology::Network;
+use morpho_node::{Protocol, SimDuration, SimTime};
 
 use crate::host::Turn;
 use crate::inbox::Delivery;
+use crate::wavefront::Wavefront;
 use crate::{Record, lookahead};
 
 /// In a larger network, a window holds enough work to keep the threads busy.
@@ -71,6 +71,8 @@ enum Pace {
         into_each: Vec<SimDuration>,
         /// Holds each host's next event, and times that no longer are.
         agenda: BinaryHeap<Reverse<(SimTime, usize)>>,
+        /// With one, the hosts take those turns one at a time, in its order.
+        wavefront: Option<Wavefront>,
     },
     /// A free thread takes the earliest instant that no busy host can affect, so that the rest of
     /// the network goes on during one node's long job.
@@ -84,13 +86,16 @@ enum Pace {
 
 impl Schedule {
     /// A schedule in which every host has an event at time zero.
-    pub(crate) fn new(network: &Network, threads: usize) -> Self {
+    pub(crate) fn new(protocol: &Protocol, threads: usize) -> Self {
+        let network = protocol.network();
         let nodes = network.nodes.len();
         let pace = if threads > 1 && nodes <= MOST_NODES_TO_OVERLAP && !network.is_complete() {
             Pace::Overlap { threads, between: lookahead::between_all(network), running: Vec::new() }
         } else {
+            let least = lookahead::least(network);
             Pace::Windows {
-                least: lookahead::least(network),
+                least,
+                wavefront: (threads <= 1).then(|| Wavefront::new(protocol, least)).flatten(),
                 into_each: lookahead::into_each(network),
                 agenda: (0..nodes).map(|node| Reverse((SimTime::ZERO, node))).collect(),
             }
@@ -209,7 +214,9 @@ impl State {
     fn expect(&mut self, node: usize, at: SimTime) {
         if at < self.mailboxes[node].next_event {
             self.mailboxes[node].next_event = at;
-            if let Pace::Windows { agenda, .. } = &mut self.pace {
+            if let Pace::Windows { agenda, wavefront, .. } = &mut self.pace
+                && !wavefront.as_mut().is_some_and(|wavefront| wavefront.take(node, at))
+            {
                 agenda.push(Reverse((at, node)));
             }
         }
@@ -227,7 +234,22 @@ impl State {
         let Self { mailboxes, pace, busy, round_end, .. } = self;
         match pace {
             Pace::Windows { .. } if *busy > 0 => {}
-            Pace::Windows { least, into_each, agenda } => {
+            Pace::Windows { into_each, agenda, wavefront: Some(wavefront), .. } => loop {
+                if let Some((node, start)) = wavefront.next(|it, at| mailboxes[it].next_event == at)
+                {
+                    mailboxes[node].call((start + into_each[node]).min(*round_end));
+                    return *busy += 1;
+                }
+                let first = first_due(agenda, mailboxes).filter(|due| due.0 < *round_end);
+                let Some((start, _)) = first else { return };
+                wavefront.begin(start, *round_end);
+                while let Some((at, node)) = first_due(agenda, mailboxes)
+                    && wavefront.take(node, at)
+                {
+                    agenda.pop();
+                }
+            },
+            Pace::Windows { least, into_each, agenda, .. } => {
                 let Some((start, _)) = first_due(agenda, mailboxes) else { return };
                 let end = (start + *least).min(*round_end);
                 while let Some((_, node)) = first_due(agenda, mailboxes).filter(|due| due.0 < end) {

@@ -104,7 +104,7 @@ impl Simulation {
             is_awaited: self.awaits(node),
         };
         let standings: Arc<[Standing]> = (0..network.nodes.len()).map(standing).collect();
-        let schedule = Schedule::new(network, threads);
+        let schedule = Schedule::new(&self.protocol, threads);
         let shared = Arc::new(self.clone());
         let start = |(node, is_bystander): (usize, bool)| {
             let (schedule, simulation) = (schedule.clone(), shared.clone());

@@ -1,5 +1,6 @@
 //! The metered operations alone, for measuring a machine's profile.
 
+use std::cell::Cell;
 use std::hint::black_box;
 
 use dashu_int::UBig;
@@ -10,6 +11,8 @@ use crate::ring::{Ring, random};
 use crate::{jacobi, quartic};
 
 const SIZES: [usize; 8] = [128, 256, 512, 1024, 1536, 2048, 3072, 4096];
+/// Numbers that a probe takes in turn. With one, the CPU would learn every branch of a symbol.
+const INPUTS: usize = 64;
 
 /// Work that does nothing but one kind of operation, at one size.
 pub struct Probe {
@@ -26,14 +29,16 @@ pub fn all(stream: &mut Stream) -> Vec<Probe> {
     let mut probes = Vec::new();
     for bits in SIZES {
         let mut odd = |bits| random(bits, stream) | UBig::ONE | UBig::ONE << (bits - 1);
-        let (modulus, x, exponent) = (odd(bits), odd(bits - 1), odd(bits.min(1024)));
+        let (modulus, exponent) = (odd(bits), odd(bits.min(1024)));
+        let inputs = Vec::from_iter((0..INPUTS).map(|_| odd(bits - 1)));
         let b = Gaussian::new(odd(bits / 2), odd(bits / 2 - 2) << 1);
         let mut push = |op, work: OnNumber| {
-            let (ring, x) = (Ring::new(modulus.clone()), x.clone());
+            let (ring, inputs, calls) = (Ring::new(modulus.clone()), inputs.clone(), Cell::new(0));
+            let next = move || calls.replace(calls.get() + 1) % INPUTS;
             probes.push(Probe {
                 op,
                 size: bits as u32,
-                work: Box::new(move |m| work(&ring, &x, m)),
+                work: Box::new(move |m| work(&ring, &inputs[next()], m)),
             });
         };
         push(

@@ -314,7 +314,7 @@ impl Description {
     }
 
     /// Whether a data packet can have this generation and slot.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_slot(&self, generation: u32, slot: u16) -> bool {
         let (slot, live) = (usize::from(slot), self.live(generation));
         generation < self.generations

@@ -44,7 +44,7 @@ pub struct Transmit {
 
 impl Transmit {
     /// A message's first packet, with at most `room` bytes of its body.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn first(
         port: usize,
         kind: Kind,

@@ -99,7 +99,7 @@ impl Node {
     }
 
     /// The next packet to send now.
-    #[inline]
+    #[inline(always)]
     pub fn poll_transmit(&mut self, now: SimTime) -> Option<Transmit> {
         let Some(observer) = &mut self.observer else {
             return either!(&mut self.machine, poll_transmit(now));

@@ -13,7 +13,7 @@ impl<V> Default for RunMap<V> {
 
 impl<V> RunMap<V> {
     /// A key's place, or where it would go.
-    #[inline]
+    #[inline(always)]
     fn place(&self, key: u32) -> Result<usize, usize> {
         let guess = key.wrapping_sub(self.0.first().map_or(0, |first| first.0)) as usize;
         match self.0.get(guess) {
@@ -57,12 +57,12 @@ impl<V> RunMap<V> {
         self.place(*key).is_ok()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, key: &u32) -> Option<&V> {
         self.place(*key).ok().map(|at| &self.0[at].1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get_mut(&mut self, key: &u32) -> Option<&mut V> {
         self.place(*key).ok().map(|at| &mut self.0[at].1)
     }

@@ -82,10 +82,11 @@ impl TransferNode {
         self.cores.poll(&mut self.honest)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn poll_transmit(&mut self, now: SimTime) -> Option<Transmit> {
         self.honest.context.now = now;
         match &mut self.attacker {
+            None if self.honest.context.links.is_quiet(now) => None,
             None => self.honest.poll_transmit(),
             Some(attacker) => attacker.poll_transmit(&mut self.honest),
         }
@@ -96,7 +97,7 @@ impl TransferNode {
         self.honest.context.events.pop_front()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn poll_timeout(&self) -> Option<SimTime> {
         let links = &self.honest.context.links;
         let sends_at = match &self.attacker {

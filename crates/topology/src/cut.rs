@@ -240,6 +240,18 @@ impl Cuts {
         least
     }
 
+    /// The arcs that one largest flow to the sink may use: those of its augmenting paths.
+    pub(crate) fn flow_arcs(&mut self, sink: usize) -> Vec<usize> {
+        self.fill(sink, u64::MAX);
+        let arc = |pipe: &usize| match self.parts[pipe / 2] {
+            Part::Arc(arc) => Some(arc),
+            _ => None,
+        };
+        let arcs = self.used.iter().filter_map(arc).collect();
+        self.drain();
+        arcs
+    }
+
     fn add_vertex(&mut self) -> usize {
         self.entering.push(Vec::new());
         self.entering.len() - 1

@@ -14,6 +14,7 @@
 //! ```
 
 mod bound;
+mod corridor;
 mod cut;
 mod error;
 pub mod generate;

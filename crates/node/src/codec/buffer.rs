@@ -116,7 +116,7 @@ impl Buffer {
     }
 
     /// Whether a packet in this slot could be worth keeping, by its header alone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn may_want(&self, slot: u16, forwards: impl FnOnce() -> bool) -> bool {
         match self.keeps_slots {
             true => !self.slots.contains(slot) && (!self.is_full() || forwards()),

@@ -143,13 +143,14 @@ fn receive_data(
     let header =
         Header { sequence: header.sequence.wrapping_sub(header.fragment.into()), ..header };
     let arrival = Arrival { port, header, message, mark, at: now };
-    let taken = screen(node, &arrival).and_then(|wait| match wait {
-        SimDuration::ZERO => take_in(node, arrival),
-        _ => {
+    let taken = match screen(node, &arrival) {
+        Ok(SimDuration::ZERO) => take_in(node, arrival),
+        Ok(wait) => {
             node.screened.push_back((now + wait, arrival));
             Ok(())
         }
-    });
+        Err(reason) => Err(reason),
+    };
     settle(node, port, header, mark, taken);
     Some(())
 }

@@ -87,10 +87,9 @@ impl Honest {
         self.forwarder.handle_timeout(&mut self.context);
     }
 
-    #[inline]
     pub(crate) fn poll_transmit(&mut self) -> Option<Transmit> {
         let now = self.context.now;
-        while !self.context.links.is_quiet(now) {
+        loop {
             let sent = match self.context.links.poll(now, SimTime::NEVER)? {
                 (port, Departure::Numbered) => self.context.links.send_numbered(now, port),
                 (port, Departure::Ack) => Some(self.send_ack(port)),
@@ -100,9 +99,9 @@ impl Honest {
                 return sent;
             }
         }
-        None
     }
 
+    #[inline(never)]
     fn send_ack(&mut self, port: usize) -> Transmit {
         let ack = self.ack(port);
         self.context.links.send_ack(self.context.now, port, &ack)

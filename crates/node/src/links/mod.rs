@@ -3,6 +3,7 @@
 
 mod congestion;
 mod flights;
+mod history;
 mod in_order;
 mod port;
 mod ports;
@@ -342,24 +343,20 @@ impl Links {
         } else if pulls {
             link.choose_pulled();
         }
-        let mut queued = if pulls { &mut link.pulled } else { &mut link.outbox }.pop_front()?;
+        let queue = if pulls { &mut link.pulled } else { &mut link.outbox };
+        let Queued { order, mut header, number, mut message, mark, piece } = queue.pop_front()?;
         for pushes in [&mut link.pushes, &mut self.pushes] {
             *pushes = if pulls { 0 } else { pushes.saturating_add(1) };
         }
-        if queued.message.is_empty() {
-            return Some(queued);
-        }
-        queued.header = link.number(queued.header);
-        queued.message.stamp(queued.header);
-        let Header { generation, sequence, .. } = queued.header;
-        link.sending = (generation, queued.number);
-        if link.reliable.is_some() && !queued.header.kind.is_routed() {
-            if link.history.len() >= link.most_history {
-                link.history.pop_front();
+        if !message.is_empty() {
+            header = link.number(header);
+            message.stamp(header);
+            link.sending = (header.generation, number);
+            if link.reliable.is_some() && !header.kind.is_routed() {
+                link.history.push(header.sequence, header.generation, &order);
             }
-            link.history.push_back((sequence, generation, queued.order));
         }
-        Some(queued)
+        Some(Queued { order, header, number, message, mark, piece })
     }
 
     /// Treats a numbered message as sent although it will not arrive, so that it comes back. On a

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::VecDeque;
 
+use super::history::History;
 use super::in_order::InOrder;
 use super::queued::Queued;
 use super::receiver::{Receiver, most_unacked};
@@ -80,9 +81,7 @@ pub(crate) struct Port {
     /// Lost data and the rest of the message being sent, and where that stood in line.
     pub(super) fragments: VecDeque<Numbered>,
     pub(super) sending: (u32, u64),
-    /// The number, generation and order of recent messages, for those that the peer refuses.
-    pub(super) history: VecDeque<(u32, u32, Order)>,
-    pub(super) most_history: usize,
+    pub(super) history: History,
     pub(crate) last_sent: u32,
     pub(super) free_at: SimTime,
     /// When the last packet of data had left.
@@ -145,8 +144,7 @@ impl Port {
             controls: VecDeque::new(),
             fragments: VecDeque::new(),
             sending: (0, 0),
-            history: VecDeque::new(),
-            most_history: description.cpus[peer].queue.saturating_add(1024).min(1 << 15),
+            history: History::new(description.cpus[peer].queue.saturating_add(1024).min(1 << 15)),
             last_sent: 0,
             free_at: SimTime::ZERO,
             data_sent_at: SimTime::ZERO,
@@ -294,9 +292,7 @@ impl Port {
         }
         let is_pushed = |transmit: &Transmit| {
             let first = |header: Header| header.sequence.wrapping_sub(header.fragment.into());
-            let sent = |sequence| self.history.binary_search_by_key(&sequence, |sent| sent.0).ok();
-            let at = transmit.packet.header().map(first).and_then(sent);
-            at.is_some_and(|at| !self.history[at].2.is_pulled())
+            transmit.packet.header().is_some_and(|header| self.history.is_pushed(first(header)))
         };
         self.fragments.retain(|packet| !is_pushed(&packet.transmit));
         self.reliable.iter_mut().for_each(|reliable| reliable.sender.abandon(is_pushed));
@@ -321,8 +317,7 @@ impl Port {
 
     /// The generation and order of a recent message. Each is given once.
     pub(crate) fn recall(&mut self, sequence: u32) -> Option<(u32, Order)> {
-        let at = self.history.binary_search_by_key(&sequence, |sent| sent.0).ok()?;
-        self.history.remove(at).map(|(_, generation, order)| (generation, order))
+        self.history.recall(sequence)
     }
 
     pub(crate) fn round_trip(&self) -> SimDuration {

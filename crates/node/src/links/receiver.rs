@@ -61,7 +61,7 @@ impl Receiver {
     }
 
     /// Notes a packet, and says whether it is new.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn arrived(&mut self, sequence: u32, is_urgent: bool) -> bool {
         let highest = self.seen.last().map_or(0, |&(_, last)| last);
         let follows = |&&mut ((first, more), _): &&mut ((u32, u32), u32)| {
@@ -83,7 +83,7 @@ impl Receiver {
         self.note(sequence)
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, sequence: u32) -> bool {
         if let Some((_, last)) =
             self.seen.last_mut().filter(|run| run.1.checked_add(1) == Some(sequence))
@@ -91,6 +91,10 @@ impl Receiver {
             *last = sequence;
             return true;
         }
+        self.note_apart(sequence)
+    }
+
+    fn note_apart(&mut self, sequence: u32) -> bool {
         let at = self.seen.partition_point(|&(_, last)| last < sequence);
         if self.seen.get(at).is_some_and(|&(first, _)| first <= sequence) {
             return false;

@@ -94,9 +94,9 @@ impl Duties {
         if !self.merges.is_empty() {
             self.merge(context, generation, |_, other| other == name);
         }
-        let first = self.missing.pop_front_if(|input| input.1 == name);
-        let other = || self.missing.remove(self.missing.iter().position(|input| input.1 == name)?);
-        first.or_else(other).is_some()
+        let is_it = |input: &(usize, Name)| input.1 == name;
+        self.missing.pop_front_if(|input| is_it(input)).is_some()
+            || self.missing.iter().position(is_it).and_then(|at| self.missing.remove(at)).is_some()
     }
 
     fn pay(

@@ -62,12 +62,15 @@ fn refresh(context: &mut Context, forwarder: &mut (impl Forwarder + ?Sized), gen
 
 #[inline(always)]
 pub(crate) fn update_runnable(context: &mut Context, generation: u32) {
-    let has_work = context.store.generations.get(&generation).is_some_and(|state| {
-        state.may_decode()
-            || state.may_sign(context.now)
-            || context.verifier.has_work(generation)
-            || context.encoder.has_work(generation)
-    });
+    let has_work = match context.store.generations.get(&generation) {
+        Some(state) => {
+            state.may_decode()
+                || state.may_sign(context.now)
+                || context.verifier.has_work(generation)
+                || context.encoder.has_work(generation)
+        }
+        None => false,
+    };
     context.agenda.runnable.set(generation, has_work);
 }
 

@@ -71,7 +71,7 @@ impl Verifier {
 
     /// Whether a link should wait, as its queue is filling or it is ignored. One that waits goes
     /// on only when its queue has drained somewhat.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_congested(&self, now: SimTime, port: usize, is_waiting: bool) -> bool {
         let health = &self.health[port];
         health.waiting * (2 + usize::from(is_waiting)) >= self.limit || now < health.ignored_until

@@ -95,7 +95,7 @@ impl Plan {
             * (network.nodes.len() + network.arc_count());
         let networks = (EFFORT / work).clamp(2, MOST_NETWORKS);
         let mut rates = task.rates.clone();
-        let (mut best, mut earliest) = task.plan_on(&forecaster, &rates)?;
+        let (mut best, mut earliest) = task.plan_on(&forecaster, &rates, &needed)?;
         let mut trees = vec![best.trees.clone()];
         let quickest = network.data_arcs().map(slowness).fold(f64::INFINITY, f64::min);
         let (mut latency, mut finish) = (best.forecast.latency, earliest);
@@ -117,7 +117,7 @@ impl Plan {
             rates =
                 (0..rates.len()).map(|arc| if is_pruned(arc) { 0 } else { rates[arc] }).collect();
             let plan;
-            (plan, finish) = task.plan_on(&forecaster, &rates)?;
+            (plan, finish) = task.plan_on(&forecaster, &rates, &needed)?;
             latency = plan.forecast.latency;
             trees.push(plan.trees.clone());
             if finish < earliest * (1.0 - 1e-4) {
@@ -217,9 +217,10 @@ impl Task<'_> {
         &self,
         forecaster: &Forecaster,
         rates: &[u64],
+        needed: &[bool],
     ) -> Result<(Plan, f64), morpho_topology::Error> {
         let description = self.description;
-        let view = Arc::new(View::new(description, self.prices, rates));
+        let view = Arc::new(View::new(description, self.prices, rates).narrowed(needed));
         let trees = view.trees()?;
         let phase = |generation| Some(view.tree_phase(description, &trees, generation));
         let phases = self.cycle(trees.period(), phase, |phase| phase.hops.len());

@@ -1,7 +1,9 @@
 //! What a packet costs on each link and each CPU, in seconds, by what is known beforehand.
 
+use std::sync::Arc;
+
 use crate::links::most_unacked;
-use crate::{Description, SimDuration};
+use crate::{Cpu, Description, SimDuration};
 
 /// The chance that a healthy link takes longer over a generation than it is allowed.
 const TAIL: f64 = 1e-4;
@@ -66,8 +68,15 @@ pub(crate) struct Prices {
 
 impl Prices {
     pub(crate) fn new(description: &Description) -> Self {
-        let nodes = 0..description.network.nodes.len();
-        let cpus: Vec<_> = nodes.map(|node| CpuPrices::new(description, node)).collect();
+        let kind = |node: usize| {
+            let Cpu { profile, cores, slowdown, .. } = &description.cpus[node];
+            (Arc::as_ptr(profile), *cores, *slowdown, description.sink_position(node).is_some())
+        };
+        let mut cpus: Vec<CpuPrices> = Vec::with_capacity(description.cpus.len());
+        for node in 0..description.network.nodes.len() {
+            let alike = cpus.last().copied().filter(|_| kind(node - 1) == kind(node));
+            cpus.push(alike.unwrap_or_else(|| CpuPrices::new(description, node)));
+        }
         // A batch of b saves a fixed cost on each of N / b batches, and holds up each of D hops.
         // Plans go about twice as deep as the shortest ways.
         let size = description.generation_size() as f64;

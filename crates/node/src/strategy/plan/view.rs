@@ -11,7 +11,9 @@ pub(crate) struct View {
     network: Network,
     /// The real arc for each of this network's.
     arcs: Vec<usize>,
+    /// With the real nodes, and with this network's.
     sessions: Vec<Session>,
+    own_sessions: Vec<Session>,
     /// The rows that a source owns in a generation, and those of them that are planned for.
     share: usize,
     live: usize,
@@ -21,8 +23,8 @@ impl View {
     /// An arc whose rate is zero is left out.
     pub(super) fn new(description: &Description, prices: &Prices, rates: &[u64]) -> Self {
         let real = &description.network;
-        let (mut network, mut arcs) = (real.clone(), Vec::new());
-        network.edges.clear();
+        let mut network = real.bare(&Vec::from_iter(0..real.nodes.len()));
+        let mut arcs = Vec::new();
         for (index, edge) in real.edges.iter().enumerate() {
             let is_even = rates[2 * index] == rates[2 * index + 1];
             for arc in (2 * index..2 * index + 2 - usize::from(is_even)).filter(|&a| rates[a] > 0) {
@@ -51,8 +53,29 @@ impl View {
         }
         let (share, live) = (description.sessions[0][0].1, description.live(0));
         let shorten = |session: &Session| session.iter().map(|&(node, _)| (node, live)).collect();
-        let sessions = description.sessions.iter().map(shorten).collect();
-        Self { network, arcs, sessions, share, live }
+        let sessions: Vec<Session> = description.sessions.iter().map(shorten).collect();
+        Self { network, arcs, own_sessions: sessions.clone(), sessions, share, live }
+    }
+
+    /// Of a very large network, only the corridor around its flows and the arcs that are `needed`.
+    pub(super) fn narrowed(self, needed: &[bool]) -> Self {
+        let whole = &self.network;
+        let wanted = self.arcs().filter(|arc| needed[arc.1]).map(|arc| whole.head(arc.0));
+        let Some(nodes) = whole.corridor(wanted) else { return self };
+        let mut places = vec![None; whole.nodes.len()];
+        nodes.iter().enumerate().for_each(|(place, &node)| places[node] = Some(place));
+        let (mut network, mut arcs) = (whole.bare(&nodes), Vec::new());
+        for (edge, real) in whole.edges.iter().zip(self.arcs.chunks(2)) {
+            if let Some(ends) = places[edge.from].zip(places[edge.to]) {
+                let edge = network.edges.push_mut(*edge);
+                (edge.from, edge.to) = ends;
+                arcs.extend(real);
+            }
+        }
+        let renumber = |session: &Session| {
+            session.iter().filter_map(|&(node, rows)| Some((places[node]?, rows))).collect()
+        };
+        Self { network, arcs, own_sessions: self.sessions.iter().map(renumber).collect(), ..self }
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -64,7 +87,7 @@ impl View {
     }
 
     pub(crate) fn flows(&self) -> Result<FlowPlan, morpho_topology::Error> {
-        FlowPlan::new(&self.network, self.size(), &self.sessions)
+        FlowPlan::new(&self.network, self.size(), &self.own_sessions)
     }
 
     /// Whether one source has at most one way to each node, so that flows can only follow the tree.
@@ -89,7 +112,7 @@ impl View {
     }
 
     pub(super) fn trees(&self) -> Result<TreePlan, morpho_topology::Error> {
-        TreePlan::new(&self.network, self.size(), &self.sessions)
+        TreePlan::new(&self.network, self.size(), &self.own_sessions)
     }
 
     /// Each of its data arcs, with the real one.

@@ -1,159 +1,41 @@
-//! Measures this machine's profile.
+//! Each metered operation as work that can be timed, at the sizes that a profile lists.
 
-use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::rc::Rc;
 use std::time::Duration;
 
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol, gf256, reed_solomon};
 use morpho_mova::probes;
-use nalgebra::DMatrix;
 
 use crate::backend::{Kind, Raw};
 use crate::ed25519::{self, SigningKey};
-use crate::price::{Grid, Price};
-use crate::profile::{WITH_AVX512, WITHOUT_AVX512};
 use crate::{
-    Clock, Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Profile, Real, Secret,
-    lattice, pairing,
+    Clock, Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Real, Secret, lattice, pairing,
 };
 
-const ROUNDS: usize = 9;
-/// For a profile that is used only once, and on a clock whose every sample takes a whole step.
-const FEW_ROUNDS: usize = 5;
 /// The least time for which each operation runs in each round.
-const SLICE: Duration = Duration::from_micros(600);
+pub(super) const SLICE: Duration = Duration::from_micros(600);
 /// Outputs beyond the first when measuring shared sums.
-const SHARED: usize = 5;
+pub(super) const SHARED: usize = 5;
 /// Time steps up wherever a batch needs one more vector of eight lanes.
 const BATCHES: [u32; 10] = [1, 2, 3, 4, 8, 9, 16, 17, 32, 64];
 const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 255];
 /// The bytes of all shards of a Reed-Solomon code that is measured.
 const CODEWORD_BYTES: usize = 1 << 18;
 
-/// Work that holds an operation which cannot run alone, and which this crate does not know.
-/// Its price is what is left of the work's time after the others.
-pub trait Chore {
-    /// Does the work once.
-    fn run(&mut self);
-    /// The operation, how often one run does it, and the picoseconds that `profile` gives the rest.
-    fn tally(&mut self, profile: &Profile) -> (Op, u64, u64);
-}
-
-/// Times all metered arithmetic on the calling thread, which takes some seconds. The handling of
-/// packets and signatures is left free: `morpho_experiment::calibrate` measures that too.
-///
-/// Rounds are interleaved, because machines drift, and each price is the lower quartile of its
-/// rounds, because other work only ever adds time. `progress` gets the steps done and in all.
-pub fn calibrate(progress: impl FnMut(usize, usize)) -> Profile {
-    calibrate_with(None, &mut [], progress)
-}
-
-/// The same, with the operations of some chores.
-///
-/// A profile `only_for` some operations is for a run that follows at once. Others may be left
-/// [estimated](Profile::estimated), and prices are means: those of the machine as busy as it is.
-pub fn calibrate_with(
-    only_for: Option<&[Op]>,
-    chores: &mut [&mut dyn Chore],
-    mut progress: impl FnMut(usize, usize),
-) -> Profile {
-    let rounds = if only_for.is_none() && Clock::best().is_fine() { ROUNDS } else { FEW_ROUNDS };
-    let mut probes = Probes::new(only_for.unwrap_or(Op::ALL)).all;
-    let per_round = probes.len() + chores.len();
-    let mut samples = vec![Vec::with_capacity(rounds); per_round];
-    for step in 0..rounds * per_round {
-        let index = step % per_round;
-        samples[index].push(match index.checked_sub(probes.len()) {
-            None => probes[index].time(),
-            Some(chore) => Clock::best().mean(SLICE, &mut 1, || chores[chore].run()),
-        });
-        progress(step + 1, rounds * per_round);
-    }
-    let mut figures = samples.into_iter().map(|mut samples| {
-        samples.sort_unstable();
-        // The slowest may have built a table, or met an interruption.
-        let mean = samples[..rounds - 1].iter().sum::<u64>() / (rounds as u64 - 1);
-        if only_for.is_some() { mean } else { samples[rounds / 4] }
-    });
-    let times: BTreeMap<Key, u64> = probes.iter().map(|it| it.key).zip(&mut figures).collect();
-    let measured = Op::ALL.iter().filter(|&&op| times.keys().any(|key| key.0 == op));
-    let mut profile = Profile::of(hardware(), measured.map(|&op| (op, price(op, &times))));
-    for (chore, time) in chores.iter_mut().zip(figures) {
-        let (op, count, priced) = chore.tally(&profile);
-        profile.set_price(op, time.saturating_sub(priced) / count.max(1));
-    }
-    profile
-}
-
-type Key = (Op, u32, u32);
-
-/// Some operations cannot run alone, so their probes also hold others, which are taken out here.
-fn price(op: Op, times: &BTreeMap<Key, u64>) -> Price {
-    let time = |op: Op, size: u32, bits: u32| times.get(&(op, size, bits)).copied().unwrap_or(0);
-    // The probe for Miller loops is a pairing of nine terms; the other is a pairing of one.
-    let one_pairing = time(Op::FinalExponentiation, 0, 0);
-    let miller_loop = time(Op::MillerLoop, 0, 0).saturating_sub(one_pairing) / 8;
-    match op {
-        Op::MillerLoop => return Price::Fixed(miller_loop),
-        Op::FinalExponentiation => return Price::Fixed(one_pairing.saturating_sub(miller_loop)),
-        _ if !op.is_sized() => return Price::Fixed(time(op, 0, 0)),
-        _ => {}
-    }
-    let groups = [Kind::G1, Kind::G2, Kind::Gt].map(Kind::ops);
-    let first_output = groups.iter().find(|ops| ops.msm_shared == op);
-    let cell = |size: u32, bits: u32| match first_output {
-        Some(ops) => time(op, size, bits).saturating_sub(time(ops.msm, size, bits)) / SHARED as u64,
-        None if op == Op::ReedSolomonDecode => {
-            let locator = time(Op::ReedSolomonLocate, 0, 0) / columns(size) as u64;
-            time(op, size, bits).saturating_sub(locator)
-        }
-        None => time(op, size, bits),
-    };
-    let axis = |coordinate: fn(&Key) -> u32| {
-        let mut axis: Vec<u32> = times.keys().filter(|k| k.0 == op).map(coordinate).collect();
-        axis.sort_unstable();
-        axis.dedup();
-        axis
-    };
-    let (sizes, bits) = (axis(|key| key.1), axis(|key| key.2));
-    let picoseconds = DMatrix::from_fn(sizes.len(), bits.len(), |i, j| cell(sizes[i], bits[j]));
-    Price::Sized(Grid { sizes, bits, picoseconds })
-}
+/// An operation, its size and its bits.
+pub(super) type Key = (Op, u32, u32);
 
 /// How many metered columns long each of so many measured shards is.
-fn columns(shards: u32) -> usize {
+pub(super) fn columns(shards: u32) -> usize {
     CODEWORD_BYTES / shards as usize / reed_solomon::COLUMN_BYTES
-}
-
-/// Names this machine: the processor where the system gives one, with the architecture and system.
-pub fn hardware() -> String {
-    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let field = |name: &str| {
-        let mut pairs = info.lines().filter_map(|line| line.split_once(':'));
-        pairs.find_map(|(key, value)| (key.trim() == name).then(|| value.trim()))
-    };
-    let mut name = field("model name").unwrap_or("unnamed CPU").to_owned();
-    if let (Some(family), Some(model)) = (field("cpu family"), field("model")) {
-        name += &format!(" (family {family}, model {model})");
-    }
-    let (architecture, system) = (std::env::consts::ARCH, std::env::consts::OS);
-    let is_present = cfg_select! {
-        target_arch = "x86_64" => std::is_x86_feature_detected!("avx512ifma"),
-        _ => false,
-    };
-    let (vectors, cause) = match morpho_coding::uses_avx512() {
-        true => (WITH_AVX512, ""),
-        false => (WITHOUT_AVX512, if is_present { " (turned off)" } else { "" }),
-    };
-    format!("{name} {vectors}{cause}, {architecture} {system}, one core")
 }
 
 /// Does some operations; its argument counts the calls, so that it can vary its input.
 type Work = Box<dyn FnMut(usize, &mut Meter)>;
 
-struct Probe {
-    key: Key,
+pub(super) struct Probe {
+    pub(super) key: Key,
     /// Operations in one call of `work`.
     operations: u64,
     work: Work,
@@ -163,7 +45,7 @@ struct Probe {
 
 impl Probe {
     /// Picoseconds per operation.
-    fn time(&mut self) -> u64 {
+    pub(super) fn time(&mut self) -> u64 {
         let mut meter = Meter::new();
         let call = Clock::best().mean(SLICE, &mut self.burst, || {
             meter.clear();
@@ -174,14 +56,14 @@ impl Probe {
     }
 }
 
-struct Probes {
-    all: Vec<Probe>,
+pub(super) struct Probes {
+    pub(super) all: Vec<Probe>,
     stream: Stream,
 }
 
 impl Probes {
     /// Operations come in families, as another plan for a transfer may use others of the same one.
-    fn new(wanted: &[Op]) -> Self {
+    pub(super) fn new(wanted: &[Op]) -> Self {
         let wants = |family: &[Op]| family.iter().any(|op| wanted.contains(op));
         let wants_group = |kind: Kind| {
             let ops = kind.ops();
@@ -473,8 +355,10 @@ impl Probes {
     fn modular(&mut self) {
         for probes::Probe { op, size, work } in probes::all(&mut self.stream) {
             let mut meter = Meter::new();
-            work(&mut meter);
-            self.push((op, size, 1), meter.count(op) as usize, move |_, meter| work(meter));
+            // Inputs differ in their steps.
+            let calls = if matches!(op, Op::JacobiStep | Op::QuarticStep) { 4 } else { 1 };
+            (0..calls).for_each(|_| work(&mut meter));
+            self.push((op, size, 1), meter.count(op) as usize / calls, move |_, meter| work(meter));
         }
     }
 
