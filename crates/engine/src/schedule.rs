@@ -85,8 +85,8 @@ enum Pace {
 }
 
 impl Schedule {
-    /// A schedule in which every host has an event at time zero.
-    pub(crate) fn new(protocol: &Protocol, threads: usize) -> Self {
+    /// A schedule in which every host but the `bystanders` has an event at time zero.
+    pub(crate) fn new(protocol: &Protocol, bystanders: &[bool], threads: usize) -> Self {
         let network = protocol.network();
         let nodes = network.nodes.len();
         let pace = if threads > 1 && nodes <= MOST_NODES_TO_OVERLAP && !network.is_complete() {
@@ -97,11 +97,18 @@ impl Schedule {
                 least,
                 wavefront: (threads <= 1).then(|| Wavefront::new(protocol, least)).flatten(),
                 into_each: lookahead::into_each(network),
-                agenda: (0..nodes).map(|node| Reverse((SimTime::ZERO, node))).collect(),
+                agenda: (0..nodes)
+                    .filter(|&node| !bystanders[node])
+                    .map(|node| Reverse((SimTime::ZERO, node)))
+                    .collect(),
             }
         };
+        let mailbox = |&is_bystander: &bool| Mailbox {
+            next_event: if is_bystander { SimTime::NEVER } else { SimTime::ZERO },
+            ..Mailbox::default()
+        };
         Self(Arc::new(Mutex::new(State {
-            mailboxes: (0..nodes).map(|_| Mailbox::default()).collect(),
+            mailboxes: bystanders.iter().map(mailbox).collect(),
             spare: Vec::new(),
             pace,
             busy: 0,

@@ -104,7 +104,8 @@ impl Simulation {
             is_awaited: self.awaits(node),
         };
         let standings: Arc<[Standing]> = (0..network.nodes.len()).map(standing).collect();
-        let schedule = Schedule::new(&self.protocol, threads);
+        let bystanders = self.protocol.bystanders();
+        let schedule = Schedule::new(&self.protocol, &bystanders, threads);
         let shared = Arc::new(self.clone());
         let start = |(node, is_bystander): (usize, bool)| {
             let (schedule, simulation) = (schedule.clone(), shared.clone());
@@ -112,15 +113,12 @@ impl Simulation {
             let make = move || simulation.host(node, &outages, &standings, records);
             let mut host = (!is_bystander).then(&make);
             runtime.spawn(async move {
-                let run = |turn: &mut Turn| match &mut host {
-                    None if turn.post.is_empty() => turn.next_event = SimTime::NEVER,
-                    host => host.get_or_insert_with(&make).run(turn),
-                };
+                let run = |turn: &mut Turn| host.get_or_insert_with(&make).run(turn);
                 schedule.serve(node, run).await;
                 host
             })
         };
-        let tasks: Vec<_> = self.protocol.bystanders().into_iter().enumerate().map(start).collect();
+        let tasks: Vec<_> = bystanders.into_iter().enumerate().map(start).collect();
         runtime.block_on(async {
             let ending = self.run_rounds(schedule, monitor).await;
             let (mut digest, mut nodes) = (Sha256::new(), Vec::with_capacity(tasks.len()));

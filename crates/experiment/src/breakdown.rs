@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::result::{LinkResult, Role, RunResult, SinkResult};
+use crate::result::{Role, RunResult, SinkResult};
 
 /// What the figures of a paper show of one run or, as means, of a sweep's cell.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -69,12 +69,14 @@ pub(crate) fn thinned(points: Vec<(f64, f64)>, most: usize) -> Vec<(f64, f64)> {
 }
 
 fn bytes(result: &RunResult) -> BTreeMap<String, f64> {
-    let total = |kind: fn(&LinkResult) -> u64| -> f64 {
-        result.links.iter().fold(0.0, |sum, link| sum + kind(link) as f64)
-    };
-    let (data, material) = (total(|link| link.data.bytes), total(|link| link.material.bytes));
+    let (mut data, mut material, mut feedback) = (0.0, 0.0, 0.0);
+    for link in &result.links {
+        data += link.data.bytes as f64;
+        material += link.material.bytes as f64;
+        feedback += link.feedback.bytes as f64;
+    }
     let polluted = data.min(result.pollution.wasted_bytes as f64);
-    let mut parts = vec![("feedback", total(|link| link.feedback.bytes)), ("pollution", polluted)];
+    let mut parts = vec![("feedback", feedback), ("pollution", polluted)];
     if result.aggregate.is_some() {
         parts.push(("readings and proofs", data - polluted + material));
     } else {

@@ -6,6 +6,8 @@ use crate::short_set::ShortSet;
 pub(crate) struct Agenda {
     /// Generations at which the strategy must look again.
     pub(crate) stale: Vec<u32>,
+    /// Whether a packet that is kept at once leaves nothing to look at, until its generation is full.
+    pub(crate) ignores_gains: bool,
     /// Generations with work for the CPU.
     pub(crate) runnable: ShortSet,
     /// Cores that run no job.

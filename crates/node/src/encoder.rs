@@ -44,7 +44,7 @@ pub(crate) struct Backlog {
 
 #[derive(Default)]
 pub(crate) struct Encoder {
-    pub(crate) backlogs: RunMap<Backlog>,
+    pub(crate) backlogs: RunMap<Box<Backlog>>,
     /// Whether messages keep the piece that they were made from.
     pub(crate) keeps_pieces: bool,
     /// An empty list for the next job, which saves allocating one.

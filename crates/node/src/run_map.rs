@@ -3,6 +3,7 @@
 use std::ops::{Bound, Range, RangeBounds};
 
 /// Finds a key in one step while there is no gap below it or none above, and by bisection otherwise.
+/// Removing the first moves all the others, so large values belong in boxes.
 pub(crate) struct RunMap<V>(Vec<(u32, V)>);
 
 impl<V> Default for RunMap<V> {

@@ -13,8 +13,6 @@ use crate::{
     Clock, Element, FixedBases, G1, G2, Gt, Hashed, Label, Prepared, Real, Secret, lattice, pairing,
 };
 
-/// The least time for which each operation runs in each round.
-pub(super) const SLICE: Duration = Duration::from_micros(600);
 /// Outputs beyond the first when measuring shared sums.
 pub(super) const SHARED: usize = 5;
 /// Time steps up wherever a batch needs one more vector of eight lanes.
@@ -45,9 +43,9 @@ pub(super) struct Probe {
 
 impl Probe {
     /// Picoseconds per operation.
-    pub(super) fn time(&mut self) -> u64 {
+    pub(super) fn time(&mut self, slice: Duration) -> u64 {
         let mut meter = Meter::new();
-        let call = Clock::best().mean(SLICE, &mut self.burst, || {
+        let call = Clock::best().mean(slice, &mut self.burst, || {
             meter.clear();
             self.calls += 1;
             (self.work)(self.calls, &mut meter);

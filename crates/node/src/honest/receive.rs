@@ -222,7 +222,9 @@ fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
     {
         context.open(generation);
     }
-    context.agenda.touch(generation);
+    if !context.agenda.ignores_gains {
+        context.agenda.touch(generation);
+    }
     let state = context.store.generations.get_mut(&generation).ok_or(DropReason::OutsideWindow)?;
     context.store.frontier = context.store.frontier.max(generation);
 
@@ -252,6 +254,7 @@ fn take_in(node: &mut Honest, arrival: Arrival) -> Result<(), DropReason> {
         node.keep(port, header, piece, None);
     } else {
         verifier.push(arrival);
+        context.agenda.touch(generation);
     }
     Ok(())
 }

@@ -178,7 +178,7 @@ impl Honest {
         match state.buffer.insert(piece, doubt, context.work.meter(Task::Read)) {
             Ok(name) => {
                 let (rank, retry) = (state.buffer.rank(), state.purges > 0);
-                let is_innovative = rank > before;
+                let (is_innovative, is_full) = (rank > before, state.buffer.is_full());
                 let accepted = Event::Accepted {
                     port,
                     generation,
@@ -190,7 +190,9 @@ impl Honest {
                 };
                 context.events.push_back(accepted);
                 context.verifier.health[port].accepted();
-                context.agenda.touch(generation);
+                if is_full || !context.agenda.ignores_gains {
+                    context.agenda.touch(generation);
+                }
                 let gain = Gain { generation, slot, from: Some(port), name, sequence };
                 self.forwarder.handle_gain(context, gain);
             }

@@ -40,6 +40,11 @@ impl Unwritten {
         let (Range { start: first, end: last }, width) =
             (self.payload.clone(), self.coefficient_width);
         let (base, mut from) = (out.len(), range.start);
+        if let Some(row) = self.packet.known_row().filter(|_| range.end <= first) {
+            out.resize(base + range.len(), 0);
+            let one = (row * width).checked_sub(range.start).and_then(|at| out.get_mut(base + at));
+            return one.into_iter().for_each(|one| *one = 1);
+        }
         // Whole coefficients and symbols are written, and the ends cut off.
         if range.start < first {
             let wanted = range.start / width..range.end.min(first).div_ceil(width);

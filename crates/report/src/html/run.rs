@@ -370,10 +370,10 @@ fn nodes(result: &RunResult) -> Markup {
 }
 
 fn links(result: &RunResult) -> Markup {
-    let mut links: Vec<&LinkResult> =
-        result.links.iter().filter(|link| !link.feedback_only).collect();
-    links.sort_by(|a, b| b.utilisation.total_cmp(&a.utilisation));
-    let row = |link: &&LinkResult| {
+    let carriers = result.links.iter().filter(|link| !link.feedback_only);
+    let mut links = Vec::from_iter(carriers.map(|link| (link.utilisation, link)));
+    links.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let row = |(_, link): &(f64, &LinkResult)| {
         cells([
             words::link(result, link),
             percent(link.utilisation),

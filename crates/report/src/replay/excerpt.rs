@@ -60,9 +60,9 @@ fn excerpt_nodes(whole: &Drawing, result: &RunResult, neighbours: &[Vec<usize>])
     let mut chosen = Vec::from_iter(
         slowest.and_then(|sink| result.nodes.iter().position(|it| it.node == sink.node)),
     );
-    let mut edges: Vec<&DrawnEdge> = whole.edges.iter().collect();
-    edges.sort_by(|a, b| b.load.unwrap_or_default().total_cmp(&a.load.unwrap_or_default()));
-    let mut busiest = edges.iter().take(EXCERPT_NODES).flat_map(|edge| edge.ends);
+    let mut edges = Vec::from_iter(whole.edges.iter().map(|it| (it.load.unwrap_or(0.0), it.ends)));
+    edges.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut busiest = edges.iter().take(EXCERPT_NODES).flat_map(|edge| edge.1);
     chosen.extend(busiest.by_ref().take(2));
     for &attacker in attackers.iter().take(3) {
         let mut guards = neighbours[attacker].clone();
@@ -77,10 +77,13 @@ fn excerpt_nodes(whole: &Drawing, result: &RunResult, neighbours: &[Vec<usize>])
 /// Each node's predecessor on a path of fewest hops from a source.
 fn shortest_paths(neighbours: &[Vec<usize>], sources: &[usize]) -> Vec<Option<usize>> {
     let mut parents = vec![None; neighbours.len()];
-    let mut seen: BTreeSet<usize> = sources.iter().copied().collect();
+    let mut seen = vec![false; neighbours.len()];
+    sources.iter().for_each(|&source| seen[source] = true);
     let mut queue: VecDeque<usize> = sources.iter().copied().collect();
     while let Some(node) = queue.pop_front() {
-        for &next in neighbours[node].iter().filter(|&&next| seen.insert(next)) {
+        for &next in
+            neighbours[node].iter().filter(|&&next| !std::mem::replace(&mut seen[next], true))
+        {
             parents[next] = Some(node);
             queue.push_back(next);
         }

@@ -11,7 +11,7 @@ use crate::{Capacity, Cuts};
 const MOST_TREES: usize = 256;
 const FEWEST_TREES: usize = 16;
 /// Nodes and arcs x trees, past which fewer trees are built.
-const EFFORT: usize = 10_000_000;
+pub(super) const EFFORT: usize = 10_000_000;
 /// How often the trees are built again, at most.
 const PASSES: usize = 4;
 /// How steeply a resource's price grows with its load.
@@ -26,14 +26,19 @@ const HUB_ARCS: usize = 64;
 type Tree = Vec<(usize, usize)>;
 
 /// Rounds of one tree per (source, share of the data).
-pub(super) fn best_packing(problem: &Problem, sources: &[(usize, f64)]) -> Vec<Vec<Tree>> {
+pub(super) fn best_packing(
+    problem: &Problem,
+    sources: &[(usize, f64)],
+    effort: usize,
+) -> Vec<Vec<Tree>> {
     let ceiling = rate_ceiling(problem, sources);
-    let (rounds, rate) = pack(problem, sources, ceiling, 0.0);
+    let affordable = effort / (problem.size() * sources.len());
+    let (rounds, rate) = pack(problem, sources, affordable, ceiling, 0.0);
     if rate >= 0.998 * ceiling {
         return rounds;
     }
     // If the source's own links are the min-cut, a tree that takes two of them wastes one.
-    let (thrifty, thrifty_rate) = pack(problem, sources, ceiling, 1e4);
+    let (thrifty, thrifty_rate) = pack(problem, sources, affordable, ceiling, 1e4);
     if thrifty_rate > rate * 1.001 { thrifty } else { rounds }
 }
 
@@ -43,10 +48,10 @@ pub(super) fn best_packing(problem: &Problem, sources: &[(usize, f64)]) -> Vec<V
 fn pack(
     problem: &Problem,
     sources: &[(usize, f64)],
+    affordable: usize,
     ceiling: f64,
     root_toll: f64,
 ) -> (Vec<Vec<Tree>>, f64) {
-    let affordable = EFFORT / (problem.size() * sources.len());
     let mut packer = Packer {
         problem,
         ceiling,

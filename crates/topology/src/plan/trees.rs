@@ -1,6 +1,6 @@
 //! The plan for relays that only forward: a packing of multicast trees.
 
-use super::packing::best_packing;
+use super::packing::{EFFORT, best_packing};
 use super::problem::{Problem, Reach, Session};
 use crate::{Error, Network};
 
@@ -57,11 +57,22 @@ impl TreePlan {
         generation_size: usize,
         sessions: &[Session],
     ) -> Result<Self, Error> {
+        Self::with_effort(network, generation_size, sessions, 1.0)
+    }
+
+    /// The same with a share of the usual effort, which makes for fewer trees.
+    #[doc(hidden)]
+    pub fn with_effort(
+        network: &Network,
+        generation_size: usize,
+        sessions: &[Session],
+        share: f64,
+    ) -> Result<Self, Error> {
         let problem = Problem::new(network, generation_size, sessions)?;
         let rows = (generation_size * sessions.len()) as f64;
         let sources: Vec<_> =
             problem.sessions.iter().flatten().map(|s| (s.0, s.1 as f64 / rows)).collect();
-        let rounds = best_packing(&problem, &sources);
+        let rounds = best_packing(&problem, &sources, (share * EFFORT as f64) as usize);
         let tree_count = rounds.len();
         let mut crossing = vec![Vec::new(); network.arc_count()];
         let mut shares = vec![0.0; network.arc_count()];

@@ -6,6 +6,10 @@ use super::phase::{Hop, Origin, Phase};
 use super::prices::Prices;
 use crate::{Description, SimDuration};
 
+/// Each tree of a very large network is long, and takes time to forecast. This still gives a
+/// corridor more trees than the whole would get.
+const CORRIDOR_EFFORT: f64 = 0.125;
+
 /// Some of the arcs, at the rates that they can be relied on for, with CPUs as limits on nodes.
 pub(crate) struct View {
     network: Network,
@@ -17,6 +21,8 @@ pub(crate) struct View {
     /// The rows that a source owns in a generation, and those of them that are planned for.
     share: usize,
     live: usize,
+    /// The share of the usual effort that goes into trees.
+    effort: f64,
 }
 
 impl View {
@@ -54,7 +60,7 @@ impl View {
         let (share, live) = (description.sessions[0][0].1, description.live(0));
         let shorten = |session: &Session| session.iter().map(|&(node, _)| (node, live)).collect();
         let sessions: Vec<Session> = description.sessions.iter().map(shorten).collect();
-        Self { network, arcs, own_sessions: sessions.clone(), sessions, share, live }
+        Self { network, arcs, own_sessions: sessions.clone(), sessions, share, live, effort: 1.0 }
     }
 
     /// Of a very large network, only the corridor around its flows and the arcs that are `needed`.
@@ -75,7 +81,8 @@ impl View {
         let renumber = |session: &Session| {
             session.iter().filter_map(|&(node, rows)| Some((places[node]?, rows))).collect()
         };
-        Self { network, arcs, own_sessions: self.sessions.iter().map(renumber).collect(), ..self }
+        let own_sessions = self.sessions.iter().map(renumber).collect();
+        Self { network, arcs, own_sessions, effort: CORRIDOR_EFFORT, ..self }
     }
 
     pub(crate) fn size(&self) -> usize {
@@ -112,7 +119,7 @@ impl View {
     }
 
     pub(super) fn trees(&self) -> Result<TreePlan, morpho_topology::Error> {
-        TreePlan::new(&self.network, self.size(), &self.own_sessions)
+        TreePlan::with_effort(&self.network, self.size(), &self.own_sessions, self.effort)
     }
 
     /// Each of its data arcs, with the real one.

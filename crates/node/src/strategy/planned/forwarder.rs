@@ -211,6 +211,8 @@ impl Forwarder for Planned {
         self.leader =
             (description.network.sources[0] == context.node).then(|| Box::new(Leader::new()));
         context.verifier.limit_batches(self.shared.planner.prices.batch);
+        // Its `refresh` is only for material and for batches.
+        context.agenda.ignores_gains = context.needs_no_cpu;
         self.begin(context);
     }
 

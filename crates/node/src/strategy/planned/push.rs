@@ -14,7 +14,7 @@ const BURST: usize = 2;
 #[derive(Default)]
 pub(super) struct Push {
     pub(super) ports: Ports,
-    duties: RunMap<Duties>,
+    duties: RunMap<Box<Duties>>,
     /// The oldest generation of which something is still to come or to leave.
     pub(super) floor: u32,
     /// At a source, the next generation to start, and when.
@@ -85,20 +85,20 @@ impl Push {
         if !self.duties.contains_key(&generation) {
             self.take_up(context, epoch, generation);
         }
-        self.duties.get_mut(&generation)
+        self.duties.get_mut(&generation).map(Box::as_mut)
     }
 
     #[inline(never)]
     fn take_up(&mut self, context: &mut Context, epoch: &Epoch, generation: u32) {
         if self.covers(context, epoch, generation) {
             let duties = Duties::new(context, &epoch.plan, &self.ports, generation);
-            self.duties.insert(generation, duties);
+            self.duties.insert(generation, Box::new(duties));
         }
     }
 
     /// A generation's duties, if they have been worked out.
     pub(super) fn held_duties(&self, generation: u32) -> Option<&Duties> {
-        self.duties.get(&generation)
+        self.duties.get(&generation).map(Box::as_ref)
     }
 
     /// What to tell the sender of a message that came by a port and added nothing. On a planned

@@ -131,10 +131,14 @@ impl Watch {
 
     #[inline]
     fn clock(&mut self, port: usize, is_input: bool) -> Option<&mut Clock> {
-        let at = self
-            .clocks
-            .binary_search_by_key(&(!is_input, port), |clock| (!clock.is_input, clock.port));
-        self.clocks.get_mut(at.ok()?)
+        let (key, place) = ((!is_input, port), |clock: &Clock| (!clock.is_input, clock.port));
+        // Most relays have one input and one output.
+        let likely = usize::from(!is_input);
+        let at = match self.clocks.get(likely).is_some_and(|clock| place(clock) == key) {
+            true => likely,
+            false => self.clocks.binary_search_by_key(&key, place).ok()?,
+        };
+        self.clocks.get_mut(at)
     }
 
     /// A link has brought a copy. Rows that were pulled can put the node ahead of a link that is
