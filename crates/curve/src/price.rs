@@ -28,6 +28,10 @@ impl Ratio {
     pub(crate) const ZERO: Self = Self(0);
     const ONE: Self = Self(1_000_000_000);
 
+    pub(crate) fn of(over: u128, under: u128) -> Option<Self> {
+        over.saturating_mul(Self::ONE.0).checked_div(under).map(Self)
+    }
+
     fn times(self, price: u64) -> u64 {
         let scaled = self.0.saturating_mul(price.into()) / Self::ONE.0;
         scaled.min(MAX_PICOSECONDS.into()) as u64
@@ -70,7 +74,7 @@ impl Price {
             let points = sizes.iter().flat_map(|&size| bits.iter().map(move |&bits| (size, bits)));
             points.map(|(size, bits)| u128::from(price.at(size, bits))).sum()
         };
-        (total(self) * Ratio::ONE.0).checked_div(total(other)).map(Ratio)
+        Ratio::of(total(self), total(other))
     }
 
     pub(crate) fn scaled(&self, ratio: Ratio) -> Self {

@@ -149,6 +149,14 @@ impl Profile {
         self.estimated.retain(|&other| other != op);
     }
 
+    /// Scales all prices, so that work which was `priced` at so much is priced at what it `took`.
+    #[doc(hidden)]
+    pub fn fit(&mut self, priced: u128, took: u128) {
+        if let Some(ratio) = Ratio::of(took, priced) {
+            self.prices.iter_mut().for_each(|price| *price = price.scaled(ratio));
+        }
+    }
+
     /// The operations for which the file had no price.
     pub fn estimated(&self) -> &[Op] {
         &self.estimated

@@ -19,8 +19,6 @@ const ROUNDS: usize = 9;
 const FEW_ROUNDS: usize = 5;
 /// The least time for which each operation runs in each round.
 const SLICE: Duration = Duration::from_micros(600);
-/// Nodes on sockets take turns on the cores, so each job starts cold. So does a sample this short.
-const COLD_SLICE: Duration = Duration::from_micros(60);
 
 /// Work that holds an operation which cannot run alone, and which this crate does not know.
 /// Its price is what is left of the work's time after the others.
@@ -53,7 +51,6 @@ pub fn calibrate_with(
     let mut probes = Probes::new(only_for.unwrap_or(Op::ALL)).all;
     let per_round = probes.len() + chores.len();
     let mut samples = vec![Vec::with_capacity(rounds); per_round];
-    let slice = if only_for.is_some() { COLD_SLICE } else { SLICE };
     let (mut order, mut stream) = (Vec::from_iter(0..per_round), Stream::new(0, "calibration", 1));
     for step in 0..rounds * per_round {
         // In a job, an operation follows others, and does not find the caches as it left them.
@@ -62,7 +59,7 @@ pub fn calibrate_with(
         }
         let index = order[step % per_round];
         samples[index].push(match index.checked_sub(probes.len()) {
-            None => probes[index].time(slice),
+            None => probes[index].time(SLICE),
             Some(chore) => Clock::best().mean(SLICE, &mut 1, || chores[chore].run()),
         });
         progress(step + 1, rounds * per_round);
