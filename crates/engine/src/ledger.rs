@@ -189,9 +189,15 @@ impl Ledger {
         if self.unhashed.len() >= PIECE_BYTES {
             self.hash();
         }
-        let words =
-            [now.as_nanos(), u64::from(tag) << 56 | port as u64, detail].map(u64::to_le_bytes);
-        self.unhashed.extend_from_slice(words.as_flattened());
+        // Most events fit in two words. The tag's top bit says that a third follows.
+        let (time, what) = (now.as_nanos(), u64::from(tag) << 56);
+        if port >> 16 == 0 && detail >> 40 == 0 {
+            let words = [time, what | (port as u64) << 40 | detail];
+            self.unhashed.extend_from_slice(words.map(u64::to_le_bytes).as_flattened());
+        } else {
+            let words = [time, 1 << 63 | what | port as u64, detail];
+            self.unhashed.extend_from_slice(words.map(u64::to_le_bytes).as_flattened());
+        }
     }
 
     #[inline(never)]
@@ -353,7 +359,7 @@ impl Ledger {
         let _generation = generation.map(|number| info_span!("generation", number).entered());
         match event {
             Event::Accepted { port, generation, rank, retry, mark, .. } => {
-                self.fold(now, b'a', port, u64::from(generation) << 32 | rank as u64);
+                self.fold(now, b'a', port, u64::from(generation) << 16 | rank as u64);
                 trace!(time = %now, from = self.peer(port), rank, "accepted");
                 self.tally.pollution.accepted += u64::from(mark.is_polluted());
                 if let Some(receipt) = &mut self.tally.receipt {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::codec::Buffer;
+use crate::codec::{Buffer, Held};
 use crate::run_map::RunMap;
 use crate::slots::SlotSet;
 use crate::{Description, SimTime};
@@ -60,6 +60,8 @@ pub(crate) struct Store {
     /// The latest generation that anything has arrived for.
     pub(crate) frontier: u32,
     opened: u64,
+    /// The room of the last generation that was forgotten, which is still in the CPU's cache.
+    spare: Vec<Held>,
 }
 
 impl Store {
@@ -69,7 +71,7 @@ impl Store {
         let has_material = description.layout.material_bytes > 0;
         let sources = if has_material { description.session(generation).len() } else { 0 };
         self.opened += 1;
-        let state = Generation {
+        let mut state = Generation {
             serial: self.opened,
             buffer: Buffer::new(&*description.codec, description.padding(generation)),
             material: vec![None; sources],
@@ -78,7 +80,16 @@ impl Store {
             decoding: stage(is_sink && !self.finished.contains(generation)),
             purges: 0,
         };
+        state.buffer.held = std::mem::take(&mut self.spare);
         self.generations.insert(generation, Box::new(state));
+    }
+
+    /// Says whether the generation was there.
+    pub(crate) fn forget(&mut self, generation: u32) -> bool {
+        let Some(mut state) = self.generations.remove(&generation) else { return false };
+        self.spare = std::mem::take(&mut state.buffer.held);
+        self.spare.clear();
+        true
     }
 
     /// A generation's state, unless that has been forgotten since a job noted its `serial`.

@@ -32,14 +32,19 @@ pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark
     let links = &mut node.context.links;
     match header {
         None => reject(node, port, mark),
-        Some(Header { kind: Kind::Ack, .. }) => match postcard::from_bytes(packet.body()) {
-            Ok(ack) => links.acked(now, port, &ack),
-            Err(_) => reject(node, port, mark),
-        },
+        Some(Header { kind: Kind::Ack, .. }) => receive_ack(node, port, &packet, mark),
         // The link has sent it again because the acks were lost.
         Some(header) if !links.arrived(now, port, header) => {}
         Some(header) if links.is_stream() => receive_in_order(node, port, (header, packet, mark)),
         Some(header) => receive(node, port, header, packet, mark),
+    }
+}
+
+#[inline(never)]
+fn receive_ack(node: &mut Honest, port: usize, packet: &Packet, mark: Mark) {
+    match postcard::from_bytes(packet.body()) {
+        Ok(ack) => node.context.links.acked(node.context.now, port, &ack),
+        Err(_) => reject(node, port, mark),
     }
 }
 
@@ -77,6 +82,7 @@ fn receive(node: &mut Honest, port: usize, header: Header, packet: Packet, mark:
     }
 }
 
+#[cold]
 fn reject(node: &mut Honest, port: usize, mark: Mark) {
     let reason = DropReason::Malformed;
     node.context.events.push_back(Event::Dropped { port, message: None, reason, mark });
@@ -84,6 +90,7 @@ fn reject(node: &mut Honest, port: usize, mark: Mark) {
 }
 
 /// Takes a control message or a proof, or part of one. `None` if it is malformed.
+#[inline(never)]
 fn receive_control(node: &mut Honest, port: usize, header: Header, packet: Packet) -> Option<()> {
     let Context { links, description, .. } = &mut node.context;
     let most = match header.kind {
@@ -106,6 +113,7 @@ fn receive_control(node: &mut Honest, port: usize, header: Header, packet: Packe
 }
 
 /// Takes part of a letter, for this node or one further on. `None` if it is malformed.
+#[inline(never)]
 fn receive_letter(
     node: &mut Honest,
     port: usize,
@@ -169,6 +177,7 @@ fn settle(
     }
 }
 
+#[inline(never)]
 fn refuse(node: &mut Honest, port: usize, header: Header, mark: Mark, reason: DropReason) {
     let by_slot = header.kind == Kind::Data && node.context.description.codec.slots().is_some();
     let name = by_slot.then_some(header.slot.into());

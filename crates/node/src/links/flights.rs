@@ -2,6 +2,7 @@
 //! fragments of a message share one record of what to do if they are lost.
 
 use std::collections::VecDeque;
+use std::hint::cold_path;
 use std::ops::Deref;
 
 use super::queued::Queued;
@@ -36,6 +37,7 @@ pub(super) struct Flights {
 #[inline(always)]
 fn push<T>(queue: &mut VecDeque<T>, item: T) {
     if queue.len() == queue.capacity() {
+        cold_path();
         queue.reserve_exact((queue.len() / 4).max(128 / size_of::<T>()));
     }
     queue.push_back(item);

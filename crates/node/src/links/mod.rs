@@ -126,6 +126,7 @@ impl Links {
         }
     }
 
+    #[inline(never)]
     fn unstage(&mut self) {
         let mut busy = self.ports.awake().filter(|port| port.has_data()).count();
         while let Some(queued) = self.staged.pop_front_if(|_| busy < MOST_BUSY) {
@@ -245,6 +246,7 @@ impl Links {
     }
 
     /// Sends the port's next packet of those that have their numbers.
+    #[inline(never)]
     pub(crate) fn send_numbered(&mut self, now: SimTime, port: usize) -> Option<Transmit> {
         let link = &mut self.ports[port];
         let packet = if link.has_control() {

@@ -176,6 +176,7 @@ impl Port {
         }
     }
 
+    #[inline(never)]
     fn insert(&mut self, queued: Queued) {
         if queued.order.is_pulled() {
             let at = self.pulled.partition_point(|other| other.order.class <= queued.order.class);
@@ -253,6 +254,7 @@ impl Port {
     }
 
     /// Puts the next pulled message first. Trees go before floods, but not so as to stop them.
+    #[inline(never)]
     pub(super) fn choose_pulled(&mut self) {
         const TURNS_PER_FLOOD: usize = 4;
         self.pulls += 1;

@@ -252,7 +252,7 @@ impl Context {
 
     /// Frees all that the node holds of a generation, sent or not.
     pub fn forget(&mut self, generation: u32) {
-        if self.store.generations.remove(&generation).is_none() {
+        if !self.store.forget(generation) {
             return;
         }
         debug_span!("generation", number = generation)

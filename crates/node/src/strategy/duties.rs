@@ -2,6 +2,7 @@
 //! inputs are in.
 
 use std::collections::VecDeque;
+use std::mem::take;
 
 use super::context::Context;
 use super::plan::Plan;
@@ -35,9 +36,20 @@ pub(super) struct Duties {
 }
 
 impl Duties {
-    pub(super) fn new(context: &mut Context, plan: &Plan, ports: &Ports, generation: u32) -> Self {
-        let phase = plan.phase(&context.description, generation);
-        let mut duties = Self::default();
+    /// Once they are done, blank duties in the room of their lists, which is still in the CPU's cache.
+    pub(super) fn vacate(&mut self) -> Self {
+        Self { missing: take(&mut self.missing), owed: take(&mut self.owed), ..Self::default() }
+    }
+
+    /// Fills in blank duties.
+    pub(super) fn begin(
+        self,
+        context: &mut Context,
+        plan: &Plan,
+        ports: &Ports,
+        generation: u32,
+    ) -> Self {
+        let (mut duties, phase) = (self, plan.phase(&context.description, generation));
         let size = context.description.generation_size();
         duties.missing.reserve_exact(size * ports.inputs.len().min(1));
         duties.owed.reserve_exact(size * ports.outputs.len().min(1));

@@ -138,6 +138,7 @@ impl Reassembly {
         }
     }
 
+    #[inline(never)]
     fn add(&mut self, header: Header, packet: Packet, most_bytes: usize) -> Option<Packet> {
         let sequence = header.sequence.wrapping_sub(header.fragment.into());
         let common = Header { sequence, fragment: 0, ..header };

@@ -31,7 +31,7 @@ pub(super) type Relays = Arc<dyn Fn(&mut Context, u32) -> Box<dyn Relay> + Send 
 pub(super) fn following(plan: Arc<Plan>) -> Relays {
     Arc::new(move |context, generation| {
         let ports = Ports::new(context, &plan);
-        Box::new(Duties::new(context, &plan, &ports, generation))
+        Box::new(Duties::default().begin(context, &plan, &ports, generation))
     })
 }
 

@@ -15,6 +15,7 @@ const BURST: usize = 2;
 pub(super) struct Push {
     pub(super) ports: Ports,
     duties: RunMap<Box<Duties>>,
+    blank: Duties,
     /// The oldest generation of which something is still to come or to leave.
     pub(super) floor: u32,
     /// At a source, the next generation to start, and when.
@@ -91,7 +92,8 @@ impl Push {
     #[inline(never)]
     fn take_up(&mut self, context: &mut Context, epoch: &Epoch, generation: u32) {
         if self.covers(context, epoch, generation) {
-            let duties = Duties::new(context, &epoch.plan, &self.ports, generation);
+            let blank = std::mem::take(&mut self.blank);
+            let duties = blank.begin(context, &epoch.plan, &self.ports, generation);
             self.duties.insert(generation, Box::new(duties));
         }
     }
@@ -147,6 +149,7 @@ impl Push {
             {
                 break;
             }
+            self.blank = self.duties.get_mut(&floor).map(|done| done.vacate()).unwrap_or_default();
             self.floor += 1;
         }
         if self.floor > before {
