@@ -294,7 +294,7 @@ impl Description {
     }
 
     /// How many rows of a generation each of its sources fills. Only a block's last can be short.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn live(&self, generation: u32) -> usize {
         let place = self.blocks.locate(generation).1 as usize;
         let is_last = place + self.sessions.len() >= self.blocks.generations as usize;

@@ -4,11 +4,15 @@ use std::ops::{Bound, Range, RangeBounds};
 
 /// Finds a key in one step while there is no gap below it or none above, and by bisection otherwise.
 /// Removing the first moves all the others, so large values belong in boxes.
-pub(crate) struct RunMap<V>(Vec<(u32, V)>);
+pub(crate) struct RunMap<V> {
+    entries: Vec<(u32, V)>,
+    /// The first key, if there is one, at hand for guessing.
+    first: u32,
+}
 
 impl<V> Default for RunMap<V> {
     fn default() -> Self {
-        Self(Vec::new())
+        Self { entries: Vec::new(), first: 0 }
     }
 }
 
@@ -16,25 +20,25 @@ impl<V> RunMap<V> {
     /// A key's place, or where it would go.
     #[inline(always)]
     fn place(&self, key: u32) -> Result<usize, usize> {
-        let guess = key.wrapping_sub(self.0.first().map_or(0, |first| first.0)) as usize;
-        match self.0.get(guess) {
+        let guess = key.wrapping_sub(self.first) as usize;
+        match self.entries.get(guess) {
             Some(entry) if entry.0 == key => Ok(guess),
-            _ if self.0.is_empty() => Err(0),
+            _ if self.entries.is_empty() => Err(0),
             _ => self.bisect(key),
         }
     }
 
     #[inline(never)]
     fn bisect(&self, key: u32) -> Result<usize, usize> {
-        let last = self.0.last().map_or(0, |last| last.0);
-        let Some(back) = last.checked_sub(key) else { return Err(self.0.len()) };
+        let last = self.entries.last().map_or(0, |last| last.0);
+        let Some(back) = last.checked_sub(key) else { return Err(self.entries.len()) };
         // Old keys may linger before a gap.
-        if let Some(at) = self.0.len().checked_sub(back as usize + 1)
-            && self.0[at].0 == key
+        if let Some(at) = self.entries.len().checked_sub(back as usize + 1)
+            && self.entries[at].0 == key
         {
             return Ok(at);
         }
-        self.0.binary_search_by_key(&key, |entry| entry.0)
+        self.entries.binary_search_by_key(&key, |entry| entry.0)
     }
 
     fn places(&self, keys: impl RangeBounds<u32>) -> Range<usize> {
@@ -48,7 +52,7 @@ impl<V> RunMap<V> {
         let end = match keys.end_bound() {
             Bound::Included(&key) => after(key),
             Bound::Excluded(&key) => before(key),
-            Bound::Unbounded => self.0.len(),
+            Bound::Unbounded => self.entries.len(),
         };
         start..end.max(start)
     }
@@ -60,40 +64,52 @@ impl<V> RunMap<V> {
 
     #[inline(always)]
     pub(crate) fn get(&self, key: &u32) -> Option<&V> {
-        self.place(*key).ok().map(|at| &self.0[at].1)
+        self.place(*key).ok().map(|at| &self.entries[at].1)
     }
 
     #[inline(always)]
     pub(crate) fn get_mut(&mut self, key: &u32) -> Option<&mut V> {
-        self.place(*key).ok().map(|at| &mut self.0[at].1)
+        self.place(*key).ok().map(|at| &mut self.entries[at].1)
     }
 
     pub(crate) fn insert(&mut self, key: u32, value: V) {
         match self.place(key) {
-            Ok(at) => self.0[at].1 = value,
-            Err(at) => self.0.insert(at, (key, value)),
+            Ok(at) => self.entries[at].1 = value,
+            Err(at) => self.insert_at(at, key, value),
         }
+    }
+
+    fn insert_at(&mut self, at: usize, key: u32, value: V) {
+        self.entries.insert(at, (key, value));
+        self.note_first();
+    }
+
+    fn note_first(&mut self) {
+        self.first = self.first().unwrap_or(0);
     }
 
     #[inline]
     pub(crate) fn get_or_insert_with(&mut self, key: u32, value: impl FnOnce() -> V) -> &mut V {
         let at = self.place(key).unwrap_or_else(|at| {
-            self.0.insert(at, (key, value()));
+            self.insert_at(at, key, value());
             at
         });
-        &mut self.0[at].1
+        &mut self.entries[at].1
     }
 
     pub(crate) fn remove(&mut self, key: &u32) -> Option<V> {
-        Some(self.0.remove(self.place(*key).ok()?).1)
+        let (_, value) = self.entries.remove(self.place(*key).ok()?);
+        self.note_first();
+        Some(value)
     }
 
     pub(crate) fn first(&self) -> Option<u32> {
-        self.0.first().map(|entry| entry.0)
+        self.entries.first().map(|entry| entry.0)
     }
 
     pub(crate) fn remove_below(&mut self, key: u32) {
-        self.0.drain(self.places(..key));
+        self.entries.drain(self.places(..key));
+        self.note_first();
     }
 
     pub(crate) fn iter(&self) -> impl DoubleEndedIterator<Item = (&u32, &V)> {
@@ -101,14 +117,14 @@ impl<V> RunMap<V> {
     }
 
     pub(crate) fn values(&self) -> impl Iterator<Item = &V> {
-        self.0.iter().map(|entry| &entry.1)
+        self.entries.iter().map(|entry| &entry.1)
     }
 
     pub(crate) fn range(
         &self,
         keys: impl RangeBounds<u32>,
     ) -> impl DoubleEndedIterator<Item = (&u32, &V)> {
-        self.0[self.places(keys)].iter().map(|(key, value)| (key, value))
+        self.entries[self.places(keys)].iter().map(|(key, value)| (key, value))
     }
 
     pub(crate) fn range_mut(
@@ -116,7 +132,7 @@ impl<V> RunMap<V> {
         keys: impl RangeBounds<u32>,
     ) -> impl Iterator<Item = (&u32, &mut V)> {
         let places = self.places(keys);
-        self.0[places].iter_mut().map(|(key, value)| (&*key, value))
+        self.entries[places].iter_mut().map(|(key, value)| (&*key, value))
     }
 }
 

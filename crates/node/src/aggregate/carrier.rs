@@ -32,7 +32,7 @@ impl Carrier {
         if self.plan.description.arc(self.node, port).is_none() {
             return Some(messages);
         }
-        self.links.ports[port].heard(now);
+        self.links.heard(now, port);
         let header = packet.header()?;
         if header.kind == Kind::Ack {
             self.links.acked(now, port, &postcard::from_bytes(packet.body()).ok()?);
@@ -60,7 +60,7 @@ impl Carrier {
     ) -> Option<Message> {
         let label = Label::of(header)?;
         let most = self.plan.packing.length(label)?;
-        let body = self.links.ports[port].reassemble(header, packet, most)?.shared_body();
+        let body = self.links.reassemble(port, (header, packet), most)?.shared_body();
         let sequence = header.sequence.wrapping_sub(header.fragment.into());
         Some(Message { label, body, mark, came: Some((port, sequence)) })
     }

@@ -62,6 +62,7 @@ impl Buffer {
         }
     }
 
+    #[inline]
     pub(crate) fn rank(&self) -> usize {
         let slots = self.held.len() + self.padding.len();
         self.span.as_ref().map_or(slots.min(self.size), RankTest::rank)

@@ -24,9 +24,8 @@ pub(crate) fn handle_packet(node: &mut Honest, port: usize, packet: Packet, mark
         }
         return;
     }
-    let (now, link) = (node.context.now, &mut node.context.links.ports[port]);
-    link.heard(now);
-    if std::mem::take(&mut link.is_missed) {
+    let now = node.context.now;
+    if node.context.links.heard(now, port) {
         node.tell(port, Progress::Heard);
     }
     let links = &mut node.context.links;
@@ -97,7 +96,7 @@ fn receive_control(node: &mut Honest, port: usize, header: Header, packet: Packe
         Kind::Proof => Proof::PREFIX_BYTES + HEADER_BYTES + description.layout.body_bytes(),
         _ => Context::MOST_CONTROL_BYTES,
     };
-    let Some(message) = links.ports[port].reassemble(header, packet, most) else {
+    let Some(message) = links.reassemble(port, (header, packet), most) else {
         return Some(());
     };
     if header.kind == Kind::Feedback {
@@ -123,7 +122,7 @@ fn receive_letter(
 ) -> Option<()> {
     let Honest { context, party, witness, passing, .. } = node;
     let most = context.description.is_tagged.then(|| most_part_bytes(&context.description))?;
-    let Some(message) = context.links.ports[port].reassemble(header, packet, most) else {
+    let Some(message) = context.links.reassemble(port, (header, packet), most) else {
         return Some(());
     };
     let sorted = sort(context, port, header.kind, &message.shared_body(), mark)?;
@@ -145,9 +144,9 @@ fn receive_data(
     mark: Mark,
 ) -> Option<()> {
     let Context { links, description, now, .. } = &mut node.context;
-    let (link, layout, now) = (&mut links.ports[port], &description.layout, *now);
+    let (link, layout, now) = (&links.ports[port], &description.layout, *now);
     let most = link.receives_data.then(|| layout.body_bytes().max(layout.material_bytes))?;
-    let Some(message) = link.reassemble(header, packet, most) else { return Some(()) };
+    let Some(message) = links.reassemble(port, (header, packet), most) else { return Some(()) };
     let header =
         Header { sequence: header.sequence.wrapping_sub(header.fragment.into()), ..header };
     let arrival = Arrival { port, header, message, mark, at: now };

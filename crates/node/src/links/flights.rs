@@ -64,7 +64,7 @@ impl Flights {
     }
 
     /// Takes off the oldest, and gives its repair if that is wanted.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self, wants_repair: bool) -> Option<Repair> {
         let Flight { step, .. } = self.flights.pop_front()?;
         let is_last = self.flights.front().is_none_or(|next| next.step == 0);

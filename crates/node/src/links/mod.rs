@@ -191,14 +191,43 @@ impl Links {
         link.tidy();
     }
 
+    /// Notes that something has come by a port, and says whether the strategy wanted to know.
+    #[inline(always)]
+    pub(crate) fn heard(&mut self, now: SimTime, port: usize) -> bool {
+        let link = self.ports.quietly(port);
+        let was_missed = std::mem::take(&mut link.is_missed);
+        if link.heard(now) {
+            self.ports.wake(port);
+        }
+        was_missed
+    }
+
+    /// Takes a packet, and gives the whole message once it is there.
+    #[inline(always)]
+    pub(crate) fn reassemble(
+        &mut self,
+        port: usize,
+        (header, packet): (Header, Packet),
+        most: usize,
+    ) -> Option<Packet> {
+        match header.fragments {
+            1 => Some(packet),
+            _ => self.ports.quietly(port).reassemble(header, packet, most),
+        }
+    }
+
     /// Notes a numbered packet, and says whether it is new.
     #[inline(always)]
     pub(crate) fn arrived(&mut self, now: SimTime, port: usize, header: Header) -> bool {
-        let link = &mut self.ports[port];
+        let link = self.ports.quietly(port);
         link.arrived_at = now;
         let is_urgent = !header.kind.is_bulk() && link.in_order.is_none();
-        let reliable = link.reliable.as_mut();
-        reliable.is_none_or(|reliable| reliable.receiver.arrived(header.sequence, is_urgent))
+        let Some(Reliable { receiver, .. }) = &mut link.reliable else { return true };
+        let is_new = receiver.arrived(header.sequence, is_urgent);
+        if receiver.is_ack_due() {
+            self.ports.wake(port);
+        }
+        is_new
     }
 
     #[inline]

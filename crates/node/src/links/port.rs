@@ -212,15 +212,14 @@ impl Port {
         }
     }
 
-    /// Takes a packet, and gives the whole message once it is there.
-    #[inline(always)]
-    pub(crate) fn reassemble(
+    /// Takes a fragment.
+    pub(super) fn reassemble(
         &mut self,
         header: Header,
         packet: Packet,
         most: usize,
     ) -> Option<Packet> {
-        if header.fragments > 1 && self.reliable.is_none() {
+        if self.reliable.is_none() {
             self.messages.keep_only(header);
         }
         self.messages.push(header, packet, most)
@@ -300,16 +299,17 @@ impl Port {
         self.reliable.iter_mut().for_each(|reliable| reliable.sender.abandon(is_pushed));
     }
 
-    /// Notes that something has come from the peer. If it had been silent, it is worth probing.
+    /// Notes that something has come from the peer. If it had been silent, it is worth probing,
+    /// and this says so.
     #[inline]
-    pub(crate) fn heard(&mut self, now: SimTime) {
-        if let Some(Reliable { sender, .. }) = &mut self.reliable
-            && now - self.heard_at > sender.round_trip() * 4
-            && !sender.is_idle()
-        {
+    pub(super) fn heard(&mut self, now: SimTime) -> bool {
+        let silence = now - std::mem::replace(&mut self.heard_at, now);
+        let Some(Reliable { sender, .. }) = &mut self.reliable else { return false };
+        let is_back = !sender.is_idle() && silence > sender.round_trip() * 4;
+        if is_back {
             sender.reset_backoff();
         }
-        self.heard_at = now;
+        is_back
     }
 
     pub(super) fn forget(&mut self, generation: u32) {

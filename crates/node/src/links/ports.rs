@@ -178,6 +178,18 @@ impl Ports {
         self.earliest = earliest;
     }
 
+    /// A port, for a change that does not alter when it can next send.
+    #[inline(always)]
+    pub(super) fn quietly(&mut self, port: usize) -> &mut Port {
+        if self.on_demand.is_some() { self.wake(port) } else { &mut self.existing[port] }
+    }
+
+    /// A port, which is looked at again before anything is sent.
+    #[inline(never)]
+    pub(super) fn wake(&mut self, port: usize) -> &mut Port {
+        &mut self[port]
+    }
+
     #[inline(never)]
     fn place_on_demand(&mut self, port: usize) -> usize {
         let Some(pool) = &mut self.on_demand else { return port };
