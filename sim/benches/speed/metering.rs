@@ -16,7 +16,11 @@ fn settings(info: &Info) -> &'static [&'static str] {
         ("homomorphic-mac" | "none", _) => &["transfer.size=20 MB"],
         ("ed25519" | "merkle", _) => &["coding.mode=routing", "transfer.size=10 MB"],
         ("ara19", _) => &["transfer.size=200 kB"],
-        (name, _) if name.starts_with("mova") => &["transfer.size=8 MB"],
+        // Making its keys takes seconds, for which no node is charged.
+        ("mova-rsa", _) => &["transfer.size=40 MB"],
+        ("mova-quartic-pi-sigma", _) => &["transfer.size=2 MB"],
+        ("mova-dlog", _) => &["transfer.size=20 MB"],
+        (name, _) if name.starts_with("mova") => &["transfer.size=4 MB"],
         (_, Family::Homomorphic) => &[],
         (_, Family::Generation) => &["transfer.size=40 MB"],
         _ => &["coding.mode=routing", "transfer.size=400 kB"],

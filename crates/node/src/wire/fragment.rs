@@ -187,7 +187,7 @@ mod tests {
             let mut packets = Vec::from_iter((0..count).map(|at| fragment(&message, at, 100)));
             for (at, packet) in (0..).zip(&packets) {
                 let left = length - 100 * usize::from(at);
-                assert_eq!(later_fragment(&packets[0], at, left), *packet);
+                assert_eq!(later_fragment(&fragment(&message, 0, 100), at, left), *packet);
                 assert_eq!(whole(packet, at, 100, length), message);
             }
             assert!(packets.iter().all(|packet| packet.len() <= HEADER_BYTES + 100));

@@ -144,3 +144,26 @@ fn a_check_or_an_earlier_run_leaves_no_trace_in_the_next() {
         assert_eq!(prepared.run(&Options::default(), &mut |_| ()).unwrap().result, fresh);
     }
 }
+
+/// One thread takes a long network in bands, and several take it a window at a time.
+#[test]
+fn a_long_network_gives_one_digest_in_any_order_of_turns() {
+    const COLUMNS: usize = 101;
+    let rungs = (0..COLUMNS).map(|at| format!("b{at}-a{at}"));
+    let rails = (1..COLUMNS).map(|at| format!("a{0}-a{at} b{0}-b{at}", at - 1));
+    let ladder = Vec::from_iter(rungs.chain(rails)).join(" ");
+    // Some hosts can then run further ahead than others.
+    let text = graph(&ladder, &["a30"], &["a0", "b100"])
+        .replace("from = 'b", "delay = '7 ms', from = 'b")
+        + &attack("b70", "payload", 0.3)
+        + &event("60 ms", "link = ['a50', 'a51']", false);
+    for strategy in ["coding.strategy=planned", "coding.strategy=gossip"] {
+        let settings = [strategy, "transfer.size=40 kB", "links.loss=0.02", "links.jitter=1 ms"];
+        let [one, two] = [1, 2].map(|threads| {
+            let mut options = Options::default();
+            options.threads = threads;
+            run_with(&text, &settings, &options).result
+        });
+        assert_eq!((one.outcome, &one.digest), (Outcome::Complete, &two.digest), "{strategy}");
+    }
+}
