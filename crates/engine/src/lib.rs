@@ -44,6 +44,7 @@ mod ledger;
 mod link;
 mod lookahead;
 mod loss;
+mod mailbox;
 mod outage;
 mod outgoing;
 mod port;
@@ -54,6 +55,7 @@ mod simulation;
 mod timeline;
 pub mod udp;
 mod wavefront;
+mod windows;
 
 pub use ledger::{ConfirmationTally, LinkTally, NodeTally, PollutionTally, Traffic};
 pub use link::LinkDrop;

@@ -1,6 +1,8 @@
 //! How soon what one node does can reach another, which is how far that one may run ahead.
 
-use morpho_node::{IP_UDP_BYTES, SimDuration};
+use std::collections::VecDeque;
+
+use morpho_node::{IP_UDP_BYTES, Protocol, SimDuration};
 use morpho_topology::{Link, Network};
 
 const NO_PATH: SimDuration = SimDuration::from_nanos(u64::MAX);
@@ -31,6 +33,31 @@ pub(crate) fn into_each(network: &Network) -> Vec<SimDuration> {
     let mut least = vec![NO_PATH; network.nodes.len()];
     crossings(network).for_each(|(_, to, time)| least[to] = least[to].min(time));
     least
+}
+
+/// Each node's *level*: its hops from the first source, plus one, or 0 if no links lead to it.
+/// Linked nodes are thus at most one level apart.
+pub(crate) fn levels(protocol: &Protocol) -> Vec<u32> {
+    let network = protocol.network();
+    let mut levels = vec![0; network.nodes.len()];
+    let mut open =
+        VecDeque::from_iter(network.sources.first().filter(|_| !network.is_complete()).copied());
+    open.iter().for_each(|&source| levels[source] = 1);
+    while let Some(node) = open.pop_front() {
+        for peer in protocol.ports(node).iter().map(|&arc| network.head(arc)) {
+            if levels[peer] == 0 {
+                levels[peer] = levels[node] + 1;
+                open.push_back(peer);
+            }
+        }
+    }
+    levels
+}
+
+/// By node, one of two sides such that every link joins both, if the levels give that.
+pub(crate) fn sides(network: &Network, levels: &[u32]) -> Option<Vec<bool>> {
+    let are_apart = crossings(network).all(|(from, to, _)| levels[from] != levels[to]);
+    (are_apart && !network.is_complete()).then(|| levels.iter().map(|it| it % 2 == 1).collect())
 }
 
 /// The quickest path over stored links from each node to each, by Floyd and Warshall's method.

@@ -4,8 +4,6 @@
 //! follows from its inputs alone, and every such schedule gives the same result. No thread is set
 //! aside for scheduling: a host that ends its turn calls the next ones.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::future::poll_fn;
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,7 +13,8 @@ use morpho_node::{Protocol, SimDuration, SimTime};
 
 use crate::host::Turn;
 use crate::inbox::Delivery;
-use crate::wavefront::Wavefront;
+use crate::mailbox::Mailbox;
+use crate::windows::Windows;
 use crate::{Record, lookahead};
 
 /// In a larger network, a window holds enough work to keep the threads busy.
@@ -53,27 +52,8 @@ struct State {
     is_over: bool,
 }
 
-#[derive(Default)]
-struct Mailbox {
-    mail: Vec<Delivery>,
-    /// While the host is busy, this counts only new mail.
-    next_event: SimTime,
-    /// The end of the turn that it has been called to.
-    until: Option<SimTime>,
-    task: Option<Waker>,
-}
-
 enum Pace {
-    /// All that are due within the least lookahead run, and then wait for each other. Turns are
-    /// long and cheap.
-    Windows {
-        least: SimDuration,
-        into_each: Vec<SimDuration>,
-        /// Holds each host's next event, and times that no longer are.
-        agenda: BinaryHeap<Reverse<(SimTime, usize)>>,
-        /// With one, the hosts take those turns one at a time, in its order.
-        wavefront: Option<Wavefront>,
-    },
+    Windows(Windows),
     /// A free thread takes the earliest instant that no busy host can affect, so that the rest of
     /// the network goes on during one node's long job.
     Overlap {
@@ -92,16 +72,10 @@ impl Schedule {
         let pace = if threads > 1 && nodes <= MOST_NODES_TO_OVERLAP && !network.is_complete() {
             Pace::Overlap { threads, between: lookahead::between_all(network), running: Vec::new() }
         } else {
-            let least = lookahead::least(network);
-            Pace::Windows {
-                least,
-                wavefront: (threads <= 1).then(|| Wavefront::new(protocol, least)).flatten(),
-                into_each: lookahead::into_each(network),
-                agenda: (0..nodes)
-                    .filter(|&node| !bystanders[node])
-                    .map(|node| Reverse((SimTime::ZERO, node)))
-                    .collect(),
-            }
+            let mut windows = Windows::new(protocol, threads);
+            let starters = (0..nodes).filter(|&node| !bystanders[node]);
+            starters.for_each(|node| windows.expect(node, SimTime::ZERO));
+            Pace::Windows(windows)
         };
         let mailbox = |&is_bystander: &bool| Mailbox {
             next_event: if is_bystander { SimTime::NEVER } else { SimTime::ZERO },
@@ -221,17 +195,15 @@ impl State {
     fn expect(&mut self, node: usize, at: SimTime) {
         if at < self.mailboxes[node].next_event {
             self.mailboxes[node].next_event = at;
-            if let Pace::Windows { agenda, wavefront, .. } = &mut self.pace
-                && !wavefront.as_mut().is_some_and(|wavefront| wavefront.take(node, at))
-            {
-                agenda.push(Reverse((at, node)));
+            if let Pace::Windows(windows) = &mut self.pace {
+                windows.expect(node, at);
             }
         }
     }
 
     fn next_event(&mut self) -> SimTime {
         let first = match &mut self.pace {
-            Pace::Windows { agenda, .. } => first_due(agenda, &self.mailboxes).map(|(at, _)| at),
+            Pace::Windows(windows) => Some(windows.next_event(&self.mailboxes)),
             Pace::Overlap { .. } => self.mailboxes.iter().map(|mailbox| mailbox.next_event).min(),
         };
         first.unwrap_or(SimTime::NEVER)
@@ -240,30 +212,8 @@ impl State {
     fn call_hosts(&mut self) {
         let Self { mailboxes, pace, busy, round_end, .. } = self;
         match pace {
-            Pace::Windows { .. } if *busy > 0 => {}
-            Pace::Windows { into_each, agenda, wavefront: Some(wavefront), .. } => loop {
-                if let Some((node, start)) = wavefront.next(|it, at| mailboxes[it].next_event == at)
-                {
-                    mailboxes[node].call((start + into_each[node]).min(*round_end));
-                    return *busy += 1;
-                }
-                let first = first_due(agenda, mailboxes).filter(|due| due.0 < *round_end);
-                let Some((start, _)) = first else { return };
-                wavefront.begin(start, *round_end);
-                while let Some((at, node)) = first_due(agenda, mailboxes)
-                    && wavefront.take(node, at)
-                {
-                    agenda.pop();
-                }
-            },
-            Pace::Windows { least, into_each, agenda, .. } => {
-                let Some((start, _)) = first_due(agenda, mailboxes) else { return };
-                let end = (start + *least).min(*round_end);
-                while let Some((_, node)) = first_due(agenda, mailboxes).filter(|due| due.0 < end) {
-                    mailboxes[node].call((start + into_each[node]).min(*round_end));
-                    *busy += 1;
-                }
-            }
+            Pace::Windows(_) if *busy > 0 => {}
+            Pace::Windows(windows) => *busy = windows.call(mailboxes, *round_end),
             Pace::Overlap { threads, between, running } => {
                 while running.len() < *threads {
                     // An earlier host that has to wait cannot affect the chosen one either: any
@@ -286,25 +236,4 @@ impl State {
             }
         }
     }
-}
-
-impl Mailbox {
-    fn call(&mut self, until: SimTime) {
-        (self.until, self.next_event) = (Some(until), SimTime::NEVER);
-        self.task.iter().for_each(Waker::wake_by_ref);
-    }
-}
-
-/// The agenda's first entry that still holds.
-fn first_due(
-    agenda: &mut BinaryHeap<Reverse<(SimTime, usize)>>,
-    mailboxes: &[Mailbox],
-) -> Option<(SimTime, usize)> {
-    while let Some(&Reverse((at, node))) = agenda.peek() {
-        if mailboxes[node].next_event == at {
-            return Some((at, node));
-        }
-        agenda.pop();
-    }
-    None
 }

@@ -5,9 +5,9 @@
 //! by level + w, a band of hosts has many turns before the next band has any.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::BinaryHeap;
 
-use morpho_node::{Protocol, SimDuration, SimTime};
+use morpho_node::{SimDuration, SimTime};
 
 /// The windows of one sweep through the levels, and so the levels of a band.
 const WINDOWS: usize = 32;
@@ -24,23 +24,10 @@ pub(crate) struct Wavefront {
 
 impl Wavefront {
     /// `None` if the network has too few levels to gain. No link is quicker than `window`.
-    pub(crate) fn new(protocol: &Protocol, window: SimDuration) -> Option<Self> {
-        let network = Some(protocol.network()).filter(|network| !network.is_complete())?;
-        // What the search does not reach has no link to what it does, so any level will do there.
-        let mut levels = vec![0; network.nodes.len()];
-        let mut open = VecDeque::from([network.sources[0]]);
-        levels[network.sources[0]] = 1;
-        while let Some(node) = open.pop_front() {
-            for peer in protocol.ports(node).iter().map(|&arc| network.head(arc)) {
-                if levels[peer] == 0 {
-                    levels[peer] = levels[node] + 1;
-                    open.push_back(peer);
-                }
-            }
-        }
+    pub(crate) fn new(levels: &[u32], window: SimDuration) -> Option<Self> {
         let (start, end, due) = Default::default();
         let is_long = levels.iter().any(|&level| level as usize > WINDOWS);
-        is_long.then_some(Self { levels, window, start, end, due })
+        is_long.then(|| Self { levels: levels.to_vec(), window, start, end, due })
     }
 
     /// Begins a sweep, which ends by `latest`.
