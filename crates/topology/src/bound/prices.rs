@@ -58,7 +58,12 @@ pub(super) fn tighten(resources: &Resources, mut bound: f64) -> f64 {
         }
         // Prices swing round the best ones, so their mean does better than any of them.
         bound = search.round(&mean).map_or(bound, |round| bound.min(round.bound));
-        if search.spent >= EFFORT || carried >= CLOSE * bound * largest(&loads) {
+        // A bottleneck that no tree can avoid is found sooner by pricing it alone.
+        let largest_load = largest(&loads);
+        let busiest = loads.iter().position(|&load| load == largest_load);
+        let alone = Vec::from_iter((0..loads.len()).map(|at| f64::from(Some(at) == busiest)));
+        bound = search.round(&alone).map_or(bound, |round| bound.min(round.bound));
+        if search.spent >= EFFORT || carried >= CLOSE * bound * largest_load {
             break;
         }
         step *= FINER;

@@ -119,7 +119,8 @@ impl View {
     }
 
     pub(super) fn trees(&self) -> Result<TreePlan, morpho_topology::Error> {
-        TreePlan::with_effort(&self.network, self.size(), &self.own_sessions, self.effort)
+        let effort = if self.is_tree() { 0.0 } else { self.effort };
+        TreePlan::with_effort(&self.network, self.size(), &self.own_sessions, effort)
     }
 
     /// Each of its data arcs, with the real one.
