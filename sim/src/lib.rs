@@ -13,6 +13,7 @@
 //! that it needs.
 
 mod arguments;
+mod awake;
 mod commands;
 mod logging;
 mod pages;

@@ -74,6 +74,8 @@ impl Emulate {
             let decoded = self.save_decoded.as_deref();
             prepared.check_outputs(&out.join(Emulated::FILE), &Default::default(), decoded)?;
         }
+        let is_slowed = !self.compose && prepared.cpus().iter().any(|cpu| cpu.slowdown > 1.0);
+        let awake = is_slowed.then(crate::awake::Awake::keep);
         let bar = Progress::of_task("measuring");
         let prepared =
             emulate::on_this_machine(prepared, registry, move |done, all| bar.show(done, all))?;
@@ -96,7 +98,7 @@ impl Emulate {
         let emulated = emulator.run_on_loopback(self.save_decoded.as_deref(), &|share| {
             bar.show((share * 1000.0) as usize, 1000);
         })?;
-        drop(bar);
+        drop((bar, awake));
         self.present(&emulated, Some(prepared.network()), &out)
     }
 
