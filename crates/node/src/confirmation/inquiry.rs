@@ -1,10 +1,9 @@
-//! Finds the link at which a path failed, by nested reports (Awerbuch and others 2002).
+//! Finds the link at which a path failed, by nested reports.
 //!
 //! The inquiry goes towards the source. Each node puts its tally of the letters in question in
 //! front of the report from upstream, and seals the whole with a key that it shares with the sink.
 //! A relay can thus spoil no report without spoiling its neighbour's, and the first bad one lies
-//! across a link that ends at an attacker, or is down or slow. Without keys at the relays no fault
-//! can be located (Barak, Goldberg and Xiao 2008).
+//! across a link that ends at an attacker, or is down or slow.
 
 use bytes::Bytes;
 use morpho_coding::Stream;
