@@ -437,3 +437,15 @@ fn a_profile_may_differ_in_its_operations_and_in_which_have_a_size() {
     assert_eq!(price_of(&profile, Op::G1Decode, 9), 630);
     assert_eq!(price_of(&profile, Op::G1Hash, 0), 50);
 }
+
+#[test]
+fn a_fitted_profile_prices_work_at_what_it_took() {
+    let (mut profile, mut meter) = (Profile::reference(), Meter::new());
+    meter.record(Op::Sha256Block, 1000);
+    meter.record_sized(Op::G1MsmFixed, 40, 255, 1);
+    let priced = profile.total(&meter);
+    let took = priced + priced / 2;
+    profile.fit(priced.into(), took.into());
+    let fitted = profile.total(&meter);
+    assert!(fitted.abs_diff(took) < took / 1000, "{fitted} for {took}");
+}
