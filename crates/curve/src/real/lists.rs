@@ -1,7 +1,7 @@
 //! Lists of public points, summed side by side so that their additions share inversions.
 
 use super::coordinate::Coordinate;
-use super::lanes::FastLanes;
+use super::lanes::{FastLanes, Lanes};
 use super::point::{Addition, Affine, Jacobian, add_in_batch, normalise};
 
 /// Names a stored point, perhaps negated, perhaps times z^2.
@@ -74,8 +74,15 @@ impl<F: Coordinate> Lists<F> {
         &self.points[start..start + length]
     }
 
+    fn lists(&self) -> Vec<&[Affine<F>]> {
+        (0..self.spans.len()).map(|index| self.list(index)).collect()
+    }
+
     /// Each list's sum.
     pub(super) fn sums(mut self) -> Vec<Affine<F>> {
+        if let Some(sums) = Lanes::detect().and_then(|lanes| lanes.sums(&self.lists())) {
+            return sums;
+        }
         self.shorten(1);
         (0..self.spans.len())
             .map(|index| *self.list(index).first().unwrap_or(&Affine::INFINITY))
@@ -86,8 +93,7 @@ impl<F: Coordinate> Lists<F> {
     pub(super) fn totals(self, positions: usize) -> Vec<Affine<F>> {
         let fills_lanes = self.points.len() >= 2 * self.spans.len();
         if let Some(lanes) = FastLanes::detect().filter(|_| fills_lanes) {
-            let lists: Vec<_> = (0..self.spans.len()).map(|index| self.list(index)).collect();
-            return lanes.horner(&lists, positions);
+            return lanes.horner(&self.lists(), positions);
         }
         let mut sums = Vec::new();
         self.horner(positions, &mut sums);

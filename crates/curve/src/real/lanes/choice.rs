@@ -12,7 +12,7 @@ use super::instructions::LANES;
 use super::pair::Pair;
 #[cfg(any(test, not(target_arch = "x86_64")))]
 use super::plain::Plain;
-use super::{fp12, pack, sparse, squares, sums};
+use super::{affine, fp12, pack, sparse, squares, sums};
 
 cfg_select! {
     target_arch = "x86_64" => {
@@ -51,8 +51,8 @@ source!(OnFma, Pair<Avx2>, Pair<Plain<4>>);
 #[derive(Clone, Copy)]
 pub(in crate::real) struct FastLanes(OnIfma);
 
-/// Those, or lanes on FMA, where eight products take as long as five or six of blst's. That pays
-/// only for work that fills them and would not otherwise share inversions.
+/// Those, or lanes on FMA, where eight products take as long as about five of blst's. That pays
+/// only for work that fills them.
 #[derive(Clone, Copy)]
 pub(in crate::real) struct Lanes(Kind);
 
@@ -131,6 +131,14 @@ jobs! { Lanes:
     sparse::times_sparse<F: Field>(points: &[Affine<F>], factors: &[u64]) -> Vec<Jacobian<F>>;
     sums::multiply<F: Coordinate>(points: &[Affine<F>], halves: [u128; 2]) -> Vec<Affine<F>>;
     squares::compressed_squares(coefficients: [Fp2; 4], runs: &[usize]) -> Vec<[Fp2; 4]>;
+}
+
+impl Lanes {
+    /// Each list's sum, if these lanes are the way to it. IFMA has `horner`.
+    pub(in crate::real) fn sums<F: Field>(self, lists: &[&[Affine<F>]]) -> Option<Vec<Affine<F>>> {
+        let Kind::Fma(source) = self.0 else { return None };
+        call!(source, OnFma, affine::sums, lists)
+    }
 }
 
 jobs! { FastLanes:

@@ -58,12 +58,13 @@ pub(super) const fn multiples(bits: usize) -> [[u64; LIMBS]; 20] {
     multiples
 }
 
-/// Cuts integers of six 64-bit words, least significant first, into limbs.
+/// Cuts integers of six 64-bit words, least significant first, times 2^`bits`, into limbs.
 #[inline(always)]
-pub(super) fn from_words<S: Simd>(simd: S, words: &[[u64; LANES]; 6]) -> Limbs<S> {
+pub(super) fn from_words<S: Simd>(simd: S, words: &[[u64; LANES]; 6], bits: usize) -> Limbs<S> {
     let mut limbs = [simd.splat(0); LIMBS];
-    for at in 0..LIMBS {
-        let (word, shift) = (at * S::BITS / 64, at * S::BITS % 64);
+    limbs[0] = simd.and(simd.shift_left(simd.load(words[0]), bits), simd.splat(S::LOW_BITS));
+    for at in 1..LIMBS {
+        let (word, shift) = ((at * S::BITS - bits) / 64, (at * S::BITS - bits) % 64);
         let mut limb = simd.shift_right(simd.load(words[word]), shift);
         if shift + S::BITS > 64 && word < 5 {
             limb = simd.or(limb, simd.shift_left(simd.load(words[word + 1]), 64 - shift));

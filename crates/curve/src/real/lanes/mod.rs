@@ -4,12 +4,13 @@
 //! Callers ask [`Lanes`] or [`FastLanes`] and otherwise keep to blst's arithmetic. Every way gives
 //! the same elements, and the meter does not see which was taken.
 //!
-//! The formulas in `pack`, `points`, `sums`, `sparse`, `squares` and `fp12` are written once, over
-//! `limbs::Simd`. `ifma` and `fma` each multiply in their own way, on the instructions of `x86` or
-//! on their stand-in `plain`.
+//! The formulas in `pack`, `points`, `sums`, `affine`, `sparse`, `squares` and `fp12` are written
+//! once, over `limbs::Simd`. `ifma` and `fma` each multiply in their own way, on the instructions
+//! of `x86` or on their stand-in `plain`.
 
 #![deny(unsafe_code)]
 
+mod affine;
 mod choice;
 mod fma;
 mod fp12;

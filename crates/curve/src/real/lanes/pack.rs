@@ -60,7 +60,13 @@ impl<S: Simd, F: Field> Pack<S, F> {
     /// multiplication, and serves wherever a common factor does not matter.
     #[inline(always)]
     pub(super) fn scaled(simd: S, values: [&F; LANES]) -> Self {
-        let mut pack = Self { bound: 1, ..Self::zero(simd) };
+        Self::shifted(simd, values, 0)
+    }
+
+    /// The same times 2^`bits`.
+    #[inline(always)]
+    pub(super) fn shifted(simd: S, values: [&F; LANES], bits: usize) -> Self {
+        let mut pack = Self { bound: 1 << bits, ..Self::zero(simd) };
         for part in 0..F::DEGREE {
             let mut words = [[0; LANES]; 6];
             for lane in 0..LANES {
@@ -68,7 +74,7 @@ impl<S: Simd, F: Field> Pack<S, F> {
                     words[at][lane] = values[lane].split().as_ref()[part].0.l[at];
                 }
             }
-            pack.parts.as_mut()[part] = limbs::from_words(simd, &words);
+            pack.parts.as_mut()[part] = limbs::from_words(simd, &words, bits);
         }
         pack
     }

@@ -14,12 +14,12 @@ use super::super::point::Affine;
 use super::super::powers::Cyclotomic;
 use super::super::roots::square_roots;
 use super::super::{compressed, map};
-use super::Lanes;
 use super::instructions::LANES;
 use super::limbs::{self, LIMBS, Simd};
 use super::pack::Pack;
 use super::pair::Pair;
 use super::plain::Plain;
+use super::{Lanes, affine};
 use crate::backend::Raw;
 use crate::{Element, FixedBases, G1, G2, Hashed, Label, Prepared, Real, Secret, pairing};
 
@@ -162,6 +162,32 @@ fn products_of_extreme_limbs_are_exact() {
     on_all!(check);
 }
 
+/// A reduction's chains are fullest when each low limb is empty or full, with a carry on top.
+#[test]
+fn reductions_of_extreme_limbs_are_exact() {
+    fn value(limbs: &[u64], bits: usize) -> Fp {
+        let limb = |limb: &u64| Fp::reduce(&limb.to_be_bytes());
+        limbs.iter().rev().fold(Fp::ZERO, |sum, it| sum.shifted(bits) + limb(it))
+    }
+    fn check<S: Simd>(simd: S) {
+        let stream = &mut Stream::new(1, "reduction", 0);
+        for pattern in 0..1 << LIMBS {
+            let column = |at: usize| {
+                let limb = if pattern >> at & 1 == 1 { S::LOW_BITS } else { 0 };
+                let top = if at < 2 * LIMBS - 3 { 1 << (61 - S::BITS) } else { 1 };
+                [(); LANES].map(|()| limb + ((stream.below(2) * (top - 1)) << S::BITS))
+            };
+            let columns: [_; 2 * LIMBS] = std::array::from_fn(column);
+            let limbs = simd.reduce(&columns.map(|it| simd.load(it))).map(|it| simd.store(it));
+            for lane in 0..LANES {
+                let reduced = value(&limbs.map(|it| it[lane]), S::BITS).shifted(LIMBS * S::BITS);
+                assert_eq!(reduced, value(&columns.map(|it| it[lane]), S::BITS));
+            }
+        }
+    }
+    on_all!(check);
+}
+
 #[test]
 fn lowering_a_multiple_of_p_leaves_p_at_most() {
     fn check<S: Simd>(simd: S) {
@@ -259,6 +285,37 @@ fn multiples_and_sums_agree() {
     check_sums::<Affine<Fp>>(real, &[(1, 9), (5, 1), (8, 2), (9, 33), (70, 1), (16, 17)], widths);
     check_sums::<Affine<Fp2>>(real, &[(2, 9), (17, 1)], widths);
     check_sums::<Target>(real, &[(3, 2)], widths);
+}
+
+#[test]
+fn affine_sums_agree_or_give_up_on_what_their_formula_does_not_cover() {
+    fn check<S: Simd, F: Coordinate>(simd: S)
+    where
+        Affine<F>: Raw,
+    {
+        let stream = &mut Stream::new(1, "affine", 0);
+        let mut list = |length: usize| {
+            let secrets = Vec::from_iter((0..length).map(|_| Secret::random(stream)));
+            let points = Element::<Affine<F>>::from_secrets(&secrets, &mut Meter::new());
+            Vec::from_iter(points.into_iter().map(|point| point.0))
+        };
+        // Lanes that end early are carried through every round, and their bounds with them.
+        let lengths = [0, 1, 2, 5].into_iter().chain(30..36).chain([3, 65, 66]).chain([9; 4]);
+        let mut lists = Vec::from_iter(lengths.chain([64; 6]).map(&mut list));
+        let sums =
+            |lists: &[Vec<_>]| affine::sums(simd, &Vec::from_iter(lists.iter().map(|it| &it[..])));
+        let naive = |list: &Vec<_>| list.iter().fold(Affine::INFINITY, |sum, it| sum.add(it));
+        assert_eq!(sums(&lists), Some(lists.iter().map(naive).collect()));
+        assert_eq!(sums(&lists[..5]), None, "too few");
+        for spoiler in [lists[2][0], -lists[2][0], Affine::INFINITY] {
+            lists[2][1] = spoiler;
+            assert_eq!(sums(&lists), None);
+        }
+    }
+    check::<_, Fp>(Pair(Plain::<4>));
+    check::<_, Fp2>(Pair(Plain::<4>));
+    #[cfg(target_arch = "x86_64")]
+    super::x86::Avx2::try_new().map(Pair).into_iter().for_each(check::<_, Fp>);
 }
 
 #[test]
