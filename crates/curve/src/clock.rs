@@ -116,7 +116,7 @@ fn thread_time() -> Duration {
 }
 
 #[expect(clippy::disallowed_methods, reason = "this measures the machine, and simulates nothing")]
-fn elapsed_time() -> Duration {
+pub(crate) fn elapsed_time() -> Duration {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed()
 }

@@ -34,6 +34,7 @@ mod hashed;
 mod label;
 pub mod lattice;
 mod model;
+mod pace;
 mod pairing;
 mod price;
 mod profile;
@@ -55,6 +56,8 @@ pub use element::{BadEncoding, Element, G1, G2, Gt};
 pub use hashed::Hashed;
 pub use label::Label;
 pub use model::Model;
+#[doc(hidden)]
+pub use pace::Pace;
 pub use pairing::{Prepared, pairing};
 pub use profile::{CpuKind, Profile, ProfileError};
 pub use real::Real;

@@ -4,7 +4,7 @@
 use std::{hint::black_box, sync::Arc};
 
 use morpho_coding::{Op, Stream};
-use morpho_curve::{Chore, Profile};
+use morpho_curve::{Chore, Pace, Profile};
 use morpho_engine::{Run, Simulation};
 use morpho_node::{Cpu, Protocol, Setup};
 use morpho_schemes::{Registry, bench::SignatureChore};
@@ -17,17 +17,27 @@ const FILE_BYTES: usize = 1_000_000;
 /// Picoseconds that handling is charged while it is counted.
 const TOKEN: u64 = 1_000_000;
 
+/// What goes with a profile that was measured for one transfer.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Measurement {
+    /// The pace for which its prices hold.
+    pub(crate) pace: Pace,
+    /// What a trial of the transfer multiplied them by.
+    pub(crate) trial_factor: Option<f64>,
+}
+
 /// Times every metered operation on the calling thread, which takes some seconds. `progress` gets
 /// the steps done and in all. It must not be called from an async task.
 pub fn calibrate(progress: impl FnMut(usize, usize)) -> Result<Profile, Error> {
-    calibrate_for(None, progress)
+    Ok(calibrate_for(None, progress)?.0)
 }
 
-/// The same, and more quickly if it is `only_for` a transfer with these operations.
+/// The same, and more quickly if it is `only_for` a transfer with these operations. It also
+/// gives the pace for which the prices hold.
 pub(crate) fn calibrate_for(
     only_for: Option<&[Op]>,
     progress: impl FnMut(usize, usize),
-) -> Result<Profile, Error> {
+) -> Result<(Profile, Pace), Error> {
     // The log is for the user's transfer.
     with_default(NoSubscriber::new(), || {
         let (mut packets, mut signatures) =
@@ -38,14 +48,18 @@ pub(crate) fn calibrate_for(
     })
 }
 
-/// An unsigned, coded transfer through two layers of relays. The simulator's own work on each
-/// packet stays in, as a node on sockets has a driver that does the same.
+/// An unsigned, coded transfer. The simulator's own work on each packet stays in, as a node on
+/// sockets has a driver that does the same.
 struct PacketChore(Simulation);
 
 impl PacketChore {
     fn new(profile: &Profile) -> Option<Self> {
-        let pairs = [("s", "a"), ("s", "b"), ("a", "c"), ("b", "c"), ("c", "t"), ("b", "t")];
-        let network = Network::from_pairs(&pairs, true, &Link::default(), &["s"], &["t"]).ok()?;
+        // Mixed packets take more handling than rows do, so some links must carry them.
+        let butterfly = [("s", "a"), ("s", "b"), ("a", "t"), ("b", "u"), ("a", "c"), ("b", "c")];
+        let mixed_and_not =
+            [("c", "d"), ("d", "t"), ("d", "u"), ("s", "e"), ("e", "t"), ("e", "u")];
+        let (pairs, link) = ([butterfly, mixed_and_not].concat(), Link::default());
+        let network = Network::from_pairs(&pairs, true, &link, &["s"], &["t", "u"]).ok()?;
         let mut file = vec![0; FILE_BYTES];
         Stream::new(0, "calibration", 0).fill(&mut file);
         let mut profile = profile.clone();

@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let schemes: Vec<_> = Registry::builtin().iter().cloned().collect();
     let mut chore = SignatureChore::new().ok_or("a built-in scheme is missing")?;
     let mut round = || {
-        plan.profile = morpho_curve::calibrate_with(None, &mut [&mut chore], |_, _| ());
+        plan.profile = morpho_curve::calibrate_with(None, &mut [&mut chore], |_, _| ()).0;
         bench::run(&schemes, &plan, |_| ())
     };
     // Other work only ever adds time, to the profile as to the rows, so each side keeps its least.

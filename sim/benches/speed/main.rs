@@ -6,6 +6,7 @@
 mod growth;
 mod metering;
 mod ns3;
+mod pace;
 mod ratios;
 mod release;
 mod run;
@@ -13,7 +14,7 @@ mod scale;
 
 use std::process::ExitCode;
 
-type Fallible<T> = Result<T, Box<dyn std::error::Error>>;
+type Fallible<T> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// The first four share one table.
 const PARTS: [&str; 8] =

@@ -2,8 +2,10 @@
 
 use std::process::Command;
 
+use morpho_curve::Pace;
 use morpho_schemes::{Family, Info, Registry};
 
+use crate::pace::paced;
 use crate::run::{MORPHO, output, run, scratch};
 use crate::{Fallible, verdict};
 
@@ -27,27 +29,58 @@ fn settings(info: &Info) -> &'static [&'static str] {
     }
 }
 
-/// Each round calibrates afresh. Other work only ever adds time, to the profile as to the runs, so
-/// each side is the least of its rounds.
+/// One run of a scheme.
+#[derive(Clone, Copy)]
+struct Round {
+    metered_s: f64,
+    /// The whole process's CPU time.
+    measured_s: f64,
+    /// What to multiply that by, to have it on a core as undisturbed as the profile's.
+    correction: f64,
+}
+
+impl Round {
+    fn ratio(&self) -> f64 {
+        self.metered_s / (self.measured_s * self.correction)
+    }
+}
+
+/// The median of the calmer half, as not all work suffers alike from a busy neighbour.
+fn typical(mut rounds: Vec<Round>) -> Round {
+    rounds.sort_by(|a, b| b.correction.total_cmp(&a.correction));
+    rounds.truncate(rounds.len().div_ceil(2));
+    rounds.sort_by(|a, b| a.ratio().total_cmp(&b.ratio()));
+    rounds[rounds.len() / 2]
+}
+
+/// Each round calibrates afresh.
 pub(crate) fn print() -> Fallible<()> {
     let profile = scratch()?.join("profile.toml");
     let use_profile = format!("cpu.profile={}", profile.display());
     let registry = Registry::builtin();
     let schemes: Vec<&Info> = registry.iter().map(|scheme| scheme.info()).collect();
-    let mut least = vec![(f64::MAX, f64::MAX); schemes.len()];
+    let mut rounds = vec![Vec::new(); schemes.len()];
     for _ in 0..ROUNDS {
-        output(Command::new(MORPHO).args(["calibrate", "--out"]).arg(&profile))?;
-        for (info, (metered, measured)) in schemes.iter().zip(&mut least) {
+        let calibrate = || output(Command::new(MORPHO).args(["calibrate", "--out"]).arg(&profile));
+        let undisturbed = Pace::undisturbed(paced(calibrate)?.1);
+        for (info, rounds) in schemes.iter().zip(&mut rounds) {
             let scheme = format!("security.scheme={}", info.name);
-            let run = run(None, &[&[scheme.as_str(), &use_profile], settings(info)].concat(), 1)?;
-            (*metered, *measured) = (metered.min(run.metered_s), measured.min(run.cpu_s));
+            let settings = [&[scheme.as_str(), &use_profile], settings(info)].concat();
+            let (run, paces) = paced(|| run(None, &settings, 1))?;
+            let correction = undisturbed.correction(&paces);
+            rounds.push(Round { metered_s: run.metered_s, measured_s: run.cpu_s, correction });
         }
     }
-    println!("\n| Scheme | Metered | Measured | Ratio | Within 20% |\n|---|--:|--:|--:|---|");
-    for (info, (metered, measured)) in schemes.iter().zip(least) {
-        let ratio = metered / measured;
-        let verdict = verdict((0.8..=1.2).contains(&ratio));
-        println!("| `{}` | {metered:.2} s | {measured:.2} s | {ratio:.2} | {verdict} |", info.name);
+    println!("\n| Scheme | Metered | Measured | Undisturbed | Ratio | Within 20% |");
+    println!("|---|--:|--:|--:|--:|---|");
+    for (info, round) in schemes.iter().zip(rounds.into_iter().map(typical)) {
+        let (Round { metered_s, measured_s, correction }, ratio) = (round, round.ratio());
+        println!(
+            "| `{}` | {metered_s:.2} s | {measured_s:.2} s | {:.2} s | {ratio:.2} | {} |",
+            info.name,
+            measured_s * correction,
+            verdict((0.8..=1.2).contains(&ratio))
+        );
     }
     Ok(())
 }

@@ -136,11 +136,16 @@ fn comparison(Emulated { result, emulation, .. }: &Emulated) -> String {
     };
     let nodes = || emulation.nodes.iter();
     let real: f64 = nodes().map(|node| node.real_cpu_s).sum();
+    let steady = nodes().map(|node| node.steady_cpu_s).sum::<Option<f64>>();
+    let steady = steady.map_or(String::new(), |time| format!(", or {time:.3} s undisturbed"));
     let charged: f64 = result.nodes.iter().map(|node| node.cpu_s).sum();
     let worst_ms = |time: fn(&NodeFidelity) -> f64| 1e3 * nodes().map(time).fold(0.0, f64::max);
     let mut lines = vec![
         ("Simulator", predicted),
-        ("Real CPU", format!("{real:.3} s before any slowdown; the model charges {charged:.3} s")),
+        (
+            "Real CPU",
+            format!("{real:.3} s before any slowdown{steady}; the model charges {charged:.3} s"),
+        ),
         (
             "Lateness",
             format!(
@@ -150,6 +155,8 @@ fn comparison(Emulated { result, emulation, .. }: &Emulated) -> String {
             ),
         ),
     ];
+    let fitted = |factor| format!("jobs took {factor:.2} times as long as their operations alone");
+    lines.extend(emulation.trial_factor.map(|factor| ("Trial", fitted(factor))));
     let total = |count: fn(&NodeFidelity) -> u64| nodes().map(count).fold(0, u64::saturating_add);
     for (label, count, what) in [
         ("Overflow", total(|node| node.overflows), "packets lost as a machine fell behind"),

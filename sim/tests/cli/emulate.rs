@@ -93,6 +93,26 @@ fn only_a_profile_that_nobody_named_gives_way_to_this_machines() {
 }
 
 #[test]
+fn a_slowed_cpu_keeps_to_a_profile_that_a_trial_has_fitted_and_left_out_of_the_log() {
+    let folder = Folder::new();
+    folder.write("test.toml", PAIR.replace(r#"cpu.profile = "reference""#, "cpu.slowdown = 2"));
+    let printed = folder.exits(0, "emulate test.toml --json -v");
+    let real: Value = serde_json::from_str(&printed.stdout).unwrap();
+    assert!(real["emulation"]["trial_factor"].as_f64().unwrap() > 0.0);
+    for node in real["emulation"]["nodes"].as_array().unwrap() {
+        assert!(node["steady_cpu_s"].as_f64().unwrap() > 0.0, "{node}");
+    }
+    let decodings = |log: &str| log.matches("decoded time=").count();
+
+    let named = folder.exits(0, "emulate test.toml --json -v --set cpu.profile=reference");
+    let real: Value = serde_json::from_str(&named.stdout).unwrap();
+    assert!(real["emulation"]["trial_factor"].is_null());
+    assert!(real["emulation"]["nodes"][0]["steady_cpu_s"].is_null());
+    assert!(decodings(&named.stderr) > 0, "{}", named.stderr);
+    assert_eq!(decodings(&printed.stderr), decodings(&named.stderr));
+}
+
+#[test]
 fn receivers_judge_pollution_that_no_signature_stops() {
     let scenario = r#"
         transfer.size = "60 kB"

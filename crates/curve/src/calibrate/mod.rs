@@ -12,7 +12,7 @@ use self::probes::{Key, Probes, SHARED, columns};
 use crate::backend::Kind;
 use crate::price::{Grid, Price};
 use crate::profile::{WITH_AVX512, WITHOUT_AVX512};
-use crate::{Clock, Profile};
+use crate::{Clock, Pace, Profile};
 
 const ROUNDS: usize = 9;
 /// For a profile that is used only once, and on a clock whose every sample takes a whole step.
@@ -32,21 +32,20 @@ pub trait Chore {
 /// Times all metered arithmetic on the calling thread, which takes some seconds. The handling of
 /// packets and signatures is left free: `morpho_experiment::calibrate` measures that too.
 ///
-/// Rounds are interleaved, because machines drift, and each price is the lower quartile of its
-/// rounds, because other work only ever adds time. `progress` gets the steps done and in all.
+/// Prices are those of an undisturbed core, even on a shared machine: each comes from the rounds in
+/// which the core was fastest. `progress` gets the steps done and in all.
 pub fn calibrate(progress: impl FnMut(usize, usize)) -> Profile {
-    calibrate_with(None, &mut [], progress)
+    calibrate_with(None, &mut [], progress).0
 }
 
-/// The same, with the operations of some chores.
+/// The same, with the operations of some chores, and the pace for which the prices hold.
 ///
-/// A profile `only_for` some operations is for a run that follows at once. Others may be left
-/// [estimated](Profile::estimated), and prices are means: those of the machine as busy as it is.
+/// A profile `only_for` some operations may leave others [estimated](Profile::estimated).
 pub fn calibrate_with(
     only_for: Option<&[Op]>,
     chores: &mut [&mut dyn Chore],
     mut progress: impl FnMut(usize, usize),
-) -> Profile {
+) -> (Profile, Pace) {
     let rounds = if only_for.is_none() && Clock::best().is_fine() { ROUNDS } else { FEW_ROUNDS };
     let mut probes = Probes::new(only_for.unwrap_or(Op::ALL)).all;
     let per_round = probes.len() + chores.len();
@@ -58,18 +57,16 @@ pub fn calibrate_with(
             stream.shuffle(&mut order);
         }
         let index = order[step % per_round];
-        samples[index].push(match index.checked_sub(probes.len()) {
+        let before = Pace::now();
+        let picos = match index.checked_sub(probes.len()) {
             None => probes[index].time(SLICE),
             Some(chore) => Clock::best().mean(SLICE, &mut 1, || chores[chore].run()),
-        });
+        };
+        samples[index].push(Sample { picos, paces: [before, Pace::now()] });
         progress(step + 1, rounds * per_round);
     }
-    let mut figures = samples.into_iter().map(|mut samples| {
-        samples.sort_unstable();
-        // The slowest may have built a table, or met an interruption.
-        let mean = samples[..rounds - 1].iter().sum::<u64>() / (rounds as u64 - 1);
-        if only_for.is_some() { mean } else { samples[rounds / 4] }
-    });
+    let pace = Pace::undisturbed(samples.iter().flatten().flat_map(|sample| sample.paces));
+    let mut figures = samples.into_iter().map(|samples| time_at(pace, samples));
     let times: BTreeMap<Key, u64> = probes.iter().map(|it| it.key).zip(&mut figures).collect();
     let measured = Op::ALL.iter().filter(|&&op| times.keys().any(|key| key.0 == op));
     let mut profile = Profile::of(hardware(), measured.map(|&op| (op, price(op, &times))));
@@ -77,7 +74,25 @@ pub fn calibrate_with(
         let (op, count, priced) = chore.tally(&profile);
         profile.set_price(op, time.saturating_sub(priced) / count.max(1));
     }
-    profile
+    (profile, pace)
+}
+
+/// One timing, with the core's pace before and after it.
+#[derive(Clone)]
+struct Sample {
+    picos: u64,
+    paces: [Pace; 2],
+}
+
+/// Operations suffer unequally from a busy neighbour, so only the calmer half of the samples is
+/// corrected for it. A low one of those is taken, as interruptions and first uses only add time.
+fn time_at(pace: Pace, mut samples: Vec<Sample>) -> u64 {
+    samples.sort_by_key(|Sample { picos, paces: [before, after] }| (*before.max(after), *picos));
+    samples.truncate(samples.len().div_ceil(2));
+    let corrected = |sample: &Sample| (sample.picos as f64 * pace.correction(&sample.paces)) as u64;
+    let mut times = Vec::from_iter(samples.iter().map(corrected));
+    times.sort_unstable();
+    times[times.len() / 3]
 }
 
 /// Some operations cannot run alone, so their probes also hold others, which are taken out here.
@@ -134,4 +149,24 @@ pub fn hardware() -> String {
         false => (WITHOUT_AVX512, if is_present { " (turned off)" } else { "" }),
     };
     format!("{name} {vectors}{cause}, {architecture} {system}, one core")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_price_is_that_of_an_undisturbed_core_however_many_rounds_were_disturbed() {
+        let pace = |micros| Pace::from(Duration::from_micros(micros));
+        let sample = |picos, micros| Sample { picos, paces: [pace(micros); 2] };
+        for calm in 0..ROUNDS {
+            // The first use builds a table.
+            let mut samples = vec![sample(90_000, 4)];
+            samples.extend(vec![sample(1000, 4); calm]);
+            samples.resize(ROUNDS, sample(2000, 8));
+            assert_eq!(time_at(pace(4), samples), 1000, "{calm} calm rounds");
+        }
+        let barely_slowed = [vec![sample(1100, 8); 4], vec![sample(1000, 4); 5]].concat();
+        assert_eq!(time_at(pace(4), barely_slowed), 1000);
+    }
 }

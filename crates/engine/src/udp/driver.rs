@@ -67,12 +67,12 @@ impl<'a> Driver<'a> {
             pending: None,
             packets_taken: 0,
             now: SimTime::ZERO,
-            stopwatch: Stopwatch::new(protocol.cpu(*node).slowdown)?,
+            stopwatch: Stopwatch::new(protocol.cpu(*node).slowdown, station.pace)?,
         })
     }
 
-    /// Gives the run, and the CPU time that its jobs took.
-    pub(super) fn run(mut self, progress: &mut dyn FnMut(f64)) -> io::Result<(Run, Duration)> {
+    /// Gives the run, and the stopwatch that timed its jobs.
+    pub(super) fn run(mut self, progress: &mut dyn FnMut(f64)) -> io::Result<(Run, Stopwatch)> {
         let _node = self.host.span.clone().entered();
         let clock = self.meet()?;
         progress(0.0);
@@ -87,7 +87,7 @@ impl<'a> Driver<'a> {
         let blank = |node| Ledger::new(protocol.clone(), node, false).close().0;
         let mut nodes: Vec<_> = (0..protocol.network().nodes.len()).map(blank).collect();
         nodes[self.station.node] = self.host.ledger.close().0;
-        Ok((Run { stop, ended_at, digest: [0; 32], nodes, timeline: None }, self.stopwatch.total))
+        Ok((Run { stop, ended_at, digest: [0; 32], nodes, timeline: None }, self.stopwatch))
     }
 
     /// Waits for all nodes, and then for the start.

@@ -66,10 +66,11 @@ impl Station {
         let ports = self.ports()?;
         self.transfer.protocol.warm_up();
         let neighbours = ports.keys().map(|peer| (self.peers[peer], *peer)).collect();
-        let ((run, job_time), fidelity) = socket::serve(&socket, &neighbours, |wire| {
+        let ((run, stopwatch), fidelity) = socket::serve(&socket, &neighbours, |wire| {
             driver::Driver::new(self, ports, wire)?.run(progress)
         })?;
         let job_time_has_waits = morpho_curve::Clock::best().counts_waiting();
-        Ok((run, Fidelity { job_time, job_time_has_waits, ..fidelity }))
+        let (job_time, steady_job_time) = (stopwatch.total, stopwatch.governor.map(|it| it.total));
+        Ok((run, Fidelity { job_time, steady_job_time, job_time_has_waits, ..fidelity }))
     }
 }

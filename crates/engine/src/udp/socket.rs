@@ -19,7 +19,9 @@ use super::clock;
 pub struct Fidelity {
     /// CPU time that the node's jobs really took.
     pub job_time: Duration,
-    /// Whether that is the time that passed, as the CPU clock is too coarse for a job.
+    /// The same on an undisturbed core, if that is what the node's `slowdown` multiplied.
+    pub steady_job_time: Option<Duration>,
+    /// Whether they were timed by the time that passed, as the CPU clock is too coarse for a job.
     pub job_time_has_waits: bool,
     /// How long after their links would have delivered them packets left, on average.
     pub mean_lateness: Duration,

@@ -5,6 +5,8 @@ use std::io;
 use std::net::SocketAddr;
 use std::time::Duration;
 
+use morpho_curve::Pace;
+
 use crate::Simulation;
 
 /// The most nodes, and the most parallel links between two of them, in a transfer over UDP.
@@ -24,12 +26,17 @@ pub struct Station {
     pub fingerprint: [u8; 8],
     /// How long to wait for all other nodes to appear.
     pub patience: Duration,
+    /// The pace for which the node's profile was measured on this machine, if it was. A slowed CPU
+    /// then keeps to it, however the machine's speed changes.
+    #[doc(hidden)]
+    pub pace: Option<Pace>,
 }
 
 impl Station {
     /// A station that waits 30 seconds for the others.
     pub fn new(transfer: Simulation, node: usize, peers: BTreeMap<usize, SocketAddr>) -> Self {
-        Self { transfer, node, peers, fingerprint: [0; 8], patience: Duration::from_secs(30) }
+        let patience = Duration::from_secs(30);
+        Self { transfer, node, peers, fingerprint: [0; 8], patience, pace: None }
     }
 
     /// For each neighbour, the ports that lead to it, in the order of the header's `parallel`.

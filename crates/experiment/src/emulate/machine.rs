@@ -1,26 +1,25 @@
 //! Gives a scenario the profile of the machine on which its nodes will really run.
 
-use std::sync::Arc;
-
 use morpho_coding::Op;
-use morpho_curve::Clock;
-use morpho_engine::NodeTally;
+use morpho_curve::Profile;
 use morpho_node::SimTime;
 use morpho_schemes::Registry;
 use tracing::subscriber::{NoSubscriber, with_default};
 
-use super::emulator::check;
-use crate::simulate::setup;
-use crate::{Error, Options, Prepared, calibration};
+use super::emulator::{Emulator, check};
+use crate::calibration::{self, Measurement};
+use crate::{Error, Options, Prepared};
 
-/// About how much of a transfer's work is tried out, and the least that says anything.
-const TRIAL_S: f64 = 0.5;
-const LEAST_TRIAL_PICOS: u128 = 50_000_000_000;
+/// How much of a transfer is tried out.
+const TRIAL: SimTime = SimTime::from_nanos(1_500_000_000);
+/// Less work than this is mostly first uses, and says nothing about the rest.
+const LEAST_TRIAL_S: f64 = 0.002;
 
 /// The scenario with this machine's profile, or as it is if it names a `cpu.profile`.
 ///
-/// The operations that the transfer uses are measured, which takes a few seconds; `progress` gets
-/// the steps done and in all. It refuses what [`Emulator::new`](super::Emulator::new) would.
+/// The operations that the transfer uses are measured, and its start is tried out on 127.0.0.1,
+/// which takes a few seconds; `progress` gets the steps done and in all. It refuses what
+/// [`Emulator::new`] would.
 pub fn on_this_machine(
     prepared: Prepared,
     registry: &Registry,
@@ -30,38 +29,74 @@ pub fn on_this_machine(
     if prepared.names_profile() {
         return Ok(prepared);
     }
-    let model = prepared.under_model().run(&Options::default(), &mut |_| ())?.result;
-    let nodes = &model.nodes;
-    let is_used = |op: &Op| nodes.iter().any(|it| it.cpu_s_by_operation.contains_key(op.name()));
-    let used = Vec::from_iter(Op::ALL.iter().copied().filter(is_used));
-    let mut profile = calibration::calibrate_for(Some(&used), progress)?;
-    let measured = prepared.with_profile(&profile, registry)?;
-    let work_s: f64 =
-        nodes.iter().zip(measured.cpus()).map(|(it, cpu)| it.cpu_s / cpu.slowdown).sum();
-    let until = SimTime::from_nanos((1e9 * model.duration_s * (TRIAL_S / work_s).min(1.0)) as u64);
-    let Some((priced, took)) = trial(&measured, until)? else { return Ok(measured) };
-    profile.fit(priced, took);
-    measured.with_profile(&profile, registry)
+    // The log is for the user's transfer.
+    with_default(NoSubscriber::new(), || measure(prepared, registry, progress))
 }
 
-/// The picoseconds at which the start of a transfer is priced, and that it takes in the simulator.
-/// Operations take longer in jobs than alone, as each node finds the caches full of another's work.
-/// `None` if most of the time is not that of jobs on one kind of CPU.
-fn trial(prepared: &Prepared, until: SimTime) -> Result<Option<(u128, u128)>, Error> {
-    let (cpus, clock) = (prepared.cpus(), Clock::best());
-    if !cpus.iter().all(|cpu| Arc::ptr_eq(&cpu.profile, &cpus[0].profile)) {
-        return Ok(None);
+fn measure(
+    prepared: Prepared,
+    registry: &Registry,
+    progress: impl FnMut(usize, usize),
+) -> Result<Prepared, Error> {
+    let nodes = prepared.under_model().run(&Options::default(), &mut |_| ())?.result.nodes;
+    let is_used = |op: &Op| nodes.iter().any(|it| it.cpu_s_by_operation.contains_key(op.name()));
+    let used = Vec::from_iter(Op::ALL.iter().copied().filter(is_used));
+    let (mut profile, pace) = calibration::calibrate_for(Some(&used), progress)?;
+    let prepared =
+        prepared.with_profile(&profile, Measurement { pace, trial_factor: None }, registry)?;
+    let Some((priced, took)) = totals(&trial(&prepared, &profile)?) else { return Ok(prepared) };
+    profile.fit(priced, took);
+    let trial_factor = Some(took as f64 / priced as f64);
+    prepared.with_profile(&profile, Measurement { pace, trial_factor }, registry)
+}
+
+/// One node's jobs in a trial, in seconds before any slowdown.
+struct Jobs {
+    priced: f64,
+    took: f64,
+    slowdown: f64,
+}
+
+/// Times the jobs of the nodes that have `profile`, at the start of the transfer. They take longer
+/// than their operations alone, as sockets and other nodes have filled the caches in between.
+fn trial(prepared: &Prepared, profile: &Profile) -> Result<Vec<Jobs>, Error> {
+    let mut emulator = Emulator::new(prepared)?;
+    emulator.transfer.time_limit = emulator.transfer.time_limit.min(TRIAL);
+    let reports = emulator.reports_on_loopback(None, &|_| ())?;
+    let text = profile.to_text();
+    let nodes =
+        reports.iter().zip(prepared.cpus()).filter(|(_, cpu)| cpu.profile.to_text() == text);
+    let jobs = nodes.map(|(report, cpu)| Jobs {
+        priced: report.node.cpu_s / cpu.slowdown,
+        took: report.fidelity.steady_cpu_s.unwrap_or(report.fidelity.real_cpu_s),
+        slowdown: cpu.slowdown,
+    });
+    Ok(jobs.collect())
+}
+
+/// The picoseconds that jobs were priced at and took. Each node counts as much as it was busy,
+/// since the busiest decide the goodput.
+fn totals(nodes: &[Jobs]) -> Option<(u128, u128)> {
+    let load = |node: &Jobs| node.priced * node.slowdown;
+    let most = nodes.iter().map(load).fold(f64::MIN_POSITIVE, f64::max);
+    let total = |time: fn(&Jobs) -> f64| -> f64 {
+        nodes.iter().map(|node| time(node) * load(node) / most).sum()
+    };
+    let (priced, took) = (total(|node| node.priced), total(|node| node.took));
+    (priced >= LEAST_TRIAL_S).then_some(((priced * 1e12) as u128, (took * 1e12) as u128))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_busiest_nodes_count_most_and_a_short_trial_not_at_all() {
+        let jobs = |priced, took, slowdown| Jobs { priced, took, slowdown };
+        let factor = |nodes: &[Jobs]| totals(nodes).map(|(priced, took)| 100 * took / priced);
+        assert_eq!(factor(&[jobs(0.5, 0.75, 10.0), jobs(0.25, 0.375, 1.0)]), Some(150));
+        assert_eq!(factor(&[jobs(0.5, 0.5, 64.0), jobs(0.5, 1.0, 1.0)]), Some(101));
+        assert_eq!(factor(&[jobs(0.001, 0.005, 10.0)]), None);
+        assert_eq!([factor(&[jobs(0.0, 0.5, 1.0)]), factor(&[])], [None; 2]);
     }
-    let mut simulation = setup::simulation(prepared)?;
-    simulation.time_limit = simulation.time_limit.min(until);
-    simulation.protocol.warm_up();
-    let start = clock.now();
-    let run =
-        with_default(NoSubscriber::new(), || simulation.run(&mut ())).map_err(Error::failed)?;
-    let took = clock.since(start).as_nanos() * 1000;
-    let picos = |node: &NodeTally| node.cpu_picos.values().sum::<u128>() as f64;
-    let priced =
-        run.nodes.iter().zip(cpus).map(|(node, cpu)| picos(node) / cpu.slowdown).sum::<f64>()
-            as u128;
-    Ok((priced >= LEAST_TRIAL_PICOS && took <= 2 * priced).then_some((priced, took)))
 }

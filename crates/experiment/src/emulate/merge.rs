@@ -59,6 +59,7 @@ impl Emulator<'_> {
             simulated_goodput_bps: predicted.goodput_bps,
             goodput_ratio: Some(result.goodput_bps / predicted.goodput_bps)
                 .filter(|ratio| ratio.is_finite()),
+            trial_factor: prepared.measurement.and_then(|it| it.trial_factor),
             not_measured,
             missing_nodes,
             nodes: reports.iter().map(|report| report.fidelity.clone()).collect(),

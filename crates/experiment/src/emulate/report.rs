@@ -50,6 +50,8 @@ pub struct Emulation {
     pub simulated_goodput_bps: f64,
     /// The measured goodput over that, unless that is 0.
     pub goodput_ratio: Option<f64>,
+    /// What the prices of this machine's profile were multiplied by, after a trial of the transfer.
+    pub trial_factor: Option<f64>,
     /// Fields of the result that this run could not measure.
     pub not_measured: Vec<String>,
     /// Nodes that left no report, as when they were killed. Their counts are blank.
@@ -67,7 +69,10 @@ pub struct NodeFidelity {
     /// CPU time that its jobs really took, before any `slowdown`. The result's `cpu_s` is what the
     /// profile charges for the same work.
     pub real_cpu_s: f64,
-    /// Whether that is the time that passed, as the system's CPU clock is too coarse for a job.
+    /// The same on an undisturbed core, if that is what its `slowdown` multiplied.
+    #[serde(default)]
+    pub steady_cpu_s: Option<f64>,
+    /// Whether jobs were timed by the wall clock, as the system's CPU clock is too coarse for a job.
     #[serde(default)]
     pub coarse_cpu_clock: bool,
     /// How long after their links would have delivered them its packets left, on average.
@@ -133,6 +138,7 @@ impl Emulator<'_> {
             fidelity: NodeFidelity {
                 node: self.id(node).into(),
                 real_cpu_s: fidelity.job_time.as_secs_f64(),
+                steady_cpu_s: fidelity.steady_job_time.map(|time| time.as_secs_f64()),
                 coarse_cpu_clock: fidelity.job_time_has_waits,
                 mean_lateness_s: fidelity.mean_lateness.as_secs_f64(),
                 max_lateness_s: fidelity.most_lateness.as_secs_f64(),

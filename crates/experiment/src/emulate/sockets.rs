@@ -9,6 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use morpho_engine::udp::Station;
+use tracing::{Dispatch, dispatcher};
 
 use super::emulator::Emulator;
 use super::report::{Emulated, NodeReport};
@@ -46,6 +47,15 @@ impl Emulator<'_> {
         save_decoded: Option<&Path>,
         progress: &(dyn Fn(f64) + Sync),
     ) -> Result<Emulated, Error> {
+        let reports = self.reports_on_loopback(save_decoded, progress)?;
+        self.merge(&Vec::from_iter(reports.into_iter().map(Some)))
+    }
+
+    pub(super) fn reports_on_loopback(
+        &self,
+        save_decoded: Option<&Path>,
+        progress: &(dyn Fn(f64) + Sync),
+    ) -> Result<Vec<NodeReport>, Error> {
         const STEPS: f64 = 1e6;
         let network = &self.prepared.network;
         let open = |_| {
@@ -67,19 +77,21 @@ impl Emulator<'_> {
                 progress(total as f64 / STEPS / network.sinks.len() as f64);
             })
         };
-        let reports = thread::scope(|scope| {
+        let log = &dispatcher::get_default(Dispatch::clone);
+        thread::scope(|scope| {
             let start = |(node, socket)| {
                 thread::Builder::new()
-                    .spawn_scoped(scope, move || run(node, socket))
+                    .spawn_scoped(scope, move || {
+                        dispatcher::with_default(log, || run(node, socket))
+                    })
                     .map_err(|error| Error::failed(format!("cannot start a thread: {error}")))
             };
             let threads: Result<Vec<_>, _> = sockets.into_iter().enumerate().map(start).collect();
             let join = |thread: thread::ScopedJoinHandle<'_, _>| {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             };
-            threads?.into_iter().map(|thread| join(thread).map(Some)).collect::<Result<Vec<_>, _>>()
-        })?;
-        self.merge(&reports)
+            threads?.into_iter().map(join).collect()
+        })
     }
 
     /// Runs one node, and saves its report in `folder`, in place of any from an earlier run.
@@ -153,6 +165,7 @@ impl Emulator<'_> {
         let mut station = Station::new(self.transfer.clone(), node, peers);
         let short = u64::from_str_radix(&self.fingerprint[..16], 16).unwrap_or_default();
         station.fingerprint = short.to_be_bytes();
+        station.pace = self.prepared.measurement.map(|it| it.pace);
         station
     }
 

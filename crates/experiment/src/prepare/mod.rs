@@ -28,6 +28,7 @@ pub(crate) use inputs::Inputs;
 pub use registered::find_scheme;
 pub(crate) use registered::{find_for_aggregate, missing_additions, signs_plain_bytes};
 
+use crate::calibration::Measurement;
 use crate::{
     error::{Error, ErrorKind},
     result::Input,
@@ -57,6 +58,8 @@ pub struct Prepared {
     pub(crate) inputs: Inputs,
     /// The plan and the keys, made on first use, so that a check and the run after it share them.
     pub(crate) protocol: OnceLock<Result<Arc<Protocol>, Error>>,
+    /// How `cpu.profile` was measured, if that has just been done on this machine.
+    pub(crate) measurement: Option<Measurement>,
     checked: Checked,
 }
 
@@ -143,6 +146,7 @@ impl Prepared {
             warnings,
             inputs,
             protocol: OnceLock::new(),
+            measurement: None,
             checked,
         })
     }
@@ -159,13 +163,15 @@ impl Prepared {
         self.checked.root.get("cpu.profile").is_some()
     }
 
-    /// The same with `profile` as its `cpu.profile`.
+    /// The same with a `profile` of this machine as its `cpu.profile`.
     pub(crate) fn with_profile(
         self,
         profile: &Profile,
+        measurement: Measurement,
         registry: &Registry,
     ) -> Result<Self, Error> {
-        Self::new(self.checked, registry, Some(&cpu::Supplied::measured(profile)))
+        let prepared = Self::new(self.checked, registry, Some(&cpu::Supplied::measured(profile)))?;
+        Ok(Self { measurement: Some(measurement), ..prepared })
     }
 
     /// The scenario with its defaults filled in, and its paths leading into `inputs/`.
