@@ -10,6 +10,8 @@ use sha2::{Digest, Sha256};
 
 /// How much of a seeded file is kept, so that sinks find what the source has just read.
 const KEPT_BYTES: usize = 4 << 20;
+/// How much of it is made in advance, where jobs are timed.
+const ADVANCE_BYTES: usize = 64 << 20;
 /// How much is made at a time for hashing.
 const HASHED_BYTES: usize = 1 << 16;
 
@@ -28,6 +30,8 @@ enum Contents {
 
 struct Seeded {
     stream: Stream,
+    /// Its first bytes, if they were made in advance.
+    head: Bytes,
     /// Recent reads, by where they start.
     kept: BTreeMap<usize, Bytes>,
     kept_bytes: usize,
@@ -40,8 +44,8 @@ impl Payload {
     /// The first `length` bytes of a stream. They are made as they are read, so a long file takes
     /// no more memory than a short one.
     pub fn seeded(stream: Stream, length: usize) -> Self {
-        let (kept, hash) = (BTreeMap::new(), Sha256::new());
-        let seeded = Seeded { stream, kept, kept_bytes: 0, hash, hashed_bytes: 0 };
+        let (head, kept, hash) = (Bytes::new(), BTreeMap::new(), Sha256::new());
+        let seeded = Seeded { stream, head, kept, kept_bytes: 0, hash, hashed_bytes: 0 };
         Self { length, contents: Contents::Seeded(Arc::new(Mutex::new(seeded))) }
     }
 
@@ -82,6 +86,16 @@ impl Payload {
         hash.finalize().into()
     }
 
+    /// Makes the start of a seeded file now, and not in the job that first reads it.
+    pub(crate) fn make_in_advance(&self) {
+        if let Contents::Seeded(seeded) = &self.contents {
+            let mut seeded = lock(seeded);
+            let mut head = vec![0; self.length.min(ADVANCE_BYTES)];
+            seeded.stream.fill_from(0, &mut head);
+            seeded.head = head.into();
+        }
+    }
+
     pub(crate) fn slice(&self, range: Range<usize>) -> Bytes {
         let end = range.end.min(self.length);
         let range = range.start.min(end)..end;
@@ -110,6 +124,9 @@ fn lock(seeded: &Mutex<Seeded>) -> MutexGuard<'_, Seeded> {
 
 impl Seeded {
     fn read(&mut self, range: Range<usize>) -> Bytes {
+        if range.end <= self.head.len() {
+            return self.head.slice(range);
+        }
         if let Some(kept) = self.kept.get(&range.start).filter(|kept| kept.len() >= range.len()) {
             return kept.slice(..range.len());
         }
@@ -144,7 +161,10 @@ mod tests {
             stream.clone().fill(&mut whole);
             let files = [Payload::seeded(stream, length), Arc::<[u8]>::from(&whole[..]).into()];
             let mut next = 0;
-            for _ in 0..40 {
+            for read in 0..40 {
+                if read == 20 && length % 2 == 1 {
+                    files.iter().for_each(Payload::make_in_advance);
+                }
                 let start = if choices.chance(0.5) {
                     next
                 } else {

@@ -119,13 +119,16 @@ impl Protocol {
         })
     }
 
-    /// Builds the shared tables that are otherwise built on first use. They are set-up, which a
-    /// driver that times jobs by the clock must keep out of them.
+    /// Makes the shared tables and seeded files that are otherwise made on first use. They are
+    /// set-up, which a driver that times jobs by the clock must keep out of them.
     pub fn warm_up(&self) {
         let Self { description, files, dealer, hop_keys, .. } = self;
         let rehearsal = Rehearsal { description, files, dealer, hop_keys: hop_keys.as_ref() };
         let sessions = 0..description.sessions.len() as u32;
-        self.warmed.call_once(|| sessions.for_each(|generation| drop(rehearsal.costs(generation))));
+        self.warmed.call_once(|| {
+            files.iter().for_each(Payload::make_in_advance);
+            sessions.for_each(|generation| drop(rehearsal.costs(generation)));
+        });
     }
 
     /// The graph.
