@@ -155,7 +155,8 @@ fn comparison(Emulated { result, emulation, .. }: &Emulated) -> String {
             ),
         ),
     ];
-    let fitted = |factor| format!("jobs took {factor:.2} times as long as their operations alone");
+    let fitted =
+        |factor| format!("the busiest node took {factor:.2} times the price of its operations");
     lines.extend(emulation.trial_factor.map(|factor| ("Trial", fitted(factor))));
     let total = |count: fn(&NodeFidelity) -> u64| nodes().map(count).fold(0, u64::saturating_add);
     for (label, count, what) in [

@@ -95,7 +95,8 @@ fn only_a_profile_that_nobody_named_gives_way_to_this_machines() {
 #[test]
 fn a_slowed_cpu_keeps_to_a_profile_that_a_trial_has_fitted_and_left_out_of_the_log() {
     let folder = Folder::new();
-    folder.write("test.toml", PAIR.replace(r#"cpu.profile = "reference""#, "cpu.slowdown = 2"));
+    let slowed = PAIR.replace(r#"cpu.profile = "reference""#, "cpu.slowdown = 2");
+    folder.write("test.toml", slowed.replace("40 kB", "200 kB"));
     let printed = folder.exits(0, "emulate test.toml --json -v");
     let real: Value = serde_json::from_str(&printed.stdout).unwrap();
     assert!(real["emulation"]["trial_factor"].as_f64().unwrap() > 0.0);

@@ -13,7 +13,7 @@ use crate::{Error, Options, Prepared};
 /// How much of a transfer is tried out.
 const TRIAL: SimTime = SimTime::from_nanos(1_500_000_000);
 /// Less work than this is mostly first uses, and says nothing about the rest.
-const LEAST_TRIAL_S: f64 = 0.002;
+const LEAST_TRIAL_S: f64 = 0.001;
 
 /// The scenario with this machine's profile, or as it is if it names a `cpu.profile`.
 ///
@@ -44,7 +44,7 @@ fn measure(
     let (mut profile, pace) = calibration::calibrate_for(Some(&used), progress)?;
     let prepared =
         prepared.with_profile(&profile, Measurement { pace, trial_factor: None }, registry)?;
-    let Some((priced, took)) = totals(&trial(&prepared, &profile)?) else { return Ok(prepared) };
+    let Some((priced, took)) = busiest(&trial(&prepared, &profile)?) else { return Ok(prepared) };
     profile.fit(priced, took);
     let trial_factor = Some(took as f64 / priced as f64);
     prepared.with_profile(&profile, Measurement { pace, trial_factor }, registry)
@@ -74,16 +74,13 @@ fn trial(prepared: &Prepared, profile: &Profile) -> Result<Vec<Jobs>, Error> {
     Ok(jobs.collect())
 }
 
-/// The picoseconds that jobs were priced at and took. Each node counts as much as it was busy,
-/// since the busiest decide the goodput.
-fn totals(nodes: &[Jobs]) -> Option<(u128, u128)> {
-    let load = |node: &Jobs| node.priced * node.slowdown;
-    let most = nodes.iter().map(load).fold(f64::MIN_POSITIVE, f64::max);
-    let total = |time: fn(&Jobs) -> f64| -> f64 {
-        nodes.iter().map(|node| time(node) * load(node) / most).sum()
-    };
-    let (priced, took) = (total(|node| node.priced), total(|node| node.took));
-    (priced >= LEAST_TRIAL_S).then_some(((priced * 1e12) as u128, (took * 1e12) as u128))
+/// The picoseconds of the busiest node by the profile, and of the one that really was. Those decide
+/// the goodput, while idle nodes, whose jobs start coldest, would inflate a mean.
+fn busiest(nodes: &[Jobs]) -> Option<(u128, u128)> {
+    let most = |time: fn(&Jobs) -> f64| nodes.iter().map(time).fold(0.0, f64::max);
+    let (priced, took) = (most(|it| it.priced * it.slowdown), most(|it| it.took * it.slowdown));
+    (most(|it| it.priced) >= LEAST_TRIAL_S)
+        .then_some(((priced * 1e12) as u128, (took * 1e12) as u128))
 }
 
 #[cfg(test)]
@@ -91,12 +88,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_busiest_nodes_count_most_and_a_short_trial_not_at_all() {
+    fn only_the_busiest_nodes_count_and_a_short_trial_not_at_all() {
         let jobs = |priced, took, slowdown| Jobs { priced, took, slowdown };
-        let factor = |nodes: &[Jobs]| totals(nodes).map(|(priced, took)| 100 * took / priced);
-        assert_eq!(factor(&[jobs(0.5, 0.75, 10.0), jobs(0.25, 0.375, 1.0)]), Some(150));
-        assert_eq!(factor(&[jobs(0.5, 0.5, 64.0), jobs(0.5, 1.0, 1.0)]), Some(101));
-        assert_eq!(factor(&[jobs(0.001, 0.005, 10.0)]), None);
+        let factor = |nodes: &[Jobs]| busiest(nodes).map(|(priced, took)| 100 * took / priced);
+        assert_eq!(factor(&[jobs(0.5, 0.75, 10.0), jobs(0.125, 0.5, 10.0)]), Some(150));
+        assert_eq!(factor(&[jobs(0.25, 0.25, 64.0), jobs(0.5, 1.0, 1.0)]), Some(100));
+        assert_eq!(factor(&[jobs(0.5, 0.5, 2.0), jobs(0.25, 0.625, 2.0)]), Some(125));
+        assert_eq!(factor(&[jobs(0.0005, 0.005, 10.0)]), None);
         assert_eq!([factor(&[jobs(0.0, 0.5, 1.0)]), factor(&[])], [None; 2]);
     }
 }
