@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 use std::rc::Rc;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use morpho_coding::{CodedPacket, Meter, Op, Shape, Stream, Symbol, gf256, reed_solomon};
@@ -20,6 +21,8 @@ const BATCHES: [u32; 10] = [1, 2, 3, 4, 8, 9, 16, 17, 32, 64];
 const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 255];
 /// The bytes of all shards of a Reed-Solomon code that is measured.
 const CODEWORD_BYTES: usize = 1 << 18;
+
+static GENERATOR: LazyLock<Prepared<Real>> = LazyLock::new(Prepared::generator);
 
 /// An operation, its size and its bits.
 pub(super) type Key = (Op, u32, u32);
@@ -45,6 +48,12 @@ impl Probe {
     /// Picoseconds per operation.
     pub(super) fn time(&mut self, slice: Duration) -> u64 {
         let mut meter = Meter::new();
+        // In a job, curve arithmetic is never far from a pairing or other work in lanes. For about
+        // a millisecond after AVX-512, some CPUs run everything a fifth slower.
+        let is_on_curve = ["g1_", "g2_", "gt_"].iter().any(|it| self.key.0.name().starts_with(it));
+        if is_on_curve && morpho_coding::uses_avx512() {
+            black_box(pairing(&[(G1::<Real>::generator(), &*GENERATOR)], &mut meter));
+        }
         let call = Clock::best().mean(slice, &mut self.burst, || {
             meter.clear();
             self.calls += 1;
